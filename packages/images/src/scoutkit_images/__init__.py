@@ -1,0 +1,1 @@
+"""Listing, decoding, fitting, metadata and OCR of local pictures."""

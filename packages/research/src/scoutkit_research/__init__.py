@@ -1,0 +1,1 @@
+"""Evidence, citation checks, deep search, the research agent and reports."""

@@ -1,0 +1,1 @@
+"""Search providers, the fallback chain and places."""

@@ -1,0 +1,1 @@
+"""The common library: settings, errors, paths, page reading, API calls, cache."""

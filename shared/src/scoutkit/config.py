@@ -1,0 +1,167 @@
+"""Every setting. A field's name is its variable's name in lower case."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _is_one(value: Any) -> Any:
+    # Other programs share names such as DEBUG, so a foreign value means "off", not an error.
+    return value == "1" if isinstance(value, str) else value
+
+
+def _split_list(value: Any) -> Any:
+    return tuple(re.findall(r"[^\s,;]+", value.lower())) if isinstance(value, str) else value
+
+
+def _split_paths(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return tuple(part.strip().strip("\"'") for part in value.split(os.pathsep) if part.strip())
+
+
+def _expand_home(path: Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's version raises on "~$name"
+
+
+def _default_home() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("scoutkit", appauthor=False)
+
+
+def _check_address(value: str) -> str:
+    if not value:
+        return value
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in value:
+        raise ValueError("should be an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+def _check_key(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]*", value.get_secret_value()):
+        raise ValueError("holds a space or a character that no key has; copy the key again")
+    return value
+
+
+def _check_redis_address(value: SecretStr) -> SecretStr:
+    if value and not value.get_secret_value().startswith(("redis://", "rediss://", "unix://")):
+        raise ValueError("should start with redis://, rediss:// or unix://")
+    return value
+
+
+Address = Annotated[str, AfterValidator(_check_address)]
+Key = Annotated[SecretStr, AfterValidator(_check_key)]
+Folder = Annotated[Path, AfterValidator(_expand_home)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_list)]
+OnlyOneEnables = Annotated[bool, BeforeValidator(_is_one)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(gt=0)]
+NO_KEY = SecretStr("")
+
+
+class Settings(BaseSettings):
+    """Built from its arguments alone; `load_settings` is what reads the environment."""
+
+    model_config = SettingsConfigDict(frozen=True, extra="forbid", validate_default=False, hide_input_in_errors=True)
+
+    backend: Annotated[Literal["auto", "deepseek", "mimo", "tavily", "searxng"], BeforeValidator(_lower)] = Field(
+        "auto", description="Who answers searches. `auto` tries DeepSeek, MiMo, Tavily and SearXNG, where configured."
+    )
+    search_keyless: Annotated[Literal["auto", "on", "off"], BeforeValidator(_lower)] = Field(
+        "auto", description="Tavily's keyless mode, then ddgs. `auto` uses them only when no provider is configured."
+    )
+
+    deepseek_api_key: Key = Field(NO_KEY, description="DeepSeek key.")
+    deepseek_base_url: Address = Field("https://api.deepseek.com", description="With or without `/v1`.")
+    deepseek_model: str = Field("deepseek-flash", description="A retired id is mapped to its successor.")
+    deepseek_timeout_s: Seconds = Field(180, description="Deadline of one DeepSeek call, retries included.")
+    deepseek_max_output: Count = Field(8192, description="Output tokens of an answer.")
+    deepseek_max_output_fast: Count = Field(2048, description="The same, in fast mode.")
+
+    mimo_api_key: Key = Field(NO_KEY, description="Xiaomi MiMo key.")
+    mimo_base_url: Address = Field("https://api.xiaomimimo.com", description="With or without `/v1`.")
+    mimo_model: str = Field("mimo-v2.6-pro", description="A retired id is mapped to its successor.")
+    mimo_timeout_s: Seconds = Field(180, description="Deadline of one MiMo call, retries included.")
+    mimo_max_output: Count = Field(4096, description="Output tokens of an answer.")
+    mimo_max_output_fast: Count = Field(2048, description="The same, in fast mode.")
+    mimo_force_search: bool = Field(True, description="Make MiMo search even when it thinks it knows.")
+    mimo_max_keyword: int = Field(5, ge=1, le=50, description="Keywords a search; each one is billed.")
+    mimo_limit: int = Field(5, ge=1, le=50, description="Results a keyword.")
+
+    tavily_api_key: Key = Field(NO_KEY, description="Tavily key.")
+    tavily_base_url: Address = Field("https://api.tavily.com", description="Tavily's address.")
+    searxng_url: Address = Field("", description="Your own SearXNG, with `json` among its formats.")
+
+    openrouter_api_key: Key = Field(NO_KEY, description="OpenRouter key.")
+    openrouter_base_url: Address = Field("https://openrouter.ai/api/v1", description="OpenRouter's address.")
+    llm_base_url: Address = Field(
+        "", description="Any OpenAI-compatible server. Unset: OpenRouter, DeepSeek or MiMo, by the key that is set."
+    )
+    llm_api_key: Key = Field(NO_KEY, description="The key for `LLM_BASE_URL`, if it wants one.")
+    llm_model: str = Field("", description="The research model. On OpenRouter the default is `minimax/minimax-m3`.")
+    llm_timeout_s: Seconds = Field(300, description="Deadline of one model call, retries included.")
+    research_timeout_s: Seconds = Field(900, description="After this long, research returns what it has.")
+    research_max_tokens: Count = Field(1_000_000, description="After this many tokens, research returns what it has.")
+
+    mcp_fetch_timeout_s: Seconds = Field(20, description="Deadline of one page download, redirects included.")
+    mcp_fetch_max_chars: Count = Field(20_000, description="Default length of a `fetch_page` part.")
+    mcp_fetch_allow_private: OnlyOneEnables = Field(False, description="`1` lets pages be read from private addresses.")
+    mcp_fetch_allow_hosts: Names = Field((), description="Private hosts that may be read: `host` or `host:port`.")
+    scoutkit_browser: str = Field("", description="Chromium or Chrome program for the `browser` extra, if not found.")
+
+    image_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split_paths)] = Field(
+        (), description="Allowed folders, separated as in `PATH`."
+    )
+    image_extensions: Names = Field((), description="More formats to list and read, such as `psd,jp2`.")
+    image_reveal_gps: bool = Field(False, description="Let `image_info` tell where a photo was taken.")
+
+    scoutkit_home: Folder = Field(default_factory=_default_home, description="Jobs, reports, cache and skills.")
+    scoutkit_wait_s: Seconds = Field(45, description="How long a call waits before it returns a job id.")
+    scoutkit_cache_ttl_s: float = Field(
+        900, ge=0, allow_inf_nan=False, description="How long searches and pages are reused; 0 is off."
+    )
+    scoutkit_token: Key = Field(NO_KEY, description="Bearer token that guards HTTP.")
+    scoutkit_redis_url: Annotated[SecretStr, AfterValidator(_check_redis_address)] = Field(
+        NO_KEY, description="Redis for shared jobs and cache; needs the `redis` extra."
+    )
+    debug: OnlyOneEnables = Field(False, description="`1` logs more.")
+
+    http_proxy: SecretStr = Field(NO_KEY, description="Proxy for http addresses.")
+    https_proxy: SecretStr = Field(NO_KEY, description="Proxy for https addresses.")
+    all_proxy: SecretStr = Field(NO_KEY, description="Proxy for both.")
+    no_proxy: Names = Field((), description="Hosts that are reached directly.")
+    ssl_cert_file: str = Field("", description="Certificates to trust, in place of the usual ones.")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+    def redact(self, text: str) -> str:
+        """Take every key and password out of a text."""
+        for _, value in self:
+            if isinstance(value, SecretStr):
+                secret = value.get_secret_value()
+                if "://" in secret:
+                    secret = secret.partition("://")[2].rpartition("@")[0].partition(":")[2]
+                # Local servers take placeholder keys such as "none", which are ordinary words too.
+                if len(secret) >= 8:
+                    text = text.replace(secret, "[hidden]")
+        return text
