@@ -20,8 +20,9 @@ _QUOTE_PAIRS = ('""', "''", "“”", "‘’")
 def load_settings(env_file: Path | None = None, **overrides: Any) -> Settings:
     """Read the settings of this process. A bad value raises `ConfigError`, naming its variable."""
     found = find_values(env_file)
+    values: dict[str, Any] = {name: value for name, (value, _) in found.items()}
     try:
-        return Settings(**{name: value for name, (value, _) in found.items()} | overrides)
+        return Settings(**values | overrides)
     except ValidationError as error:
         raise ConfigError(" ".join(_explain(fault, found) for fault in error.errors())) from None
 

@@ -1,1 +1,3 @@
-"""What every server does alike."""
+"""What every server does alike: start-up, transports, arguments, errors and metrics. It has no public API."""
+
+__all__: list[str] = []

@@ -1,0 +1,121 @@
+"""The command line and start-up of one server. Nothing heavy is imported until the flags are read."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scoutkit.errors import ScoutkitError
+
+if TYPE_CHECKING:
+    from scoutkit.config import Settings
+
+
+def launch(command: str, package: str, summary: str, *, takes_roots: bool = False) -> None:
+    """Run the server of `package`, which has `server.build_server` and `health.check_health`."""
+    parser = argparse.ArgumentParser(prog=command, description=summary)
+    parser.add_argument("--http", action="store_true", help="serve HTTP at /mcp in place of standard input and output")
+    parser.add_argument("--health", action="store_true", help="print the state of the set-up as JSON, then exit")
+    add_version_flag(parser)
+    add_serving_flags(parser, takes_roots=takes_roots)
+    flags = parser.parse_intermixed_args()
+    with clean_exits(command):
+        with fast_imports():
+            import asyncio
+
+            settings = settings_from(flags)
+            if flags.health:
+                work = _print_health(package, settings)
+            else:
+                work = _serve(import_module(f"{package}.server").build_server(settings), settings, flags)
+        asyncio.run(work)
+
+
+def add_version_flag(parser: argparse.ArgumentParser) -> None:
+    from scoutkit import __version__
+
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+
+
+def add_env_file_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--env-file", type=Path, metavar="FILE", help="read settings from this file too")
+
+
+def add_serving_flags(parser: argparse.ArgumentParser, *, takes_roots: bool) -> None:
+    if takes_roots:
+        parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders, in place of IMAGE_ROOTS")
+    parser.add_argument("--host", default="127.0.0.1", help="address for HTTP; beyond loopback needs SCOUTKIT_TOKEN")
+    parser.add_argument("--port", type=_port, default=8000, help="port for HTTP (default 8000; 0 picks a free one)")
+    add_env_file_flag(parser)
+
+
+def settings_from(flags: argparse.Namespace) -> "Settings":
+    """Load the settings and start logging."""
+    from scoutkit.environment import load_settings
+    from scoutkit_serving.logs import start_logging
+
+    roots = [root.strip() for root in getattr(flags, "roots", ()) if root.strip()]
+    settings = load_settings(flags.env_file, **({"image_roots": roots} if roots else {}))
+    start_logging(settings)
+    return settings
+
+
+@contextmanager
+def fast_imports() -> Iterator[None]:
+    """Wrap the first import of FastMCP."""
+    # FastMCP would read the `.env` of whatever project the client has open, and crash on some.
+    os.environ.update(FASTMCP_ENV_FILE="", FASTMCP_CHECK_FOR_UPDATES="off", FASTMCP_LOG_ENABLED="false")
+    # Imports make many objects and no garbage; collecting meanwhile costs a quarter of the start-up.
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
+def clean_exits(command: str) -> Iterator[None]:
+    """End a command with one line, not a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        yield
+    except ScoutkitError as error:
+        sys.stderr.write(f"{command}: {error}\n")
+        raise SystemExit(2) from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit fails again
+        raise SystemExit(141) from None
+
+
+def _port(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+async def _print_health(package: str, settings: "Settings") -> None:
+    import json
+
+    report = await import_module(f"{package}.health").check_health(settings)
+    sys.stdout.write(settings.redact(json.dumps(report, indent=2, ensure_ascii=False)) + "\n")
+
+
+async def _serve(server: Any, settings: "Settings", flags: argparse.Namespace) -> None:
+    if flags.http:
+        from scoutkit_serving.http import serve_http
+
+        await serve_http({"": server}, settings, flags.host, flags.port)
+    else:
+        from scoutkit_serving.stdio import serve_stdio
+
+        await serve_stdio(server)

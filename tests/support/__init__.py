@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: real clients, loopback servers and outside programs."""

@@ -1,0 +1,55 @@
+"""The official Python client, on the installed commands."""
+
+import json
+import os
+import sys
+import tempfile
+from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
+
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import get_default_environment, stdio_client
+
+
+def installed(command):
+    return str(Path(sys.executable).parent / command)
+
+
+def clean_environment(home, env=None):
+    """No keys of the developer's, and no keyless providers: test traffic stays on loopback."""
+    own = {"SCOUTKIT_HOME": home, "SEARCH_KEYLESS": "off"} | (env or {})
+    return get_default_environment() | {name: str(value) for name, value in own.items()}
+
+
+@asynccontextmanager
+async def connect(command, *args, env=None, cwd=None, log=None, **client_options):
+    """Start `command` with a home and a working directory of its own; its standard error goes to the file `log`."""
+    with ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        errors = stack.enter_context(Path(log or os.devnull).open("a"))
+        launch = StdioServerParameters(
+            command=installed(command),
+            args=[str(arg) for arg in args],
+            env=clean_environment(Path(scratch, "home"), env),
+            cwd=cwd or scratch,
+        )
+        async with Client(stdio_client(launch, errlog=errors), **client_options) as client:
+            yield client
+
+
+async def call_text(client, tool, **arguments):
+    """The text of a call that must succeed."""
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content[0].text
+    return result.content[0].text
+
+
+async def call_json(client, tool, **arguments):
+    return json.loads(await call_text(client, tool, **arguments))
+
+
+async def call_error(client, tool, **arguments):
+    """The text of a call that must fail."""
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error, result.content[0].text
+    return result.content[0].text
