@@ -1,0 +1,1 @@
+"""From downloaded bytes to Markdown. Nothing here touches the network. Start at `document`."""

@@ -1,0 +1,141 @@
+"""The one passage ranker: BM25 over the paragraphs of a page."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from scoutkit.words import terms
+
+__all__ = ["Passage", "best_passages", "bm25_scores", "break_before", "plain_text", "terms"]
+
+MAX_PASSAGE_CHARS = 1500
+MIN_PASSAGE_CHARS = 120
+
+_K1, _B = 1.2, 0.75
+_BREAKS = (r"\n\n", r"\n", r"[.!?؟।]\s|[。！？]", r"\s|[，、；]")
+_BLOCK = re.compile(
+    r"^(`{3,})[^`\n]*\n(?s:.*?)(?:^\1$|\Z)|^[^\S\n]*\S.*(?:\n(?!#{1,6} |```)[^\S\n]*\S.*)*", re.MULTILINE
+)
+_HEADING = re.compile(r"(#{1,6}) (.*)")
+_TARGET = r"\((?:[^()\s]|\([^()\s]*\))*+(?: \"[^\"\n]*\")?\)"
+_IMAGE = re.compile(r"(?<!\\)!\[[^\[\]\n]*\]" + _TARGET)
+_LINK = re.compile(r"(?<!\\)\[((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*\])*+)\]" + _TARGET)
+_CODE_OR_MARK = re.compile(
+    r"^(?P<fence>`{3,})[^`\n]*\n(?P<block>(?s:.*?))(?:\n(?P=fence)$|\Z)"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
+    r"|(?<!`)(?P<ticks>`{1,3})(?P<code>[^`\n]+)(?P=ticks)"
+    r"|(?P<stars>\*{1,3}|~~)(?=[^\s*])(?P<starred>(?:[^*~\\\n]|\\.|~(?!~))++)(?<!\s)(?P=stars)"
+    r"|(?<!\w)(?P<bars>_{1,2})(?=[^\s_])(?P<barred>[^_\n]++)(?<![\s\\])(?P=bars)(?!\w)",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`text` is exactly the page's text from `start` on. `heading` is the nearest one above it."""
+
+    text: str
+    start: int
+    heading: str
+    score: float
+
+
+def plain_text(markdown: str) -> str:
+    """The words as a reader sees them: links as their text, and no images, escapes or emphasis marks."""
+    return _CODE_OR_MARK.sub(_unmarked, _without_targets(markdown))
+
+
+def bm25_scores(query: str, texts: Sequence[str]) -> list[float]:
+    """How well each text matches the query, among these texts. 0 means no shared term."""
+    wanted = set(terms(query))
+    lengths, matches = [], []
+    for text in texts:
+        found = terms(text)
+        lengths.append(len(found))
+        matches.append(Counter(filter(wanted.__contains__, found)))
+    spread = Counter(term for counts in matches for term in counts)
+    rarity = {term: math.log(1 + (len(texts) - n + 0.5) / (n + 0.5)) for term, n in spread.items()}
+    mean_length = sum(lengths) / len(lengths) if any(lengths) else 1
+    return [
+        math.fsum(
+            rarity[term] * n * (_K1 + 1) / (n + _K1 * (1 - _B + _B * length / mean_length))
+            for term, n in counts.items()
+        )
+        for length, counts in zip(lengths, matches, strict=True)
+    ]
+
+
+def best_passages(
+    text: str, query: str, max_chars: int, *, start: int = 0, overhead: Callable[[Passage], int] = lambda _: 0
+) -> list[Passage]:
+    """The best passages that fit in `max_chars` together, in page order. If none matches, the first ones, scored 0.
+
+    `overhead` is what the caller will add to a passage, such as a label; it counts against `max_chars`.
+    """
+    if max_chars < 1:
+        return []
+    passages = list(_split(text, min(MAX_PASSAGE_CHARS, max(1, max_chars * 3 // 4)), start))
+    scores = bm25_scores(query, [f"{each.heading}\n{_without_targets(each.text)}" for each in passages])
+    any_match = any(scores)
+    chosen, room = [], max_chars
+    for score, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0]):
+        cost = len(passage.text) + overhead(passage)
+        if cost <= room and (score or not any_match):
+            chosen.append(replace(passage, score=score))
+            room -= cost
+        elif not score:
+            break
+    return sorted(chosen, key=lambda passage: passage.start)
+
+
+def break_before(text: str, earliest: int, latest: int) -> int:
+    """The best place to cut between two offsets: after a paragraph, a line, a sentence or a word."""
+    for pattern in _BREAKS:
+        if ends := [match.end() for match in re.compile(pattern).finditer(text, earliest, latest)]:
+            return ends[-1]
+    return latest
+
+
+def _split(text: str, limit: int, since: int) -> Iterator[Passage]:
+    for heading, begin, end in _paragraphs(text, limit):
+        begin = max(begin, since)
+        while begin < end:
+            # Even pieces, so that a long paragraph leaves no scrap at its end.
+            size = math.ceil((end - begin) / math.ceil((end - begin) / limit))
+            cut = (
+                end
+                if end - begin <= limit
+                else break_before(text, begin + size // 2, begin + min(limit, size * 5 // 4))
+            )
+            if piece := text[begin:cut].rstrip():
+                yield Passage(piece, begin, heading, 0)
+            begin = cut
+
+
+def _paragraphs(text: str, limit: int) -> Iterator[tuple[str, int, int]]:
+    """Blocks under their headings. One too short to stand alone, or that introduces the next, is joined to it."""
+    heading, begin, end = "", 0, 0
+    for block in _BLOCK.finditer(text):
+        title = _HEADING.match(block[0])
+        leads_on = end - begin < MIN_PASSAGE_CHARS or text[end - 1] in ":："
+        if title or not end or not leads_on or block.end() - begin > limit:
+            if end:
+                yield heading, begin, end
+            begin = block.start()
+        if title:
+            heading = plain_text(title[2][:500]).strip()
+        end = block.end()
+    if end:
+        yield heading, begin, end
+
+
+def _without_targets(markdown: str) -> str:
+    return _LINK.sub(r"\1", _IMAGE.sub("", markdown)) if "](" in markdown else markdown
+
+
+def _unmarked(match: re.Match[str]) -> str:
+    if emphasised := match["starred"] or match["barred"]:
+        return _CODE_OR_MARK.sub(_unmarked, emphasised)
+    return match["escaped"] or match["code"] or match["block"] or ""
