@@ -18,7 +18,7 @@ _ARABIC_ARTICLE = re.compile(r"\b(?:[وفبك]?ال|لل)(?=\w\w)")
 
 
 def terms(text: str) -> list[str]:
-    """Words folded and cut to a stem, in order; pairs of characters where a script has no spaces. Numbers stay whole."""
+    """Words folded and cut to a stem; pairs of characters where a script has no spaces. Numbers stay whole."""
     found = []
     for run, word in _TOKEN.findall(fold(text)):
         if word:

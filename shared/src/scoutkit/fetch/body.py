@@ -60,7 +60,7 @@ class BodyReader:
 
 def _codings(headers: httpx.Headers, body: bytes) -> list[str]:
     """In the order to undo them. A gzip body that no header owns up to, such as sitemap.xml.gz, counts too."""
-    declared = [name for name in headers.get("content-encoding", "").lower().replace(",", " ").split()][::-1]
+    declared: list[str] = headers.get("content-encoding", "").lower().replace(",", " ").split()[::-1]
     if body.startswith(GZIP_MAGIC) and "gzip" not in "".join(declared):
         return ["gzip"]
     return declared[:_MAX_CODINGS]

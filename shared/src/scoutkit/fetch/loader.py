@@ -1,15 +1,25 @@
 """From an address to a page: download, extract, follow a refresh, and render if nothing else will do."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 
 from scoutkit.config import Settings
-from scoutkit.errors import UpstreamError
+from scoutkit.errors import ConfigError, UpstreamError
+from scoutkit.extract.document import Extractor
+from scoutkit.extract.result import Extracted, UnreadableError
 from scoutkit.fetch.address import shown, without_login
-from scoutkit.fetch.download import Downloader, Visit
+from scoutkit.fetch.browser import Browser
+from scoutkit.fetch.download import Download, Downloader, Visit
 from scoutkit.fetch.page import Page
+from scoutkit.fetch.statuses import status_error
+
+_MAX_ERROR_PAGE_BYTES = 300_000
+_BROKE_OFF = "Partial: the download broke off, so the end of the page is missing."
+_RENDERED = "The page needs JavaScript, so it was rendered in a browser."
+_EMPTY = "The page has no readable text."
 
 
 @dataclass(frozen=True)
@@ -21,34 +31,98 @@ class Loaded:
 
 
 @asynccontextmanager
-async def deadline(url: str, timeout_s: float) -> AsyncIterator[None]:
+async def deadline(url: str, timeout_s: float, spent_s: float = 0) -> AsyncIterator[None]:
     try:
-        async with asyncio.timeout(timeout_s):
+        async with asyncio.timeout(timeout_s - spent_s):
             yield
     except TimeoutError:
-        raise UpstreamError(f"{shown(url)} timed out after {timeout_s:g} s. Try again later.") from None
+        raise UpstreamError(
+            f"{shown(url)} timed out after {timeout_s:g} s. Try again later, or raise MCP_FETCH_TIMEOUT_S."
+        ) from None
 
 
 class Loader:
     def __init__(self, settings: Settings, downloader: Downloader) -> None:
         self._downloader = downloader
+        self._extractor = Extractor()
+        self._browser = Browser(settings, downloader)
 
     async def load(self, url: str, visit: Visit, timeout_s: float, stored: Page | None) -> Loaded:
-        async with deadline(url, timeout_s):
-            download = await self._downloader.fetch(url, visit)
-        if download.status == 304 and stored:
-            return Loaded(stored, download.headers, unchanged=True)
-        if download.status >= 300:
-            raise UpstreamError(f"{shown(download.url)} answered HTTP {download.status}. Try another source.")
-        kind = download.headers.get("content-type", "").partition(";")[0]
-        title, text = "", download.body.decode(errors="replace")
-        if "html" in kind:
-            import trafilatura
-
-            found = await asyncio.to_thread(trafilatura.extract_metadata, text)
-            title = found.title or ""
-            text = await asyncio.to_thread(trafilatura.extract, text, download.url, output_format="markdown") or ""
-        return Loaded(Page(without_login(url), without_login(download.url), title, text, kind), download.headers)
+        """`stored` is the copy whose validators the visit carries."""
+        clock = asyncio.get_running_loop().time
+        target, started = url, clock()
+        while True:
+            async with deadline(url, timeout_s, clock() - started):
+                download = await self._downloader.fetch(target, visit)
+            if download.status == 304 and stored:
+                return Loaded(stored, download.headers, unchanged=True)
+            await self._check_status(download, timeout_s)
+            kind, found = await self._extract(download, timeout_s)
+            if not (target := _refresh_target(download, found, visit)):
+                break
+        final_url, headers, reusable = download.url, dict(download.headers), download.complete
+        if found.needs_scripts and not found.wall:
+            # What scripts show can change while the document that loads them does not.
+            headers = {name: value for name, value in headers.items() if name not in ("etag", "last-modified")}
+            final_url, found = await self._render(download, found, visit, timeout_s)
+            reusable &= not found.needs_scripts
+        if found.wall:
+            raise UpstreamError(f"{shown(final_url)} {found.wall.value}")
+        notices = found.notices if download.complete else (*found.notices, _BROKE_OFF)
+        page = Page(
+            url=without_login(url),
+            final_url=without_login(final_url),
+            title=found.title,
+            text=found.text,
+            content_type=kind,
+            author=found.author,
+            date=found.date,
+            notices=notices if notices or found.text else (_EMPTY,),
+        )
+        return Loaded(page, headers, reusable)
 
     async def aclose(self) -> None:
-        pass
+        await self._browser.aclose()
+
+    async def _extract(self, download: Download, timeout_s: float) -> tuple[str, Extracted]:
+        content_type = download.headers.get("content-type", "")
+        try:
+            return await self._extractor.extract(download.body, content_type, without_login(download.url), timeout_s)
+        except UnreadableError as error:
+            raise UpstreamError(f"{shown(download.url)} {error}") from None
+
+    async def _check_status(self, download: Download, timeout_s: float) -> None:
+        if download.status < 300:
+            return
+        wall = None
+        if download.status in (403, 429, 503):
+            with suppress(UpstreamError):
+                wall = (await self._extract(replace(download, body=download.body[:_MAX_ERROR_PAGE_BYTES]), timeout_s))[
+                    1
+                ].wall
+        raise status_error(download, wall)
+
+    async def _render(
+        self, download: Download, shell: Extracted, visit: Visit, timeout_s: float
+    ) -> tuple[str, Extracted]:
+        """The page after its scripts have run; or, if they cannot, what it showed before and the reason."""
+        try:
+            url, html = await self._browser.render(download, visit, timeout_s)
+        except (ConfigError, UnreadableError) as error:
+            notice = f"The page needs JavaScript, so its content may be missing. {error}"
+            return download.url, replace(shell, notices=(*shell.notices, notice))
+        _, found = await self._extractor.extract(html, "text/html; charset=utf-8", without_login(url), timeout_s)
+        if not found.text:
+            return url, replace(found, notices=("The page needs JavaScript, and showed no text in a browser either.",))
+        return url, replace(found, notices=(*found.notices, _RENDERED), needs_scripts=False)
+
+
+def _refresh_target(download: Download, found: Extracted, visit: Visit) -> str:
+    """Where a meta refresh or a Refresh header leads. A page that only reloads itself is read as it is."""
+    header = re.fullmatch(r"0\s*[;,]\s*url\s*=\s*(.+)", download.headers.get("refresh", ""), re.IGNORECASE)
+    reference = found.refresh_to or (header[1] if header else "")
+    if not reference or re.match(r"(?!https?:)[a-z][a-z+.-]*:", reference, re.IGNORECASE):
+        return ""
+    target = visit.hop(download.url, reference)
+    is_reload = target == download.url and (found.text or "set-cookie" not in download.headers)
+    return "" if is_reload else target

@@ -1,0 +1,1 @@
+"""Benchmarks of the page reader, and the training of its content model."""

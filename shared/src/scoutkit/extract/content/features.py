@@ -1,0 +1,149 @@
+"""What the classifier knows about each block. Changing anything here calls for training the model again."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from scoutkit.extract.content.layout import Layout, flagged_share
+from scoutkit.extract.content.vocabulary import Columns
+from scoutkit.extract.html import outline as o
+from scoutkit.extract.html.linked_data import Item, kind_of
+
+_LANDMARKS = {
+    "nav": o.NAV,
+    "header": o.HEADER,
+    "footer": o.FOOTER,
+    "aside": o.ASIDE,
+    "main": o.MAIN,
+    "article": o.ARTICLE,
+    "form": o.FORM | o.DIALOG,
+    "item": o.ITEM,
+    "cell": o.CELL,
+    "code": o.PRE | o.CODE,
+    "control": o.CONTROL,
+    "figure": o.FIGURE | o.QUOTE,
+    "unseen": o.FOLDED | o.UNVOICED,
+}
+_SENTENCE_ENDS = frozenset('.!?。！？।؟:："”)')
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€元円₽]")
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"\w+")
+_DISCUSSION = re.compile(r"forum|thread|topic|discuss|question|community", re.IGNORECASE)
+_PROSE_WORDS = 15
+
+
+def describe_blocks(layout: Layout, outline: o.Outline, items: Sequence[Item]) -> Columns:
+    """Each block by itself, by its surroundings, and by the kind of page."""
+    columns = _own(layout) | _likeness(layout, outline, items)
+    columns |= _surroundings(layout, columns) | _position(layout, columns["like_title"])
+    return columns | {
+        name: [value] * len(layout.blocks) for name, value in _page(layout, outline, items, columns).items()
+    }
+
+
+def _own(layout: Layout) -> Columns:
+    blocks = layout.blocks
+    texts = [block.text for block in blocks]
+    flags = [block.element.flags for block in blocks]
+    copies = Counter(texts)
+    first_at = {text: at for at, text in reversed(list(enumerate(texts)))}
+    columns: Columns = {
+        "words": list(layout.words),
+        "linked": layout.linked,
+        "bold": [flagged_share(block, o.BOLD) for block in blocks],
+        "heading": [block.element.heading for block in blocks],
+        "paragraph": [block.element.tag == "p" for block in blocks],
+        "after_image": [block.after_image for block in blocks],
+        "sentence": [text[-1] in _SENTENCE_ENDS for text in texts],
+        "cut_short": [text.endswith(("...", "…", "…]", "...]")) for text in texts],
+        "digits": [len(text) < 60 and bool(_DIGIT.search(text)) for text in texts],
+        "price": [len(text) < 60 and bool(_PRICE.search(text)) for text in texts],
+        "copies": [copies[text] for text in texts],
+        "repeat": [first_at[text] != at for at, text in enumerate(texts)],
+    }
+    return columns | {f"in_{name}": [each & flag > 0 for each in flags] for name, flag in _LANDMARKS.items()}
+
+
+def _likeness(layout: Layout, outline: o.Outline, items: Sequence[Item]) -> Columns:
+    """How far each block is what the page's own title and summaries speak of."""
+    summaries = [outline.meta.get(name, "") for name in ("description", "og:description")]
+    summaries += [
+        str(item.get(name, ""))[:5000]
+        for item in items[:100]
+        for name in ("name", "description", "text", "articleBody")
+    ]
+    declared = " ".join(" ".join(summaries)[:20_000].split())
+    title = set(_WORD.findall(f"{outline.title} {outline.meta.get('og:title', '')}".lower()))
+    openings = [block.text[:200].lower().split() for block in layout.blocks]
+    return {
+        "like_title": [len(title.intersection(words)) / (len(title) + 1) for words in openings],
+        "declared": [len(block.text) > 15 and block.text[:40] in declared for block in layout.blocks],
+    }
+
+
+def _surroundings(layout: Layout, own: Columns) -> Columns:
+    linked = layout.sums_before(layout.linked)
+    prose = layout.sums_before(_prose(layout))
+    repeats = layout.sums_before([count > 1 for count in own["copies"]])
+    on_topic = layout.sums_before(own["like_title"])
+    prices = [0, *accumulate(own["price"])]
+    template_words = layout.template_totals(layout.words)
+    template_size = layout.template_totals([1] * len(layout.blocks))
+    before = layout.words_before
+    columns = {
+        "template_size": template_size,
+        "template_share": [words / layout.total for words in template_words],
+        "template_words": [words / size for words, size in zip(template_words, template_size, strict=True)],
+        "prose_behind": layout.means(prose, layout.windows(-3, 0)),
+        "prose_ahead": layout.means(prose, layout.windows(1, 4)),
+        "repeats_around": layout.means(repeats, layout.rings[1]),
+        "topic_around": layout.means(on_topic, layout.rings[1]),
+        "prices_around": [(prices[last] - prices[first]) / (last - first) for first, last in layout.rings[1]],
+    }
+    for distance, ring in enumerate(layout.rings):
+        columns[f"linked_ring{distance}"] = layout.means(linked, ring)
+        columns[f"prose_ring{distance}"] = [(prose[last] - prose[first]) / (prose[-1] + 1) for first, last in ring]
+        columns[f"words_ring{distance}"] = [(before[last] - before[first]) / (last - first) for first, last in ring]
+    return columns
+
+
+def _position(layout: Layout, like_title: list[float]) -> Columns:
+    blocks, before = layout.blocks, layout.words_before
+    top = max(range(len(blocks)), key=lambda at: like_title[at] + {0: -0.6, 1: 0.5}.get(blocks[at].element.heading, 0))
+    # How much of the page the smallest element around both a block and the main heading holds.
+    reach = [1.0] * len(blocks)
+    first, last = top, top
+    for element in blocks[top].element.lineage():
+        if element.first <= first and element.last >= max(last, top + 1):
+            share = layout.size((element.first, element.last)) / layout.total
+            reach[element.first : first] = [share] * (first - element.first)
+            reach[last : element.last] = [share] * (element.last - last)
+            first, last = element.first, element.last
+    return {
+        "position": [words / layout.total for words in before[:-1]],
+        "words_from_top": [words - before[top] for words in before[:-1]],
+        "words_to_end": [layout.total - words for words in before[1:]],
+        "reach_to_top": reach,
+    }
+
+
+def _page(layout: Layout, outline: o.Outline, items: Sequence[Item], own: Columns) -> dict[str, float]:
+    kinds = " ".join({kind_of(item) for item in items}) + " " + outline.meta.get("og:type", "").title()
+    links = [block.element.href for block in layout.blocks if block.element.href]
+    return {
+        "page_words": layout.total,
+        "page_prose": layout.sums_before(_prose(layout))[-1] / layout.total,
+        "page_prices": sum(own["price"]) / len(layout.blocks),
+        "page_main": layout.sums_before(own["in_main"])[-1] / layout.total,
+        "page_article": layout.sums_before(own["in_article"])[-1] / layout.total,
+        "page_top_template": max(own["template_share"]),
+        "page_is_article": "Article" in kinds or "BlogPosting" in kinds,
+        "page_is_product": "Product" in kinds,
+        "page_is_discussion": bool(_DISCUSSION.search(kinds.replace("Question", "")) or "QAPage" in kinds)
+        + len(_DISCUSSION.findall(" ".join(links))) / (len(links) + 1),
+    }
+
+
+def _prose(layout: Layout) -> list[float]:
+    return [(words >= _PROSE_WORDS) * (1 - linked) for words, linked in zip(layout.words, layout.linked, strict=True)]

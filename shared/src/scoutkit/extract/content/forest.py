@@ -1,0 +1,64 @@
+"""Evaluates boosted decision trees without a numeric library, all trees at once (the QuickScorer method).
+
+Every leaf of every tree is one bit of a big integer. A test that sends a row to the right rules out the leaves to its
+left, and the leaf a row ends in is the first one of its tree that is never ruled out.
+"""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import accumulate, repeat
+from operator import and_
+from typing import TypeAlias
+
+# A leaf's value, or [feature, threshold, tree for values up to the threshold, tree for the rest].
+Tree: TypeAlias = "int | tuple[str, float, Tree, Tree]"
+
+LEAF_UNIT = 1 / 256
+
+
+class Forest:
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        self._leaves: list[int] = []
+        self._ruled_out: dict[str, dict[float, int]] = defaultdict(lambda: defaultdict(int))
+        self._first_leaves = 0
+        for tree in trees:
+            self._first_leaves |= 1 << len(self._leaves)
+            self._add(tree)
+        self._all = (1 << len(self._leaves)) - 1
+        self._tests = {
+            feature: (sorted(masks), list(accumulate((~masks[cut] for cut in sorted(masks)), and_, initial=self._all)))
+            for feature, masks in self._ruled_out.items()
+        }
+        # Leaf values are summed one binary digit at a time, by counting bits.
+        lowest = min(self._leaves)
+        self._offset = lowest * len(trees)
+        self._digits = [
+            int("".join(["01"[(leaf - lowest) >> digit & 1] for leaf in reversed(self._leaves)]), 2)
+            for digit in range((max(self._leaves) - lowest).bit_length())
+        ]
+
+    def chances(self, columns: Mapping[str, Sequence[float]]) -> list[float]:
+        """The probability of the positive class for each row."""
+        masks = [
+            map(survivors.__getitem__, map(bisect_left, repeat(cuts), columns[feature]))
+            for feature, (cuts, survivors) in self._tests.items()
+        ]
+        return [self._chance(reduce(and_, row)) for row in zip(*masks, strict=True)]
+
+    def _chance(self, alive: int) -> float:
+        reached = alive ^ (alive & (alive - self._first_leaves))
+        total = self._offset + sum([(reached & mask).bit_count() << digit for digit, mask in enumerate(self._digits)])
+        return 1 / (1 + math.exp(-total * LEAF_UNIT))
+
+    def _add(self, tree: Tree) -> None:
+        if isinstance(tree, int):
+            self._leaves.append(tree)
+            return
+        feature, threshold, left, right = tree
+        first = len(self._leaves)
+        self._add(left)
+        self._ruled_out[feature][threshold] |= (1 << len(self._leaves)) - (1 << first)
+        self._add(right)

@@ -1,0 +1,106 @@
+"""How the blocks of a page are sized and grouped."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from scoutkit.extract.html.outline import LINK, Block, Element
+from scoutkit.words import UNSPACED
+
+Span = tuple[int, int]
+
+_UNSPACED = re.compile(f"[{UNSPACED}]+")
+_NUMBERS = re.compile(r"\d+| #.*")
+
+
+def word_count(text: str) -> int:
+    """Where a script has no spaces, two characters count as a word."""
+    words = text.count(" ") + 1
+    return words if text.isascii() else words + (len(text) - len(_UNSPACED.sub("", text))) // 2
+
+
+def flagged_share(block: Block, flag: int) -> float:
+    if block.element.flags & flag:
+        return 1
+    if len(block.runs) == 1:
+        return 0
+    return min(1, sum([len(text.strip()) for text, element in block.runs if element.flags & flag]) / len(block.text))
+
+
+class Layout:
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        self.words = [word_count(block.text) for block in blocks]
+        self.words_before = [0, *accumulate(self.words)]
+        self.total = self.words_before[-1]
+        self.linked = [flagged_share(block, LINK) for block in blocks]
+        # Every element that holds text, parents before their children.
+        self.elements = _elements_of(blocks)
+        # For each block, its surroundings from near to far: ancestors of growing size, then its section.
+        self.rings = [
+            self._ring(2, 0),
+            self._ring(4, 40),
+            self._ring(8, self.total / 8),
+            self._ring(12, self.total / 3),
+        ]
+        self.sections = self._sections()
+        # Blocks that come from one template, such as the titles of all cards, share a number.
+        self.templates = self._templates()
+
+    def size(self, span: Span) -> int:
+        return self.words_before[span[1]] - self.words_before[span[0]]
+
+    def sums_before(self, values: Sequence[float]) -> list[float]:
+        """Running totals of a value, weighted by words."""
+        return [0, *accumulate([value * words for value, words in zip(values, self.words, strict=True)])]
+
+    def means(self, sums: Sequence[float], spans: Sequence[Span]) -> list[float]:
+        before = self.words_before
+        return [(sums[last] - sums[first]) / (before[last] - before[first] or 1) for first, last in spans]
+
+    def windows(self, back: int, ahead: int) -> list[Span]:
+        """For each block at `i`, the span from `i + back` to `i + ahead`."""
+        count = len(self.blocks)
+        edges = [0] * -min(back, 0) + list(range(count + 1)) + [count] * max(ahead, 0)
+        zero = -min(back, 0)
+        return list(zip(edges[zero + back : zero + back + count], edges[zero + ahead :], strict=False))
+
+    def template_totals(self, values: Sequence[float]) -> list[float]:
+        totals = dict.fromkeys(self.templates, 0.0)
+        for template, value in zip(self.templates, values, strict=True):
+            totals[template] += value
+        return [totals[template] for template in self.templates]
+
+    def _ring(self, min_blocks: int, min_words: float) -> list[Span]:
+        before = self.words_before
+        spans: dict[Element | None, Span] = {None: (0, len(self.blocks))}
+        for element in self.elements:
+            first, last = element.first, element.last
+            is_enough = last - first >= min_blocks and before[last] - before[first] >= min_words
+            spans[element] = (first, last) if is_enough else spans[element.parent]
+        return [spans[block.element] for block in self.blocks]
+
+    def _sections(self) -> list[Span]:
+        starts = [at for at, block in enumerate(self.blocks) if block.element.heading or not at]
+        return [span for span in pairwise([*starts, len(self.blocks)]) for _ in range(*span)]
+
+    def _templates(self) -> list[int]:
+        numbers: dict[object, int] = {}
+        paths: dict[Element | None, int] = {None: -1}
+        for element in self.elements:
+            first_class = _NUMBERS.sub("", element.names).partition(" ")[0] if element.names else ""
+            paths[element] = numbers.setdefault((paths[element.parent], element.tag, first_class), len(numbers))
+        return [paths[block.element] for block in self.blocks]
+
+
+def _elements_of(blocks: Sequence[Block]) -> list[Element]:
+    seen: dict[Element, None] = {}
+    for block in blocks:
+        fresh = []
+        element: Element | None = block.element
+        while element is not None and element not in seen:
+            fresh.append(element)
+            element = element.parent
+        for element in reversed(fresh):
+            seen[element] = None
+    return list(seen)

@@ -1,0 +1,27 @@
+"""The trained classifier: word leans and small decision trees, read from `model.json`."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from scoutkit.extract.content.features import describe_blocks
+from scoutkit.extract.content.forest import Forest
+from scoutkit.extract.content.layout import Layout
+from scoutkit.extract.content.vocabulary import Vocabulary
+from scoutkit.extract.html.linked_data import Item
+from scoutkit.extract.html.outline import Outline
+
+MODEL_FILE = Path(__file__).with_name("model.json")
+
+
+def content_chances(layout: Layout, outline: Outline, items: Sequence[Item]) -> list[float]:
+    """For each block, the probability that it belongs to the main content."""
+    vocabulary, forest = _load()
+    return forest.chances(describe_blocks(layout, outline, items) | vocabulary.measure(layout))
+
+
+@cache
+def _load() -> tuple[Vocabulary, Forest]:
+    model = json.loads(MODEL_FILE.read_bytes())
+    return Vocabulary(**model["vocabulary"]), Forest(model["trees"])

@@ -1,0 +1,1 @@
+"""HTML: parsing, what is visible, metadata, embedded data and Markdown."""

@@ -1,0 +1,193 @@
+"""Parses HTML in one streaming pass, so that time and memory are bounded whatever the markup."""
+
+import re
+import time
+from collections.abc import Mapping
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from scoutkit.extract.html.facts import FactCollector
+from scoutkit.extract.html.numbering import NUMBERED_TAGS, Numbering
+from scoutkit.extract.html.outline import FOLDED, HEADING_LEVELS, LINK, NOSCRIPT, PRE, UNVOICED, Element, Outline
+from scoutkit.extract.html.tags import BLOCK_TAGS, CAPTURED_TAGS, ROLE_FLAGS, TAG_FLAGS, TRANSPARENT_TAGS, UNSEEN_TAGS
+from scoutkit.extract.html.text_flow import TextFlow
+from scoutkit.extract.html.veils import Veils
+from scoutkit.extract.html.visibility import Visibility, sets_unreadable_font
+
+MAX_DEPTH = 200  # deeper elements keep their text and lose their structure
+MAX_OPEN_TAGS = 150_000
+MAX_ELEMENTS = 300_000
+MAX_BLOCKS = 120_000
+MAX_PARSE_S = 4
+
+_CHUNK_BYTES = 16_384
+_MAX_NAME_CHARS = 300
+_UNREADABLE = 1 << 29
+_MOUNT = re.compile(r"^app-root|#(?:root|app|_+[a-z]+)(?![\w-])")
+_FORMULA_IMAGE = re.compile(r"math|latex|equation|emoji")
+_CODE_FURNITURE = re.compile(r"\b(?:linenos?|line-?numbers?(?:-rows)?|gutter|lnt?|headerlink)(?![\w-])")
+
+
+def parse_html(html: str) -> Outline:
+    """Past a limit, the outline holds what came before it and is marked partial."""
+    data = html.encode(errors="replace").replace(b"\0", b"") or b" "
+    builder = _parse(data, unveiled=0)
+    if not builder.outline.partial and (veil := builder.veils.over_whole_page(builder.outline)):
+        builder = _parse(data, veil)
+    return builder.outline
+
+
+def _parse(data: bytes, unveiled: int) -> "_Builder":
+    builder = _Builder(unveiled)
+    parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True, no_network=True)
+    give_up_at = time.thread_time() + MAX_PARSE_S
+    for at in range(0, len(data), _CHUNK_BYTES):
+        if builder.is_full() or time.thread_time() > give_up_at:
+            builder.outline.partial = True
+            break
+        parser.feed(data[at : at + _CHUNK_BYTES])
+    parser.close()
+    return builder
+
+
+class _Builder:
+    """An lxml parser target."""
+
+    def __init__(self, unveiled: int) -> None:
+        self.outline = Outline()
+        self.veils = Veils(unveiled)
+        self._facts = FactCollector(self.outline)
+        self._flow = TextFlow(self.outline.blocks)
+        self._visibility = Visibility()
+        self._numbering = Numbering()
+        self._current = self._root = Element("html", None)
+        self._open: list[Element] = []
+        self._elements = 0
+        self._unseen_depth = 0
+        self._is_folded = False  # of the element being opened
+        self._capture: tuple[int, str, Mapping[str, str]] | None = None
+        self._captured: list[str] = []
+
+    def is_full(self) -> bool:
+        return (
+            self._elements > MAX_ELEMENTS
+            or len(self.outline.blocks) > MAX_BLOCKS
+            or len(self._open) + self._unseen_depth > MAX_OPEN_TAGS
+        )
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        # A refresh in <noscript> leads to a plea for JavaScript more often than to content.
+        if attributes and not (tag == "meta" and self._current.flags & NOSCRIPT):
+            self._facts.see(tag, attributes)
+        if self._unseen_depth or tag in CAPTURED_TAGS or self._is_unseen(tag, attributes):
+            self._start_unseen(tag, attributes)
+            return
+        parent = self._current
+        self._open.append(parent)
+        if tag in TRANSPARENT_TAGS:
+            self._start_void(tag, attributes)
+            return
+        if tag in BLOCK_TAGS:
+            self._flow.boundary(parent, tag)
+        if len(self._open) > MAX_DEPTH:
+            return
+        self._elements += 1
+        element = self._current = Element(
+            tag, parent, "", parent.flags | TAG_FLAGS.get(tag, 0), parent.href, HEADING_LEVELS.get(tag, parent.heading)
+        )
+        element.first = len(self.outline.blocks)
+        if tag in NUMBERED_TAGS:
+            self._numbering.assign(element, parent, attributes)
+        if attributes:
+            self._describe(element, attributes)
+
+    def end(self, tag: str) -> None:
+        if self._unseen_depth:
+            if self._capture and self._capture[0] == self._unseen_depth:
+                self._end_capture(*self._capture[1:])
+            self._unseen_depth -= 1
+            if not self._unseen_depth:
+                self.veils.uncover()
+        elif self._open:
+            element, self._current = self._current, self._open.pop()
+            if tag in BLOCK_TAGS:
+                self._flow.boundary(self._current, tag)
+            element.last = len(self.outline.blocks)
+            if element.first == element.last and tag in ("div", "app-root") and _MOUNT.search(f"{tag} {element.names}"):
+                self.outline.has_empty_mount = True
+
+    def data(self, text: str) -> None:
+        if self._capture:
+            self._captured.append(text)
+        elif self._unseen_depth:
+            self.veils.see_text(text)
+        elif not self._current.flags & _UNREADABLE:
+            self._flow.add(text, self._current)
+
+    def close(self) -> None:
+        self._flow.boundary(self._root, "html")
+        for element in self._current.lineage():
+            element.last = len(self.outline.blocks)
+
+    def _is_unseen(self, tag: str, attributes: Mapping[str, str]) -> bool:
+        if tag in UNSEEN_TAGS:
+            return "shadowrootmode" not in attributes
+        self._is_folded = False
+        if not attributes or tag in TRANSPARENT_TAGS or tag in ("html", "body"):
+            return tag == "dialog"
+        if self._visibility.hides(attributes):
+            self._is_folded = self._visibility.is_folded(attributes)
+            return not self._is_folded and self.veils.cover()
+        classes = attributes.get("class", "")
+        if self._current.flags & PRE or self._current.heading or tag == "td":
+            return tag != "code" and (tag == "button" or bool(_CODE_FURNITURE.search(classes)))
+        # KaTeX draws each formula a second time, after its MathML.
+        return classes == "katex-html" or (tag == "dialog" and "open" not in attributes)
+
+    def _start_unseen(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._unseen_depth += 1
+        if tag in ("h1", "main"):
+            self.veils.see_landmark()
+        if self._capture:
+            if tag == "annotation" and "tex" in attributes.get("encoding", ""):
+                self._captured.clear()
+        elif tag in ("script", "style") or (tag in CAPTURED_TAGS and self._unseen_depth == 1):
+            self._capture = (self._unseen_depth, tag, attributes)
+
+    def _end_capture(self, tag: str, attributes: Mapping[str, str]) -> None:
+        text, self._capture = "".join(self._captured), None
+        self._captured.clear()
+        if tag == "math":
+            self._flow.add_formula(attributes.get("alttext") or text, self._current)
+        elif tag != "style":
+            self._facts.see_text(tag, attributes, text)
+        elif attributes.get("media", "all") in ("all", "screen") and not self._current.flags & NOSCRIPT:
+            self._visibility.learn(text)
+
+    def _start_void(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if tag == "br":
+            self._flow.line_break(self._current)
+        elif tag == "img":
+            if "alt" in attributes and _FORMULA_IMAGE.search(attributes.get("class", "")):
+                self._flow.add_formula(attributes["alt"], self._current)
+            else:
+                self._flow.saw_image = True
+
+    def _describe(self, element: Element, attributes: Mapping[str, str]) -> None:
+        get = attributes.get
+        names = get("class", "")[:_MAX_NAME_CHARS]
+        if len(attributes) > 1 or not names:
+            for name in ("id", "role", "itemprop", "data-testid", "rel"):
+                if name in attributes:
+                    names = f"{names} #{attributes[name][:_MAX_NAME_CHARS]}"
+            if language := get("data-language") or get("data-lang"):
+                names = f"{names} language-{language[:30]}"
+            element.flags |= ROLE_FLAGS.get(get("role", ""), 0) | (UNVOICED if get("aria-hidden") == "true" else 0)
+            if "style" in attributes and (is_unreadable := sets_unreadable_font(attributes["style"])) is not None:
+                element.flags = element.flags | _UNREADABLE if is_unreadable else element.flags & ~_UNREADABLE
+            if element.tag == "a" and "href" in attributes:
+                element.flags |= LINK
+                element.href = attributes["href"]
+        element.names = names
+        if self._is_folded:
+            element.flags |= FOLDED
