@@ -81,6 +81,7 @@ class Settings(BaseSettings):
     search_keyless: Annotated[Literal["auto", "on", "off"], BeforeValidator(_lower)] = Field(
         "auto", description="Tavily's keyless mode, then ddgs. `auto` uses them only when no provider is configured."
     )
+    search_timeout_s: Seconds = Field(300, description="Deadline of one search, over all the providers it tries.")
 
     deepseek_api_key: Key = Field(NO_KEY, description="DeepSeek key.")
     deepseek_base_url: Address = Field("https://api.deepseek.com", description="With or without `/v1`.")
@@ -131,6 +132,11 @@ class Settings(BaseSettings):
     scoutkit_cache_ttl_s: float = Field(
         900, ge=0, allow_inf_nan=False, description="How long searches and pages are reused; 0 is off."
     )
+    scoutkit_max_jobs: Count = Field(50, description="Research and deep search jobs that one process runs at once.")
+    scoutkit_batch_jobs: Count = Field(4, description="Topics of batches that one process runs at once.")
+    scoutkit_max_queue: Count = Field(500, description="Unfinished jobs, past which new ones are refused.")
+    scoutkit_allowed_hosts: Names = Field((), description="Names, besides loopback, that HTTP answers to.")
+    scoutkit_rate_limit: int = Field(6000, ge=0, description="HTTP requests a minute from one address; 0 is off.")
     scoutkit_token: Key = Field(NO_KEY, description="Bearer token that guards HTTP.")
     scoutkit_redis_url: Annotated[SecretStr, AfterValidator(_check_redis_address)] = Field(
         NO_KEY, description="Redis for shared jobs and cache; needs the `redis` extra."

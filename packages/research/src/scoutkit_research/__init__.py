@@ -1,1 +1,16 @@
-"""Evidence, citation checks, deep search, the research agent and reports."""
+"""Research and deep search whose citations are checked against the pages that were read."""
+
+from typing import TYPE_CHECKING
+
+from scoutkit.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from scoutkit_research.checks.tally import Check
+    from scoutkit_research.report import Report
+    from scoutkit_research.researcher import Researcher
+else:
+    __getattr__ = lazy_exports(
+        __name__, {"checks.tally": ["Check"], "report": ["Report"], "researcher": ["Researcher"]}
+    )
+
+__all__ = ["Check", "Report", "Researcher"]

@@ -9,10 +9,15 @@ from mcp_types import ToolAnnotations
 from scoutkit import __version__
 from scoutkit.config import Settings
 from scoutkit_serving.calls import FailureLabel, ToolCalls
+from scoutkit_serving.web.services import WebServices
 
 READS_FILES = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
 READS_THE_WEB = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
 READS_THE_WEB_AND_SAVES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+
+
+class Server(FastMCP):
+    services: WebServices | None = None  # where metrics find the providers and the cache
 
 
 def new_server(
@@ -22,8 +27,8 @@ def new_server(
     *,
     on_close: Callable[[], Awaitable[None]] | None = None,
     failure_label: FailureLabel | None = None,
-) -> FastMCP:
-    """A server whose tools may raise `ScoutkitError`; `failure_label` gives the words that such a result starts with."""
+) -> Server:
+    """A server whose tools may raise `ScoutkitError`; `failure_label` gives the first words of such a result."""
 
     @asynccontextmanager
     async def lifespan(_: FastMCP) -> AsyncIterator[None]:
@@ -34,7 +39,7 @@ def new_server(
                 await on_close()
 
     # The schemas are flat, so there are no references to resolve.
-    server = FastMCP(
+    server = Server(
         name, instructions, version=__version__, lifespan=lifespan, mask_error_details=True, dereference_schemas=False
     )
     server.add_middleware(ToolCalls(server, settings, failure_label))

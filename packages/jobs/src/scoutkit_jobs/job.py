@@ -1,0 +1,83 @@
+"""A job, and the flat record in which either store keeps it."""
+
+import json
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from scoutkit.lenient import Json
+from scoutkit.run import digest
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+# Quick jobs start at once, where they were asked for. The other lanes each have a limit, and go to workers.
+Lane = Literal["quick", "long", "batch"]
+Result = str | Json
+
+UNFINISHED = ("queued", "running")
+PROGRESS_KEPT = 40
+
+
+@dataclass
+class Job:
+    """`progress` holds the newest messages, of `progress_count` in all. `listed` jobs show among the recent ones."""
+
+    kind: str
+    arguments: Json
+    lane: Lane
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    created: str = field(default_factory=lambda: datetime.now().astimezone().isoformat())
+    updated: float = field(default_factory=time.time)
+    state: State = "queued"
+    listed: bool = False
+    delivered: bool = False
+    progress: list[str] = field(default_factory=list)
+    progress_count: int = 0
+    findings: str = ""
+    result: Result | None = None
+    error: Json | None = None
+    warning: str = ""  # about the store, so never stored
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in UNFINISHED
+
+    @property
+    def fingerprint(self) -> str:
+        return digest([self.kind, self.arguments])
+
+
+def to_record(job: Job) -> dict[str, Any]:
+    return {
+        "id": job.id,
+        "fingerprint": job.fingerprint,
+        "lane": job.lane,
+        "listed": int(job.listed),
+        "delivered": int(job.delivered),
+        "request": json.dumps({"kind": job.kind, "arguments": job.arguments, "created": job.created}),
+        **changing_fields(job),
+    }
+
+
+def changing_fields(job: Job) -> dict[str, Any]:
+    names = ("progress", "progress_count", "findings", "result", "error")
+    return {
+        "state": job.state,
+        "updated": time.time(),
+        "work": json.dumps({name: getattr(job, name) for name in names}),
+    }
+
+
+def from_record(record: Mapping[str, Any]) -> Job:
+    return Job(
+        id=record["id"],
+        lane=record["lane"],
+        state=record["state"],
+        updated=float(record["updated"]),
+        listed=bool(int(record["listed"])),
+        delivered=bool(int(record["delivered"])),
+        **json.loads(record["request"]),
+        **json.loads(record["work"]),
+    )

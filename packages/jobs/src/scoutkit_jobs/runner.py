@@ -1,0 +1,220 @@
+"""The one job runner: submit, wait, cancel, list. A job whose process died goes on when it is next asked for."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from typing import TYPE_CHECKING, Literal
+
+from scoutkit.config import Settings
+from scoutkit.errors import ConfigError, InputError
+from scoutkit.lenient import Json
+from scoutkit_jobs.execution import Execution, Perform, note_store_trouble
+from scoutkit_jobs.job import Job, Lane
+from scoutkit_jobs.store import KEEP_LISTED_S, QueueFullError, Store, StoreError
+
+if TYPE_CHECKING:
+    from scoutkit_jobs.workers import WorkQueue
+
+_POLL_S = 0.2
+_UNSTORED_KEPT = 100
+NO_WORKER = "No worker is running, so the job cannot start. Run `scoutkit worker`."
+
+
+class JobRunner:
+    """`perform(job, run)` does the work. What it does through `run.once` is not repeated when the job resumes."""
+
+    def __init__(self, settings: Settings, perform: Perform) -> None:
+        self._settings = settings
+        self._perform = perform
+        self._store, self._queue = _open_backend(settings)
+        self._lanes: dict[Lane, AbstractAsyncContextManager[object]] = {
+            "long": asyncio.Semaphore(settings.scoutkit_max_jobs),
+            "batch": asyncio.Semaphore(settings.scoutkit_batch_jobs),
+        }
+        self._running: dict[str, tuple[Execution, asyncio.Task[None]]] = {}
+        self._claiming: set[str] = set()
+        self._unstored: dict[str, Job] = {}
+
+    async def aclose(self) -> None:
+        """Unfinished jobs stay in the store, ready to be resumed."""
+        tasks = [task for _, task in self._running.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        if self._queue:
+            await self._queue.aclose()
+        await self._store.aclose()
+
+    async def submit(self, kind: str, arguments: Json, lane: Lane = "long") -> Job:
+        """Start a job, or join the one that has the same request."""
+        job = Job(kind, arguments, lane, listed=lane != "quick")
+        try:
+            job = await self._store.add(job, self._settings.scoutkit_max_queue)
+        except StoreError as error:
+            return self._submit_unstored(job, error)
+        await self._keep_going(job)
+        return job
+
+    async def get(self, job_id: str) -> Job:
+        if job_id in self._running:
+            return self._running[job_id][0].job
+        job = self._unstored.get(job_id) or (
+            await self._store.get(job_id) if re.fullmatch(r"\w{1,40}", job_id) else None
+        )
+        if job is None:
+            raise InputError(
+                f"There is no job {job_id[:40]!r}; jobs are kept for {KEEP_LISTED_S // 86_400} days. "
+                "Call get_result with no job_id to list the recent ones."
+            )
+        return job
+
+    async def wait(
+        self, job_id: str, is_patient: Callable[[], bool], on_progress: Callable[[int, str], Awaitable[None]]
+    ) -> Job:
+        """The job, once it is finished or `is_patient()` turns false. Giving up does not stop it."""
+        job = await self.get(job_id)
+        told = max(0, job.progress_count - 1)
+        while True:
+            first = job.progress_count - len(job.progress) + 1
+            for number, message in enumerate(job.progress, first):
+                if number > told:
+                    told = number
+                    await on_progress(number, message)
+            if job.is_finished and job_id in self._running:
+                await asyncio.wait([self._running[job_id][1]])  # stored before it is handed over
+            if job.is_finished or not is_patient():
+                return await self._with_advice(job)
+            await self._keep_going(job)
+            if told == job.progress_count:
+                await self._pause(job_id)
+            try:
+                job = await self.get(job_id)
+            except StoreError as error:
+                note_store_trouble(job, error)
+
+    async def cancel(self, job_id: str) -> Job:
+        job = await self.get(job_id)
+        if job_id in self._running:
+            self._running[job_id][0].cancel()
+        try:
+            await self._store.cancel(job_id)
+        except StoreError:
+            if not job.is_finished:
+                raise
+        return job if job.is_finished else await self._store.get(job_id) or job
+
+    async def recent(self, limit: int) -> list[Job]:
+        here = [execution.job for execution, _ in self._running.values() if not execution.is_stored]
+        unstored = [job for job in (*here, *self._unstored.values()) if job.listed]
+        try:
+            stored = await self._store.recent(limit)
+        except StoreError:
+            if not unstored:
+                raise
+            stored = []
+        jobs = {job.id: job for job in (*stored, *unstored)}
+        return sorted(jobs.values(), key=lambda job: job.created, reverse=True)[:limit]
+
+    async def flag(self, job: Job, name: Literal["listed", "delivered"]) -> None:
+        """`listed` shows a job among the recent ones. After `delivered`, the same request starts a new job."""
+        if not getattr(job, name):
+            setattr(job, name, True)
+            with suppress(StoreError):
+                await self._store.flag(job.id, name)
+
+    async def work(self, concurrency: int) -> None:
+        """Run jobs from Redis until cancelled."""
+        if self._queue is None:
+            raise ConfigError("A worker takes its jobs from Redis. Set SCOUTKIT_REDIS_URL.")
+        await self._store.recent(1)  # a Redis that cannot be reached is said now, in plain words
+        self._lanes.clear()
+        await self._queue.work(self._see_through, concurrency)
+
+    async def _see_through(self, job_id: str) -> None:
+        while (job := await self._store.get(job_id)) and not job.is_finished:
+            if finished := self._unstored.pop(job_id, None):  # Redis was away at the end
+                await self._store.keep(finished, changed=True)
+                continue
+            await self._start(job_id)
+            await (asyncio.wait([self._running[job_id][1]]) if job_id in self._running else asyncio.sleep(1))
+
+    def _submit_unstored(self, job: Job, error: StoreError) -> Job:
+        here = [execution.job for execution, _ in self._running.values() if not execution.job.is_finished]
+        if twin := next((each for each in here if each.fingerprint == job.fingerprint), None):
+            return twin
+        if job.lane != "quick" and len(here) >= self._settings.scoutkit_max_queue:
+            raise QueueFullError(self._settings.scoutkit_max_queue)
+        note_store_trouble(job, error)
+        self._launch(job, None)
+        return job
+
+    async def _keep_going(self, job: Job) -> None:
+        if job.is_finished or job.id in self._running:
+            return
+        try:
+            await (self._queue.send(job.id) if self._queue and job.lane != "quick" else self._start(job.id))
+        except StoreError as error:
+            note_store_trouble(job, error)
+            if not self._queue and job.id not in self._running and job.id not in self._unstored:
+                self._launch(job, None)
+
+    async def _start(self, job_id: str) -> None:
+        if job_id not in self._running and job_id not in self._claiming:
+            self._claiming.add(job_id)
+            # A caller who gives up halfway must not leave a claim that nobody uses.
+            await asyncio.shield(self._claim_and_launch(job_id))
+
+    async def _claim_and_launch(self, job_id: str) -> None:
+        try:
+            if await self._store.claim(job_id):
+                # Read again: whoever held the claim may have finished the job meanwhile.
+                job = await self._store.get(job_id)
+                if job and not job.is_finished:
+                    self._launch(job, self._store)
+                else:
+                    await self._store.release(job_id)
+        finally:
+            self._claiming.discard(job_id)
+
+    def _launch(self, job: Job, store: Store | None) -> None:
+        execution = Execution(job, store, self._perform, self._lanes.get(job.lane, nullcontext()))
+        self._running[job.id] = execution, asyncio.create_task(self._supervise(execution, store))
+
+    async def _supervise(self, execution: Execution, store: Store | None) -> None:
+        job = execution.job
+        try:
+            await execution.supervise()
+        finally:
+            if job.is_finished and not execution.is_stored:
+                self._unstored = dict(list(self._unstored.items())[1 - _UNSTORED_KEPT :]) | {job.id: job}
+            if store:
+                with suppress(StoreError):
+                    await store.release(job.id)
+            del self._running[job.id]
+
+    async def _pause(self, job_id: str) -> None:
+        running = self._running.get(job_id)
+        if running and running[0].job.is_finished:
+            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_POLL_S):
+                await (running[0].next_change() if running else asyncio.Event().wait())
+
+    async def _with_advice(self, job: Job) -> Job:
+        if self._queue and job.state == "queued" and not job.warning and not await self._queue.has_workers():
+            job.warning = NO_WORKER
+        return job
+
+
+def _open_backend(settings: Settings) -> "tuple[Store, WorkQueue | None]":
+    if not settings.scoutkit_redis_url:
+        from scoutkit_jobs.sqlite_store import SqliteStore
+
+        return SqliteStore(settings.scoutkit_home), None
+    from scoutkit_jobs.redis_store import RedisStore
+
+    store = RedisStore(settings)  # first, because it names the missing extra
+    from scoutkit_jobs.workers import WorkQueue
+
+    return store, WorkQueue(settings)

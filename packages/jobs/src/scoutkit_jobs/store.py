@@ -1,0 +1,65 @@
+"""What a store of jobs must do, and the rules that both stores follow."""
+
+import json
+import zlib
+from typing import Literal, Protocol
+
+from scoutkit.errors import ScoutkitError
+from scoutkit.lenient import Json
+from scoutkit_jobs.job import Job
+
+KEEP_LISTED_S = 30 * 86_400
+KEEP_UNLISTED_S = 3600
+JOINABLE_S = 86_400
+
+
+class StoreError(ScoutkitError):
+    """The store cannot be used. Work goes on without it."""
+
+
+class QueueFullError(ScoutkitError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(
+            f"The queue is full: {limit} jobs are unfinished. Wait for some, cancel some with get_result, "
+            "or raise SCOUTKIT_MAX_QUEUE."
+        )
+
+
+class Store(Protocol):
+    async def add(self, job: Job, max_unfinished: int) -> Job:
+        """The job, or its twin: one with the same request that is unfinished, or done but never handed over."""
+
+    async def get(self, job_id: str) -> Job | None: ...
+
+    async def recent(self, limit: int) -> list[Job]: ...
+
+    async def claim(self, job_id: str) -> bool:
+        """Become the only one to run the job, until `release` or death."""
+
+    async def release(self, job_id: str) -> None: ...
+
+    async def keep(self, job: Job, *, changed: bool) -> bool:
+        """Renew the claim and, if `changed`, store the job's state. False if it was cancelled or taken over."""
+
+    async def cancel(self, job_id: str) -> None: ...
+
+    async def flag(self, job_id: str, name: Literal["listed", "delivered"]) -> None: ...
+
+    async def recall(self, job_id: str, key: str) -> bytes | None: ...
+
+    async def record(self, job_id: str, key: str, entry: bytes) -> None: ...
+
+    async def aclose(self) -> None: ...
+
+
+def pack_entry(entry: Json) -> bytes:
+    return zlib.compress(json.dumps(entry).encode(), 1)
+
+
+def unpack_entry(packed: bytes) -> Json | None:
+    """None for a damaged entry, whose step is then done again."""
+    try:
+        entry: Json = json.loads(zlib.decompress(packed))
+    except (zlib.error, ValueError):
+        return None
+    return entry

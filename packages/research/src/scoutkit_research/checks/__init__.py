@@ -1,0 +1,1 @@
+"""Checks claims against the pages they cite: by code first, then by a model."""

@@ -1,0 +1,167 @@
+"""Checks a model's draft against the evidence. A failing claim is cited anew or visibly marked."""
+
+import asyncio
+import re
+from dataclasses import dataclass, field, replace
+
+from scoutkit.api.chat import ChatModel
+from scoutkit.lenient import Json
+from scoutkit.links import URL
+from scoutkit.passages import bm25_scores
+from scoutkit.run import Run
+from scoutkit_research.checks.conflicts import find_disagreements
+from scoutkit_research.checks.judge import Case, judge
+from scoutkit_research.checks.marks import Claim, Resolver, find_claims, number_citations, with_ending, without_marks
+from scoutkit_research.checks.matching import Match, match_claim
+from scoutkit_research.checks.numbers import numbers_in, values_in
+from scoutkit_research.checks.reference_lists import split_references
+from scoutkit_research.checks.tally import PASSING, Check
+from scoutkit_research.evidence import Evidence, Note, as_text
+
+_NO_SOURCE = 0
+_SMALLEST_TELLING_NUMBER = 13  # smaller ones count steps, sources and months
+_RECITING_SCORE = 0.6
+_CODE_OR_TAG = re.compile(r"(```.*?```|`[^`\n]+`|<br ?/?>)|<(?=[A-Za-z/!])", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A checked sentence: where it stands in the finished text, and the sources it ends up citing."""
+
+    start: int
+    end: int
+    sources: tuple[int, ...]
+    check: Check
+
+
+@dataclass
+class Review:
+    text: str
+    notes: list[Note]
+    citations: list[Citation] = field(default_factory=list)
+    uncited: int = 0
+    repaired: int = 0
+    disagreements: list[Json] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Item:
+    claim: Claim
+    cites: tuple[int, ...]
+    case: Case
+
+
+async def review(draft: str, topic: str, evidence: Evidence, model: ChatModel | None, run: Run) -> Review:
+    text = clean_draft(split_references(draft)[0], evidence)
+    claims = list(find_claims(text))
+    given = values_in(f"{topic} {run.started.date()}")
+    items = await asyncio.to_thread(lambda: [item for claim in claims if (item := _prepare(claim, evidence, given))])
+    note_cases = await asyncio.to_thread(
+        lambda: [_case(note.finding, (note.source,), evidence) for note in evidence.notes]
+    )
+    run.tell(f"Checking {len(items)} cited sentences against their sources")
+    matches, warnings = await judge([*(item.case for item in items), *note_cases], model, run)
+
+    notes = [_marked_note(note, match) for note, match in zip(evidence.notes, matches[len(items) :], strict=True)]
+    result = Review("", notes, uncited=len(claims) - len(items), warnings=warnings)
+    position = 0
+    for item, match in zip(items, matches, strict=False):
+        result.text += text[position : item.claim.start]
+        _append_claim(result, text[item.claim.start : item.claim.end], item, match, evidence)
+        position = item.claim.end
+    result.text += text[position:]
+    relied_on = [(c.sources[0], c.check.quote.partition(" [...] ")[0]) for c in result.citations if c.sources]
+    relied_on += [(note.source, note.quote) for note in notes]
+    result.disagreements = await asyncio.to_thread(find_disagreements, relied_on, evidence)
+    return result
+
+
+def clean_draft(draft: str, evidence: Evidence) -> str:
+    """Every citation as `[n]`, and as `[0]` if it names nothing that was read. No images, tags or unknown addresses."""
+
+    def is_quoted(url: str) -> bool:
+        return any(url in source.index.plain for source in evidence.sources)
+
+    def by_address(url: str) -> int:
+        source = evidence.source_at(url)
+        return source.number if source else _NO_SOURCE
+
+    def by_label(label: str) -> int | None:
+        return (int(label) if evidence.numbered(int(label)) else _NO_SOURCE) if label.isdecimal() else None
+
+    text = number_citations(draft, Resolver(by_address, by_label))
+    # What is left stands in code, where an address may be subject matter, but only if a source gives it.
+    text = URL.sub(lambda url: url[0] if is_quoted(url[0]) or by_address(url[0]) else "(address removed)", text)
+    return _CODE_OR_TAG.sub(lambda found: found[1] or "&lt;", text)
+
+
+def without_citations(text: str) -> str:
+    """For text that is shown unchecked, and so must not seem to cite anything."""
+    return without_marks(clean_draft(split_references(text)[0], Evidence("")))
+
+
+def _prepare(claim: Claim, evidence: Evidence, given: frozenset[float]) -> _Item | None:
+    if not claim.cites:
+        return _uncited_figure(claim, evidence, given)
+    cites = tuple(dict.fromkeys(evidence.voice_of(number) for number in claim.cites if number != _NO_SOURCE))
+    if not cites:
+        case = Case(claim.text, (), Match("unsupported", "it cited a source that was never read", is_final=True))
+    else:
+        cites = _needed(claim.text, cites, evidence)
+        case = _case(claim.text, cites, evidence)
+    if case.match.verdict == "unsupported" and (better := _other_source(claim.text, evidence)):
+        return _Item(claim, (better,), _case(claim.text, (better,), evidence))
+    return _Item(claim, cites, case)
+
+
+def _case(claim: str, cites: tuple[int, ...], evidence: Evidence) -> Case:
+    texts = [evidence.sources[number - 1].index for number in cites]
+    notes = [note for note in evidence.notes if evidence.voice_of(note.source) in cites or note.source in cites]
+    scores = bm25_scores(claim, [note.finding for note in notes])
+    quotes = [note.quote for score, note in sorted(zip(scores, notes, strict=True), key=lambda p: -p[0])[:2] if score]
+    return Case(claim, texts, match_claim(claim, texts), quotes)
+
+
+def _needed(claim: str, cites: tuple[int, ...], evidence: Evidence) -> tuple[int, ...]:
+    """Without the sources that only ride along with one that bears the whole claim."""
+    if len(cites) == 1:
+        return cites
+    passing = tuple(n for n in cites if match_claim(claim, [evidence.sources[n - 1].index]).verdict == "matched")
+    return passing or cites
+
+
+def _other_source(claim: str, evidence: Evidence) -> int | None:
+    matches = [(match_claim(claim, [source.index]), source.number) for source in evidence.sources]
+    good = [(match.score, -number) for match, number in matches if match.verdict == "matched"]
+    return -max(good)[1] if good and max(good)[0] >= _RECITING_SCORE else None
+
+
+def _uncited_figure(claim: Claim, evidence: Evidence, given: frozenset[float]) -> _Item | None:
+    """Leaving the citation out must not be a way to pass off a figure."""
+    for number in numbers_in(claim.text):
+        known = number.is_among(given) or any(number.is_among(source.index.values) for source in evidence.sources)
+        if not known and max(number.values) >= _SMALLEST_TELLING_NUMBER:
+            match = Match("unsupported", f"no source gives the figure {number.text}", is_final=True)
+            return _Item(claim, (), Case(claim.text, (), match))
+    return None
+
+
+def _append_claim(result: Review, sentence: str, item: _Item, match: Match, evidence: Evidence) -> None:
+    cites = () if match.verdict == "unsupported" else item.cites
+    ending = " ".join(filter(None, ("".join(f"[{number}]" for number in cites), _flag(match))))
+    unchanged = match.verdict in PASSING and cites == item.claim.cites
+    finished = sentence if unchanged else with_ending(sentence, ending)
+    result.repaired += match.verdict in PASSING and not unchanged
+    url = evidence.sources[item.cites[0] - 1].url if item.cites else ""
+    check = Check(item.claim.text, url, match.verdict, match.quote, match.reason)
+    result.citations.append(Citation(len(result.text), len(result.text) + len(finished), cites, check))
+    result.text += finished
+
+
+def _marked_note(note: Note, match: Match) -> Note:
+    return note if match.verdict in PASSING else replace(note, finding=f"{note.finding} {_flag(match)}")
+
+
+def _flag(match: Match) -> str:
+    return "" if match.verdict in PASSING else f"[{match.verdict}: {as_text(match.reason)}]"

@@ -1,0 +1,75 @@
+"""Research with no model: search, read, then search again for the names that the best pages bring up."""
+
+import asyncio
+import re
+
+from scoutkit.lenient import one_line
+from scoutkit.links import URL
+from scoutkit.passages import bm25_scores
+from scoutkit_research.checks.wording import content_terms
+from scoutkit_research.evidence import Source
+from scoutkit_research.fieldwork import Fieldwork
+from scoutkit_search import Hit
+
+MAX_SOURCES = 10
+MAX_SEARCHES = 10
+
+# Tuned on the even rows of HotpotQA and MuSiQue; `benchmarks.multihop` reports the odd ones too.
+_FIRST_PAGES = 3
+_TOPIC_NAMES = 2
+_FOLLOW_UPS_A_ROUND = 3
+_PAGES_A_FOLLOW_UP = 1
+_TELLING_SENTENCES = 3
+_NAMES_A_FOLLOW_UP = 6
+
+_CAPITALISED = r"[A-ZÀ-ÖØ-ÞА-Я][\w'’-]*"
+_NAME = re.compile(
+    rf"{_CAPITALISED}(?: (?:(?:of the|of|the|de|von|van|for) )?{_CAPITALISED})*|(?<=[《「])[^》」]{{2,30}}"
+)
+
+
+async def explore(topic: str, work: Fieldwork) -> None:
+    question = one_line(URL.sub("", topic), 400) or topic
+    names = sorted((name for name in _names_in(question) if name != question), key=len, reverse=True)[:_TOPIC_NAMES]
+    whole, *by_name = await work.search_all([question, *names])
+    titled = [hit for hits in (whole, *by_name) for hit in _named_by(question, hits)[:1]]
+    first = [*work.evidence.user_addresses.values(), *(hit.url for hit in (*titled, *whole[:_FIRST_PAGES]))]
+    fresh = await work.read_all(list(dict.fromkeys(first))[:MAX_SOURCES])
+    while fresh and (room := min(MAX_SEARCHES - len(work.queries), MAX_SOURCES - len(work.evidence.sources))) > 0:
+        queries = [
+            query for query in await asyncio.to_thread(_follow_ups, question, fresh) if query not in work.queries
+        ]
+        queries = queries[: min(room, _FOLLOW_UPS_A_ROUND)]
+        picked: list[str] = []
+        for query, hits in zip(queries, await work.search_all(queries), strict=True):
+            unread = [hit for hit in work.unread(hits) if hit.url not in picked]
+            picked += [hit.url for hit in (_named_by(query, unread) or unread)[:_PAGES_A_FOLLOW_UP]]
+        fresh = await work.read_all(picked[: MAX_SOURCES - len(work.evidence.sources)])
+    await work.read_all(hit.url for hit in work.unread(whole)[: MAX_SOURCES - len(work.evidence.sources)])
+
+
+def _names_in(text: str) -> list[str]:
+    return [name for name in dict.fromkeys(_NAME.findall(text)) if content_terms(name)]
+
+
+def _named_by(text: str, hits: list[Hit]) -> list[Hit]:
+    """The hits that are about something the text names, going by their titles."""
+    mentioned = set(content_terms(text))
+    subjects = [content_terms(re.split(r" [-–|] | \(|,", hit.title)[0]) for hit in hits]
+    return [hit for hit, subject in zip(hits, subjects, strict=True) if subject and mentioned.issuperset(subject)]
+
+
+def _follow_ups(question: str, sources: list[Source]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (_follow_up(question, source) for source in sources))))
+
+
+def _follow_up(question: str, source: Source) -> str:
+    """The new names in the page's most telling sentences, with the part of the question that it leaves open."""
+    sentences = source.index.sentences
+    ranked = sorted(zip(bm25_scores(question, sentences), sentences, strict=True), key=lambda pair: -pair[0])
+    telling = "\n".join(sentence for _, sentence in ranked[:_TELLING_SENTENCES])
+    known = set(content_terms(f"{question} {source.title}"))
+    names = [name for name in _names_in(telling) if not known.issuperset(content_terms(name))]
+    answered = set(content_terms(f"{source.title} {telling}"))
+    still_open = [word for word in re.findall(r"\w+", question) if not answered.issuperset(content_terms(word))]
+    return " ".join([*names[:_NAMES_A_FOLLOW_UP], *still_open]) if names else ""

@@ -1,0 +1,35 @@
+"""What the caller asks of a research run."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from scoutkit.errors import InputError
+from scoutkit.lenient import one_line
+from scoutkit.limits import MAX_TURNS, checked_text
+
+Format = Literal["markdown", "json", "bullet"]
+DEFAULT_TURNS = 15
+
+
+@dataclass(frozen=True)
+class Request:
+    topic: str
+    max_turns: int = DEFAULT_TURNS
+    format: Format = "markdown"
+    skill: str = ""
+    instructions: str = ""
+    language: str = ""
+    save: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "topic", checked_text("topic", self.topic))
+        if self.instructions.strip():
+            checked_text("instructions", self.instructions)
+        if not 1 <= self.max_turns <= MAX_TURNS:
+            raise InputError(f"`maxTurns` is {self.max_turns}. Give a number from 1 to {MAX_TURNS}.")
+        if self.format not in get_args(Format):
+            raise InputError(f"`format` is {self.format!r}. Use one of: {', '.join(get_args(Format))}.")
+
+    @property
+    def language_rule(self) -> str:
+        return f"Write in {one_line(self.language, 60) or 'the language of the topic'}."

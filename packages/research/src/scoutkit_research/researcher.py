@@ -1,0 +1,40 @@
+"""Research, deep search and citation checks, for scripts."""
+
+from collections.abc import Callable
+
+from scoutkit.lenient import Json
+from scoutkit.run import Run
+from scoutkit_research.checks.any_text import check_text
+from scoutkit_research.checks.tally import Check
+from scoutkit_research.deep import DeepSearch
+from scoutkit_research.report import Report
+from scoutkit_research.request import DEFAULT_TURNS, Format, Request
+from scoutkit_research.research import Research
+from scoutkit_search.query import Location, Query
+from scoutkit_search.web import WebUser
+
+
+class Researcher(WebUser):
+    """Use it as `async with Researcher(settings) as researcher`."""
+
+    async def research(
+        self,
+        topic: str,
+        *,
+        max_turns: int = DEFAULT_TURNS,
+        format: Format = "markdown",
+        skill: str = "",
+        instructions: str = "",
+        language: str = "",
+        save: bool = False,
+        on_progress: Callable[[str], None] | None = None,
+    ) -> Report:
+        request = Request(topic, max_turns, format, skill, instructions, language, save)
+        return await Research(request, self._web, Run(on_progress)).report()
+
+    async def deep_search(self, query: str, *, location: Location = None, enrich_mimo: bool = False) -> Json:
+        """The object that the `web_search_deep` tool returns."""
+        return await DeepSearch(Query.parse(query, location), enrich_mimo, self._web, Run()).result()
+
+    async def check_citations(self, text: str) -> list[Check]:
+        return (await check_text(text, self._web, Run()))[0]

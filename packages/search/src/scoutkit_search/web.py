@@ -1,0 +1,115 @@
+"""One process's way to the web: searches that are cached and paid for once, the reader and the model."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Self
+
+from scoutkit.api.chat import choose_model
+from scoutkit.api.client import ApiClient
+from scoutkit.cache import Cache, DiskCache
+from scoutkit.concurrency import SingleFlight
+from scoutkit.config import Settings
+from scoutkit.fetch.reader import Reader
+from scoutkit.lenient import Json, parse_json
+from scoutkit.limits import clamp
+from scoutkit.links import URL, page_identity
+from scoutkit.redis_cache import RedisCache
+from scoutkit.run import Run, digest
+from scoutkit_search.answers import write_answer
+from scoutkit_search.chain import Chain
+from scoutkit_search.lineup import Lineup
+from scoutkit_search.providers.base import Provider
+from scoutkit_search.query import Query
+from scoutkit_search.results import Answer, restore_answer
+
+MAX_RESULTS = 20
+NOTHING_FOUND = "No results found."
+_CACHE_FORMAT = 1
+
+
+class Web:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.api = ApiClient(settings)
+        self.model = choose_model(settings, self.api)
+        self.lineup = Lineup(settings, self.api)
+        self.chain = Chain(settings.search_timeout_s)
+        self.cache_hits = self.cache_misses = 0
+        self._cache: Cache = (
+            RedisCache(settings) if settings.scoutkit_redis_url else DiskCache(settings.scoutkit_home / "cache")
+        )
+        self.reader = Reader(settings, self._cache)
+        self._flights: SingleFlight[Json] = SingleFlight()
+
+    async def aclose(self) -> None:
+        await self.reader.aclose()
+        await self.api.aclose()
+        await self._cache.aclose()
+
+    async def ask(self, query: Query, run: Run, *, only: str = "") -> Answer:
+        return await self._search(query, run, wants_answer=True, only=only)
+
+    async def find(self, query: Query, run: Run) -> Answer:
+        query = replace(query, max_results=clamp(query.max_results, 1, MAX_RESULTS), fast=True)
+        found = await self._search(query, run, wants_answer=False)
+        return replace(found, hits=found.hits[: query.max_results], text="")
+
+    async def _search(self, query: Query, run: Run, *, wants_answer: bool, only: str = "") -> Answer:
+        lineup = self.lineup.choose(wants_answer=wants_answer, only=only)
+        providers = [provider for provider in lineup if provider.suits(query, wants_answer)]
+        request = ["search", asdict(query), wants_answer, only]
+        # Servers with other settings may share the cache.
+        who = [[each.name, each.vendor.base_url, each.model] for each in providers], self.model and self.model.model
+        key = f"search/{_CACHE_FORMAT}/{digest([request, who, run.started.date()])}"
+
+        async def shared(step: Run) -> Json:
+            step.spend.searches += 1
+            return await self._flights.join(key, lambda: self._cached(key, providers, query, wants_answer, step))
+
+        return restore_answer(await run.once(request, shared))
+
+    async def _cached(
+        self, key: str, providers: Sequence[Provider], query: Query, wants_answer: bool, run: Run
+    ) -> Json:
+        keep_s = self.settings.scoutkit_cache_ttl_s
+        if keep_s and (stored := await self._cache.get(key)) and (known := parse_json(stored.decode(errors="replace"))):
+            self.cache_hits += 1
+            return {**known, "attempts": [{"provider": known["backend"], "outcome": "cached"}]}
+        self.cache_misses += 1
+        provider, answer = await self.chain.search(providers, query, run)
+        model = provider.writer or self.model
+        if wants_answer and answer.hits and not answer.text:
+            limit = self.settings.deepseek_max_output_fast if query.fast else self.settings.deepseek_max_output
+            answer = await write_answer(answer, query, self.reader, model, limit, run)
+        result = asdict(_with_cautions(answer) if wants_answer else answer)
+        if keep_s and answer.hits and not (answer.is_extract and model):
+            await self._cache.set(key, json.dumps(result).encode(), keep_s)
+        return result
+
+
+class WebUser:
+    """The life cycle that the public classes share."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._web = Web(settings)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self._web.aclose()
+
+
+def _with_cautions(answer: Answer) -> Answer:
+    if not answer.text:
+        return replace(answer, text=NOTHING_FOUND)
+    cautions = [] if answer.hits else ["The search ran but named no source, so nothing backs this answer."]
+    known = {page_identity(hit.url) for hit in answer.hits}
+    strays = [url for url in dict.fromkeys(URL.findall(answer.text)) if page_identity(url) not in known]
+    if strays and not answer.is_extract:
+        cautions.append(f"The answer names addresses that the search did not return: {', '.join(strays[:5])}")
+    return replace(answer, warnings=answer.warnings + cautions)

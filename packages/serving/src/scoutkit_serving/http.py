@@ -1,0 +1,107 @@
+"""One or several servers on one HTTP port, behind the guards."""
+
+import logging
+import socket
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import uvicorn
+from fastmcp.server.http import HostOriginGuardMiddleware
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from sse_starlette.sse import AppStatus
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+
+from scoutkit.config import Settings
+from scoutkit.errors import ConfigError
+from scoutkit.network import is_loopback
+from scoutkit_serving.http_guard import MAX_REQUEST_BYTES, Guard
+from scoutkit_serving.metrics import Activity
+from scoutkit_serving.server import Server
+
+log = logging.getLogger(__name__)
+
+MoreRoutes = Callable[[Activity], list[BaseRoute]]
+_DRAIN_MARGIN_S = 15
+
+
+async def serve_http(
+    servers: Mapping[str, Server], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
+) -> None:
+    """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish."""
+    listener = listen(settings, host, port)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    # Or the event streams that carry the answers would be cut at the signal.
+    AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
+    config = uvicorn.Config(
+        _build_app(servers, settings, more_routes),
+        log_config=None,
+        access_log=False,
+        ws="none",
+        server_header=False,
+        timeout_keep_alive=75,  # longer than clients and load balancers keep theirs
+        timeout_graceful_shutdown=int(settings.scoutkit_wait_s) + _DRAIN_MARGIN_S,
+    )
+    log.info("listening", extra={"fields": {"url": address, "mcp": [f"{address}{prefix}/mcp" for prefix in servers]}})
+    await uvicorn.Server(config).serve([listener])
+
+
+def listen(settings: Settings, host: str, port: int) -> socket.socket:
+    if not is_loopback(host) and not settings.scoutkit_token:
+        raise ConfigError(f"--host {host} is open to other machines. Set SCOUTKIT_TOKEN, or use 127.0.0.1.")
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
+        )
+    except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0]
+        raise ConfigError(f"Cannot listen on {host}:{port}: {reason}. Choose another --port or --host.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _build_app(servers: Mapping[str, Server], settings: Settings, more_routes: MoreRoutes | None) -> Starlette:
+    activity = Activity(list(servers.values()))
+    # Stateless, so that any replica can take any request. The guards below cover every route, not these alone.
+    apps = {
+        prefix: server.http_app(
+            "/mcp",
+            stateless_http=True,
+            json_response=False,
+            host_origin_protection=False,
+            max_request_body_size=MAX_REQUEST_BYTES,
+        )
+        for prefix, server in servers.items()
+    }
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for app in apps.values():
+                await stack.enter_async_context(app.lifespan(app))
+            yield
+
+    async def healthz(_: Request) -> Response:
+        return JSONResponse({"status": "ok"})
+
+    async def metrics(_: Request) -> Response:
+        return Response(generate_latest(activity.registry), media_type=CONTENT_TYPE_LATEST)
+
+    hosts = settings.scoutkit_allowed_hosts
+    return Starlette(
+        routes=[
+            Route("/healthz", healthz),
+            Route("/metrics", metrics),
+            *(more_routes(activity) if more_routes else ()),
+            *(Mount(prefix, app) for prefix, app in apps.items()),
+        ],
+        middleware=[
+            # Behind a proxy that ends TLS, the page's origin is https while the request is http.
+            Middleware(HostOriginGuardMiddleware, hosts, [f"https://{host}" for host in hosts], "strict"),
+            Middleware(Guard, settings),
+        ],
+        lifespan=lifespan,
+    )

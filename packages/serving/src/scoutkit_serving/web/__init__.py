@@ -1,0 +1,1 @@
+"""What the search and research servers share: their calls run as jobs, and either can answer for the other's."""

@@ -1,0 +1,45 @@
+"""The reader, the providers and the job runner of one process, each made when it is first needed."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from scoutkit.config import Settings
+from scoutkit_serving.logs import call_id
+
+if TYPE_CHECKING:
+    from scoutkit.run import Run
+    from scoutkit_jobs.job import Job, Result
+    from scoutkit_jobs.runner import JobRunner
+    from scoutkit_search.web import Web
+
+
+class WebServices:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @cached_property
+    def web(self) -> "Web":
+        from scoutkit_search.web import Web
+
+        return Web(self.settings)
+
+    @cached_property
+    def jobs(self) -> "JobRunner":
+        from scoutkit_jobs.runner import JobRunner
+
+        return JobRunner(self.settings, self._perform)
+
+    @property
+    def is_in_use(self) -> bool:
+        return "web" in vars(self)
+
+    async def aclose(self) -> None:
+        for name in ("jobs", "web"):
+            if part := vars(self).pop(name, None):
+                await part.aclose()
+
+    async def _perform(self, job: "Job", run: "Run") -> "Result":
+        from scoutkit_serving.web.tasks import perform
+
+        call_id.set(call_id.get() or job.id)
+        return await perform(self.web, job, run)

@@ -1,0 +1,158 @@
+"""JSON over HTTP to a vendor, with the project's one retry policy."""
+
+import asyncio
+import json
+import logging
+import random
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+import httpx
+
+from scoutkit import __version__
+from scoutkit.api.faults import embedded_failure, refusal
+from scoutkit.api.streams import gather_stream
+from scoutkit.api.vendors import Vendor
+from scoutkit.config import Settings
+from scoutkit.errors import ApiError, ConfigError
+from scoutkit.lenient import Json, number_at, parse_json
+from scoutkit.network import proxy_for, tls_context
+from scoutkit.run import Run, Spend
+
+log = logging.getLogger(__name__)
+
+RETRY_PAUSES_S = (0.5, 1.5)
+_CONNECT_TIMEOUT_S = 10
+_MAX_REPLY_BYTES = 25_000_000
+
+
+@dataclass(frozen=True)
+class Call:
+    """A POST if it has a body, else a GET. `check` raises `ApiError` for a reply that is no answer."""
+
+    vendor: Vendor
+    path: str
+    body: Json | None = None
+    params: dict[str, str] | None = None
+    check: Callable[[Json], object] | None = None
+    on_text: Callable[[str], None] | None = None
+    retries: bool = True
+
+
+class ApiClient:
+    def __init__(self, settings: Settings) -> None:
+        self.spend_by_vendor: defaultdict[str, Spend] = defaultdict(Spend)
+        self._settings = settings
+        self._clients: dict[str, httpx.AsyncClient] = {}
+
+    async def aclose(self) -> None:
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
+
+    async def send(self, call: Call, run: Run) -> Json:
+        """The reply, within the vendor's one deadline; keep-alive bytes would defeat a timeout per read."""
+
+        async def send_in_time(step: Run) -> Json:
+            try:
+                async with asyncio.timeout(call.vendor.timeout_s):
+                    return await self._send_with_retries(call, step)
+            except TimeoutError:
+                raise out_of_time(call.vendor.timeout_s) from None
+
+        return await run.once([call.vendor.name, call.path, call.body, call.params], send_in_time)
+
+    async def _send_with_retries(self, call: Call, run: Run) -> Json:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + call.vendor.timeout_s
+        for pause in RETRY_PAUSES_S if call.retries else ():
+            try:
+                return await self._attempt(call, run)
+            except ApiError as error:
+                wait = max(error.retry_after, pause * random.uniform(0.75, 1.25))
+                if error.fault not in ("rate", "transient") or wait > min(
+                    call.vendor.patience_s, deadline - loop.time()
+                ):
+                    raise
+                log.debug("retrying %s in %.1f s: %s", call.vendor.name, wait, error)
+            await asyncio.sleep(wait)
+        return await self._attempt(call, run)
+
+    async def _attempt(self, call: Call, run: Run) -> Json:
+        vendor = call.vendor
+        try:
+            async with asyncio.timeout(vendor.attempt_s):
+                reply = await self._exchange(call)
+        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+            raise ApiError(
+                f"no reply ({type(error).__name__}). Check the network, the proxy and {vendor.base_variable}.",
+                "transient",
+            ) from None
+        spent = Spend(
+            input_tokens=int(number_at(reply, "usage", "prompt_tokens") or 0),
+            output_tokens=int(number_at(reply, "usage", "completion_tokens") or 0),
+            cost_usd=number_at(reply, "usage", "cost") or 0,
+        )
+        run.spend.add(spent)
+        self.spend_by_vendor[vendor.name].add(spent)
+        if failure := embedded_failure(vendor, reply):
+            raise failure
+        if call.check:
+            call.check(reply)
+        return reply
+
+    async def _exchange(self, call: Call) -> Json:
+        vendor = call.vendor
+        headers = dict(vendor.headers)
+        if vendor.key:
+            headers["Authorization"] = f"Bearer {vendor.key.get_secret_value()}"
+        content = None
+        if call.body is not None:
+            headers["Content-Type"] = "application/json"
+            content = json.dumps(call.body, ensure_ascii=False).encode(errors="replace")
+        method, url = "GET" if content is None else "POST", vendor.base_url + call.path
+        async with self._client(vendor).stream(
+            method, url, params=call.params, headers=headers, content=content
+        ) as got:
+            if got.status_code == 200 and "event-stream" in got.headers.get("content-type", ""):
+                streamed = await gather_stream(_bounded(got), call.on_text)
+                text = json.dumps(streamed)
+            else:
+                text = b"".join([chunk async for chunk in _bounded(got)]).decode("utf-8-sig", "replace")
+        reply = parse_json(self._settings.redact(text))
+        if got.status_code != 200:
+            raise refusal(vendor, got.status_code, reply, got.headers.get("retry-after", ""))
+        if not isinstance(reply, dict):
+            what = "is not JSON" if text.strip() else "is empty"
+            raise ApiError(f"the reply {what}. Try again, or check {vendor.base_variable}.", "transient")
+        return reply
+
+    def _client(self, vendor: Vendor) -> httpx.AsyncClient:
+        if vendor.base_url not in self._clients:
+            try:
+                url = httpx.URL(vendor.base_url)
+                self._clients[vendor.base_url] = httpx.AsyncClient(
+                    proxy=proxy_for(self._settings, url.scheme, url.host, url.port),
+                    # Redirects are not followed, so an http address never needs certificates.
+                    verify=url.scheme == "https" and tls_context(self._settings),
+                    trust_env=False,
+                    timeout=httpx.Timeout(None, connect=_CONNECT_TIMEOUT_S),
+                    limits=httpx.Limits(max_connections=None, max_keepalive_connections=8),
+                    headers={"User-Agent": f"scoutkit/{__version__}", "Accept-Encoding": "gzip"},
+                )
+            except (ValueError, httpx.InvalidURL):
+                raise ConfigError(f"{vendor.base_variable} or a proxy variable is not a usable address.") from None
+        return self._clients[vendor.base_url]
+
+
+def out_of_time(seconds: float) -> ApiError:
+    return ApiError(f"no answer within {seconds:.3g} s. Try again, or raise the timeout.", "timeout")
+
+
+async def _bounded(response: httpx.Response) -> AsyncIterator[bytes]:
+    size = 0
+    async for chunk in response.aiter_bytes():
+        size += len(chunk)
+        if size > _MAX_REPLY_BYTES:
+            raise ApiError(f"the reply is over {_MAX_REPLY_BYTES // 1_000_000} MB. Check the address.", "request")
+        yield chunk

@@ -1,0 +1,26 @@
+"""Web addresses inside text, and when two of them name one page."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+MAX_URL_CHARS = 2000
+
+# Brackets belong to an address only in pairs, and closing punctuation belongs to the sentence.
+URL = re.compile(
+    r"""https?://(?:[^\s<>"`()\[\]\\，。；：！？（）【】「」、“”]|\([^\s()]{0,200}\))+(?<![.,;:!?'*])""", re.IGNORECASE
+)
+_TRACKING = re.compile(r"utm_\w+|fbclid|gclid|msclkid|spm|ref_src", re.IGNORECASE)
+
+
+def page_identity(url: str) -> str:
+    """The same text for every spelling of one page's address, or "" if it is not a web address."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    except ValueError:
+        return ""
+    if parts.scheme not in ("http", "https") or not parts.hostname or len(url) > MAX_URL_CHARS or not url.isprintable():
+        return ""
+    query = sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.fullmatch(pair.partition("=")[0]))
+    return unquote(f"{parts.hostname.removeprefix('www.')}{port}{parts.path.rstrip('/')}?{'&'.join(query)}")

@@ -1,0 +1,98 @@
+"""One piece of work as it goes: its progress, what it spends, and a journal that lets it go on after a crash."""
+
+import copy
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+from typing import Any, Protocol
+
+from scoutkit.errors import ScoutkitError, pack_error, unpack_error
+from scoutkit.lenient import Json
+
+
+@dataclass
+class Spend:
+    searches: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0.0  # only what vendors state
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def add(self, other: "Spend") -> None:
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
+
+
+class Journal(Protocol):
+    async def recall(self, key: str) -> Json | None: ...
+
+    async def record(self, key: str, entry: Json) -> None: ...
+
+
+class Run:
+    """Pass one to a search or research call to follow its progress and learn what it spent."""
+
+    def __init__(
+        self,
+        on_progress: Callable[[str], None] | None = None,
+        *,
+        on_findings: Callable[[str], None] | None = None,
+        journal: Journal | None = None,
+        started: datetime | None = None,
+    ) -> None:
+        self.spend = Spend()
+        self.started = started or datetime.now().astimezone()
+        self._on_progress = on_progress
+        self._on_findings = on_findings
+        self._journal = journal
+        self._scope = ""
+        self._repeats: Counter[str] = Counter()
+
+    @property
+    def elapsed_s(self) -> float:
+        return round((datetime.now().astimezone() - self.started).total_seconds(), 1)
+
+    def tell(self, message: str) -> None:
+        if self._on_progress:
+            self._on_progress(message)
+
+    def show_findings(self, findings: str) -> None:
+        """Say what is known so far, for a caller who cannot wait for the end."""
+        if self._on_findings:
+            self._on_findings(findings)
+
+    async def once(self, request: Any, work: Callable[["Run"], Awaitable[Json]]) -> Json:
+        """Do `work`, or give what it gave before the restart. Failures replay too, so the run takes the same path."""
+        if self._journal is None:
+            return await work(self)
+        name = digest([self._scope, request])
+        self._repeats[name] += 1
+        key = f"{name}.{self._repeats[name]}"
+        entry = await self._journal.recall(key)
+        if entry is None:
+            entry = await self._step(key, work)
+            await self._journal.record(key, entry)
+        self.spend.add(Spend(**entry["spend"]))
+        if "error" in entry:
+            raise unpack_error(entry["error"])
+        value: Json = entry["value"]
+        return value
+
+    async def _step(self, key: str, work: Callable[["Run"], Awaitable[Json]]) -> Json:
+        step = copy.copy(self)
+        step.spend, step._scope, step._repeats = Spend(), key, Counter()
+        try:
+            outcome = {"value": await work(step)}
+        except ScoutkitError as error:
+            outcome = {"error": pack_error(error)}
+        return outcome | {"spend": asdict(step.spend)}
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]
