@@ -16,7 +16,7 @@ from tests.support.loopback import Loopback, Reply
 PEER = "mcp-server-fetch"
 PEER_VERSION = "2026.10.24"
 PEER_HOME = Path(__file__).resolve().parents[2] / ".scratch" / PEER
-PEER_FLAGS = ("--ignore-robots-txt",)
+PEER_FLAGS = ("--ignore-robots-txt", "--allow-private-ips")  # so that both servers make one request to loopback
 PAGES = 20
 LENGTH = 20_000
 

@@ -22,6 +22,7 @@ class LabelledPage:
     title: str
     author: str
     date: str
+    needs_scripts: bool
 
     @property
     def html(self) -> str:
@@ -51,7 +52,8 @@ def load_pages(folder: Path = FOLDER) -> list[LabelledPage]:
         rows = [json.loads(line) for line in lines]
     fields = ("url", "type", "main_content", "title", "author", "publish_date")
     return [
-        LabelledPage(folder / "html" / f"{row['id']}.html.gz", *(row[name] or "" for name in fields)) for row in rows
+        LabelledPage(folder / "html" / f"{row['id']}.html.gz", *(row[name] or "" for name in fields), bool(row["spa"]))
+        for row in rows
     ]
 
 

@@ -1,5 +1,7 @@
 """What a page ten times as long costs."""
 
+from itertools import pairwise
+
 from benchmarks.reader.quality import timed
 from benchmarks.reader.tables import print_table
 from scoutkit.extract.document import extract_text
@@ -32,7 +34,7 @@ def run():
             [
                 name,
                 *(round(cost * 1000) for cost in costs),
-                *(f"{b / a:.1f}" for a, b in zip(costs, costs[1:], strict=False)),
+                *(f"{b / a:.1f}" for a, b in pairwise(costs)),
             ]
         )
     header = ["", *(f"{blocks:,} blocks, ms" for blocks in BLOCKS), "first step, times", "second step, times"]

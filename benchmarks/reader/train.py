@@ -57,10 +57,11 @@ class Example:
 
 def prepare(page):
     outline = parse_html(page.html)
-    layout = Layout(outline.blocks)
     labels = label_blocks([block.text for block in outline.blocks], page.content)
-    if sum(labels) < 1:
+    # A script-only page teaches what a page with no content looks like. Other pages with no match are mislabelled.
+    if sum(labels) < 1 and not (labels and page.needs_scripts):
         return None
+    layout = Layout(outline)
     # Pages count alike, as in the metric. Long blocks count for less than their words, as headings matter too.
     sizes = [words**0.8 for words in layout.words]
     scale = sum(size * (label + 0.15) for size, label in zip(sizes, labels, strict=True)) + 30
@@ -173,8 +174,7 @@ def _matrix(example):
 
 def _direction(feature):
     """Common sense that the trees may not contradict, which helps on pages unlike those they were trained on."""
-    if feature.startswith(("name_", "text_")) or feature in (
-        "heading_lean",
+    if feature.startswith(("name_", "text_", "heading_l")) or feature in (
         "in_main",
         "in_code",
         "like_title",

@@ -6,26 +6,30 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from scoutkit.words import terms
+from scoutkit.words import search_terms, terms
 
 __all__ = ["Passage", "best_passages", "bm25_scores", "break_before", "plain_text", "terms"]
 
-MAX_PASSAGE_CHARS = 1500
+MAX_PASSAGE_CHARS = 2400
+PIECE_CHARS = 800  # of a paragraph too long to be one passage
 MIN_PASSAGE_CHARS = 120
 
 _K1, _B = 1.2, 0.75
+# A question often names its subject with words that only the paragraphs nearby repeat.
+_NEIGHBOUR_SHARE = 0.15
 _BREAKS = (r"\n\n", r"\n", r"[.!?؟।]\s|[。！？]", r"\s|[，、；]")
 _BLOCK = re.compile(
     r"^(`{3,})[^`\n]*\n(?s:.*?)(?:^\1$|\Z)|^[^\S\n]*\S.*(?:\n(?!#{1,6} |```)[^\S\n]*\S.*)*", re.MULTILINE
 )
 _HEADING = re.compile(r"(#{1,6}) (.*)")
 _TARGET = r"\((?:[^()\s]|\([^()\s]*\))*+(?: \"[^\"\n]*\")?\)"
-_IMAGE = re.compile(r"(?<!\\)!\[[^\[\]\n]*\]" + _TARGET)
-_LINK = re.compile(r"(?<!\\)\[((?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*\])*+)\]" + _TARGET)
+_LABEL = r"(?:[^\[\]\\\n]|\\.|\[[^\[\]\n]*\](?:" + _TARGET + r")?)*+"
+_LINK = re.compile(rf"(?<!\\)(?P<image>!)?\[(?P<label>{_LABEL})\]{_TARGET}")
 _CODE_OR_MARK = re.compile(
     r"^(?P<fence>`{3,})[^`\n]*\n(?P<block>(?s:.*?))(?:\n(?P=fence)$|\Z)"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|(?<!`)(?P<ticks>`{1,3})(?P<code>[^`\n]+)(?P=ticks)"
+    rf"|{_LINK.pattern}"
     r"|(?P<stars>\*{1,3}|~~)(?=[^\s*])(?P<starred>(?:[^*~\\\n]|\\.|~(?!~))++)(?<!\s)(?P=stars)"
     r"|(?<!\w)(?P<bars>_{1,2})(?=[^\s_])(?P<barred>[^_\n]++)(?<![\s\\])(?P=bars)(?!\w)",
     re.MULTILINE,
@@ -44,15 +48,15 @@ class Passage:
 
 def plain_text(markdown: str) -> str:
     """The words as a reader sees them: links as their text, and no images, escapes or emphasis marks."""
-    return _CODE_OR_MARK.sub(_unmarked, _without_targets(markdown))
+    return _CODE_OR_MARK.sub(_unmarked, markdown)
 
 
 def bm25_scores(query: str, texts: Sequence[str]) -> list[float]:
     """How well each text matches the query, among these texts. 0 means no shared term."""
-    wanted = set(terms(query))
+    wanted = set(search_terms(query))
     lengths, matches = [], []
     for text in texts:
-        found = terms(text)
+        found = search_terms(text)
         lengths.append(len(found))
         matches.append(Counter(filter(wanted.__contains__, found)))
     spread = Counter(term for counts in matches for term in counts)
@@ -76,8 +80,12 @@ def best_passages(
     """
     if max_chars < 1:
         return []
-    passages = list(_split(text, min(MAX_PASSAGE_CHARS, max(1, max_chars * 3 // 4)), start))
-    scores = bm25_scores(query, [f"{each.heading}\n{_without_targets(each.text)}" for each in passages])
+    passages = list(_split(text, max_chars, start, overhead))
+    own = bm25_scores(query, [f"{each.heading}\n{_without_targets(each.text)}" for each in passages])
+    scores = [
+        score and score + _NEIGHBOUR_SHARE * max([0, *own[max(0, at - 2) : at], *own[at + 1 : at + 3]])
+        for at, score in enumerate(own)
+    ]
     any_match = any(scores)
     chosen, room = [], max_chars
     for score, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0]):
@@ -98,17 +106,18 @@ def break_before(text: str, earliest: int, latest: int) -> int:
     return latest
 
 
-def _split(text: str, limit: int, since: int) -> Iterator[Passage]:
-    for heading, begin, end in _paragraphs(text, limit):
+def _split(text: str, max_chars: int, since: int, overhead: Callable[[Passage], int]) -> Iterator[Passage]:
+    """A paragraph stays whole if it can be returned whole."""
+    for heading, begin, end in _paragraphs(text, min(PIECE_CHARS, max_chars // 2)):
         begin = max(begin, since)
-        while begin < end:
-            # Even pieces, so that a long paragraph leaves no scrap at its end.
-            size = math.ceil((end - begin) / math.ceil((end - begin) / limit))
-            cut = (
-                end
-                if end - begin <= limit
-                else break_before(text, begin + size // 2, begin + min(limit, size * 5 // 4))
-            )
+        room = min(MAX_PASSAGE_CHARS, max_chars - overhead(Passage("", end, heading, 0)))
+        limit = room if end - begin <= room else min(PIECE_CHARS, room)
+        while begin < end and limit > 0:
+            cut = end
+            if end - begin > limit:
+                # Even pieces, so that no scrap is left at the end.
+                size = math.ceil((end - begin) / math.ceil((end - begin) / limit))
+                cut = break_before(text, begin + size // 2, begin + min(limit, size * 5 // 4))
             if piece := text[begin:cut].rstrip():
                 yield Passage(piece, begin, heading, 0)
             begin = cut
@@ -132,10 +141,10 @@ def _paragraphs(text: str, limit: int) -> Iterator[tuple[str, int, int]]:
 
 
 def _without_targets(markdown: str) -> str:
-    return _LINK.sub(r"\1", _IMAGE.sub("", markdown)) if "](" in markdown else markdown
+    return _LINK.sub(r"\g<label>", markdown) if "](" in markdown else markdown
 
 
 def _unmarked(match: re.Match[str]) -> str:
-    if emphasised := match["starred"] or match["barred"]:
-        return _CODE_OR_MARK.sub(_unmarked, emphasised)
+    if inner := match["starred"] or match["barred"] or match["label"]:
+        return "" if match["image"] else plain_text(inner)
     return match["escaped"] or match["code"] or match["block"] or ""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 STEM_LETTERS = 5
+ROOT_LETTERS, LONG_STEM_LETTERS = 4, 7
 
 # Scripts written without spaces between words, and Korean, whose words carry long endings.
 UNSPACED = (
@@ -19,12 +20,23 @@ _ARABIC_ARTICLE = re.compile(r"\b(?:[وفبك]?ال|لل)(?=\w\w)")
 
 def terms(text: str) -> list[str]:
     """Words folded and cut to a stem; pairs of characters where a script has no spaces. Numbers stay whole."""
-    found = []
+    found: list[str] = []
     for run, word in _TOKEN.findall(fold(text)):
-        if word:
-            found.append(word[:STEM_LETTERS] if word.isalpha() or not _has_digit(word) else word)
+        found += [_stem(word, STEM_LETTERS)] if word else _pieces(run, 2)
+    return found
+
+
+def search_terms(text: str) -> list[str]:
+    """Like `terms`, with each word cut twice: the short root forgives endings, and the long stem rewards exactness."""
+    found: list[str] = []
+    for run, word in _TOKEN.findall(fold(text)):
+        if word.isalpha():
+            found += (word[:ROOT_LETTERS], word[:LONG_STEM_LETTERS] + "_")
+        elif word:
+            found += (_stem(word, ROOT_LETTERS), _stem(word, LONG_STEM_LETTERS) + "_")
         else:
-            found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
+            # Thai and its neighbours spell with letters, of which two say little.
+            found += _pieces(run, 3) if run < "\u3040" else [*run, *_pieces(run, 2)]
     return found
 
 
@@ -36,5 +48,9 @@ def fold(text: str) -> str:
     return _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", bare).replace("ı", "i"))
 
 
-def _has_digit(word: str) -> bool:
-    return any(map(str.isdigit, word))
+def _stem(word: str, letters: int) -> str:
+    return word[:letters] if word.isalpha() or not any(map(str.isdigit, word)) else word
+
+
+def _pieces(run: str, size: int) -> list[str]:
+    return [run[at : at + size] for at in range(max(1, len(run) - size + 1))]

@@ -20,7 +20,7 @@ _DECLARED_LABEL = re.compile(
     rb"<(?:meta\s[^<>]{0,300}?charset|\?xml\s[^<>]{0,100}?encoding)\s*=\s*[\"']?\s*([\w.:-]+)|<!--.{0,2000}?-->",
     re.IGNORECASE | re.DOTALL,
 )
-_HIGH_RUN = re.compile(rb"[^<>\n\x80-\xff]{0,40}[\x80-\xff][^<>\n]{0,1000}")
+_HIGH_RUN = re.compile(rb"[\x80-\xff][^<>\n]{0,1000}")
 _PRESCAN_BYTES = 65_536
 _SAMPLE_BYTES = 16_000
 
@@ -103,8 +103,9 @@ def _detect(data: bytes) -> str:
     import chardet
 
     sample = bytearray()
-    for run in _HIGH_RUN.finditer(data, max(0, _first_high_byte(data) - 40)):
-        sample += run[0] + b"\n"
+    for run in _HIGH_RUN.finditer(data):
+        lead_in = re.split(rb"[<>\n\x80-\xff]", data[max(0, run.start() - 40) : run.start()])[-1]
+        sample += lead_in + run[0] + b"\n"
         if len(sample) > _SAMPLE_BYTES:
             break
     guess = (
@@ -112,8 +113,3 @@ def _detect(data: bytes) -> str:
         or "cp1252"
     )
     return _codec(guess) or guess
-
-
-def _first_high_byte(data: bytes) -> int:
-    match = re.search(rb"[\x80-\xff]", data)
-    return match.start() if match else 0

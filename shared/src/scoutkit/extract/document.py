@@ -11,6 +11,8 @@ from scoutkit.extract.pdf import extract_pdf
 from scoutkit.extract.result import MAX_TEXT_CHARS, Extracted, UnreadableError
 
 LARGE_BYTES = 1_000_000
+# Text takes up to four bytes a character in memory, and is copied as it is worked on.
+MAX_DECODED_BYTES = 10_000_000
 
 _MAX_FIELD_CHARS = 300
 # Control codes, zero-width spaces, direction overrides, lone surrogates, and the invisible "tag" copy of ASCII.
@@ -42,14 +44,14 @@ class Extractor:
 
 
 def extract_text(data: bytes, content_type: str, url: str) -> tuple[str, Extracted]:
-    text = decode_text(data, content_type).lstrip("\ufeff").rstrip("\x1a")
+    text = decode_text(data[:MAX_DECODED_BYTES], content_type).lstrip("\ufeff").rstrip("\x1a")
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text)
     kind, declared = sniff.text_type(text, content_type, url), sniff.media_type(content_type)
     # A more exact name for the same thing, such as application/rss+xml or text/x-python, is worth keeping.
     is_exact = declared.endswith(f"+{kind.partition('/')[2]}") or (kind == sniff.XML and declared == "text/xml")
     is_exact |= kind == sniff.PLAIN and declared.startswith("text/") and declared != sniff.HTML
-    return declared if is_exact else kind, _tidy(_extract(kind, text, url))
+    return declared if is_exact else kind, _tidy(_extract(kind, text, url), len(data) > MAX_DECODED_BYTES)
 
 
 def _extract(kind: str, text: str, url: str) -> Extracted:
@@ -65,14 +67,14 @@ def _extract(kind: str, text: str, url: str) -> Extracted:
     return readers.get(kind, Extracted)(text)
 
 
-def _tidy(found: Extracted) -> Extracted:
-    cut = f"Partial: only the first {MAX_TEXT_CHARS:,} characters were kept."
+def _tidy(found: Extracted, is_cut: bool = False) -> Extracted:
+    cut = "Partial: the document is very long, so only its beginning was read."
     return replace(
         found,
         text=_INVISIBLE.sub("", found.text[:MAX_TEXT_CHARS]).lstrip("\n").rstrip(),
         title=_one_line(found.title),
         author=_one_line(found.author),
-        notices=(*found.notices, cut) if len(found.text) > MAX_TEXT_CHARS else found.notices,
+        notices=(*found.notices, cut) if is_cut or len(found.text) > MAX_TEXT_CHARS else found.notices,
     )
 
 

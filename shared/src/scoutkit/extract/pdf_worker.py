@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 
-MAX_MEMORY_BYTES = 250_000_000
+MAX_MEMORY_BYTES = 180_000_000
 
 
 def main() -> None:

@@ -28,6 +28,7 @@ _ASKS_FOR_SCRIPTS = re.compile(
 )
 _WAITING = re.compile(r"(?:loading|please wait|加载中|正在加载|загрузка)[\w ]{0,25}\W*", re.IGNORECASE)
 _PARTIAL = "Partial: the page's markup is too large or too deeply nested, so only its beginning was read."
+_FLATTENED = "The page's markup is too deeply nested in places, where its text is given without structure."
 _FROM_DATA = "The page is built by JavaScript; this text comes from the data embedded in it."
 
 
@@ -41,7 +42,7 @@ def extract_webpage(html: str, url: str) -> Extracted:
         unwanted = set(placeholders)
         content = [block for block in content if block not in unwanted]
     words = sum(word_count(block.text) for block in content)
-    notices = [_PARTIAL] if outline.partial else []
+    notices = [_PARTIAL] if outline.partial else [_FLATTENED] if outline.flattened else []
     text = to_markdown(content, base)
     needs_scripts = words < THIN_WORDS and _is_shell(outline, content, placeholders)
     wall = find_wall(outline, words)
@@ -79,7 +80,7 @@ def _is_placeholder(block: Block) -> bool:
 def _is_shell(outline: Outline, content: Sequence[Block], placeholders: Sequence[Block]) -> bool:
     """Whether a page with little text is waiting for its scripts, and not simply short."""
     if not outline.has_scripts:
-        return bool(placeholders) and not content
+        return bool(outline.blocks) and not content
     own = [block for block in content if not block.element.flags & (NAV | HEADER | FOOTER | ASIDE | LINK)]
     own = [block for block in own if not block.element.heading]
     words = sum(word_count(block.text) for block in own)
@@ -90,7 +91,7 @@ def _is_shell(outline: Outline, content: Sequence[Block], placeholders: Sequence
 def _embedded_text(outline: Outline, items: Sequence[Item], base: str, shown_words: int, is_shell: bool) -> str:
     """Empty unless the data says clearly more than the page shows. A one-line description is not the content."""
     text = linked_data_text(items, base)
-    if is_shell and word_count(text) < 5 * THIN_WORDS:
+    if (is_shell or not shown_words) and word_count(text) < 5 * THIN_WORDS:
         text = max(text, framework_text(outline.scripts, base), key=len)
     has_body = any("articleBody" in item or "offers" in item for item in items)
     enough = SHELL_WORDS if has_body or not items else 3 * SHELL_WORDS

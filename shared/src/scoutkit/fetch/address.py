@@ -9,6 +9,7 @@ from scoutkit.errors import InputError, UpstreamError
 
 MAX_URL_CHARS = 8000
 
+_KEPT = "%/?:@!$&'()*+,;=[]~"
 _WRAPPERS = ("<>", '""', "''", "``", "()", "[]", "“”", "‘’", "«»", "「」", "（）")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*\]\((\S+)\)")
 _INVISIBLE = re.compile("[\t\r\n\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
@@ -39,6 +40,13 @@ def clean_url(pasted: str) -> str:
         raise InputError(
             f"The url {pasted.strip()[:200]!r} is not a web address. Give one such as https://example.com/page."
         ) from None
+
+
+def with_route(pasted: str) -> str:
+    """`clean_url`, keeping a fragment such as `#/guide`, by which a script chooses the page to show."""
+    url = clean_url(pasted)
+    route = re.search(r"#(?:!|/).*", _unwrap(_INVISIBLE.sub("", pasted)))
+    return url + quote(route[0], safe=f"#{_KEPT}", errors="replace") if route else url
 
 
 def follow(base: str, reference: str) -> str:
@@ -96,9 +104,7 @@ def _assemble(scheme: str, rest: str) -> str:
     tail = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", path.replace("\\", "/") or "/") + query
     url = httpx.URL(f"{scheme}://{login}{at}{host}{quote(tail, safe=_KEPT)}")
     name = url.raw_host.decode().lower()
+    url.host  # noqa: B018 - raises on an international name that httpx cannot work with later
     if len(name) > 254 or not _HOST.fullmatch(name) or not (url.port is None or 0 < url.port < 65536):
         raise ValueError(name)
     return str(url)
-
-
-_KEPT = "%/?:@!$&'()*+,;=[]~"

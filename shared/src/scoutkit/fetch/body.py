@@ -22,24 +22,26 @@ class BodyReader:
         # Only a few bodies may be large at one time. That bounds memory, and ordinary pages never wait.
         self._large = asyncio.Semaphore(MAX_LARGE_AT_ONCE)
 
-    async def read(self, url: str, response: httpcore.Response, headers: httpx.Headers) -> tuple[bytes, bool]:
-        """The inflated body, and whether all of it arrived."""
+    async def read(
+        self, url: str, response: httpcore.Response, headers: httpx.Headers, held: AsyncExitStack
+    ) -> tuple[bytes, bool]:
+        """The inflated body, and whether all of it arrived. A large one keeps its turn until `held` closes."""
         declared = headers.get("content-length", "")
         if declared.isdecimal() and int(declared) > MAX_DOWNLOAD_BYTES:
             raise _too_large(url)
-        async with AsyncExitStack() as held:
-            is_large = False
+        is_large = False
 
-            async def append(buffer: io.BytesIO, piece: bytes) -> None:
-                nonlocal is_large
-                buffer.write(piece)
-                if buffer.tell() > MAX_DOWNLOAD_BYTES:
-                    raise _too_large(url)
-                if buffer.tell() > LARGE_BYTES and not is_large:
-                    is_large = True
-                    await held.enter_async_context(self._large)
+        async def append(buffer: io.BytesIO, piece: bytes) -> None:
+            nonlocal is_large
+            buffer.write(piece)
+            if buffer.tell() > MAX_DOWNLOAD_BYTES:
+                raise _too_large(url)
+            if buffer.tell() > LARGE_BYTES and not is_large:
+                is_large = True
+                await held.enter_async_context(self._large)
 
-            buffer, complete = io.BytesIO(), True
+        buffer, complete = io.BytesIO(), True
+        try:
             try:
                 async for piece in response.aiter_stream():
                     await append(buffer, piece)
@@ -53,9 +55,11 @@ class BodyReader:
                         await asyncio.sleep(0)
                 except DamagedStreamError:
                     complete = False
-        if not complete and not buffer.tell():
-            raise UpstreamError(f"The answer from {shown(url)} was damaged or broke off. Try again.")
-        return buffer.getvalue(), complete
+            if not complete and not buffer.tell():
+                raise UpstreamError(f"The answer from {shown(url)} was damaged or broke off. Try again.")
+            return buffer.getvalue(), complete
+        finally:
+            buffer.close()  # an error's traceback would keep it alive
 
 
 def _codings(headers: httpx.Headers, body: bytes) -> list[str]:

@@ -69,7 +69,7 @@ class Browser:
         self._users = 0
         self._idle: asyncio.Task[None] | None = None
 
-    async def render(self, document: Download, visit: Visit, timeout_s: float) -> tuple[str, bytes]:
+    async def render(self, document: Download, route: str, visit: Visit, timeout_s: float) -> tuple[str, bytes]:
         """The address that the page ended at, and its HTML as it then stood."""
         if find_spec("playwright") is None:
             raise ConfigError(
@@ -82,7 +82,7 @@ class Browser:
             self._idle.cancel()
         try:
             async with asyncio.timeout(timeout_s) as limit, self._tabs:
-                return await self._render(document, visit, (limit.when() or 0) - min(2, timeout_s / 4))
+                return await self._render(document, route, visit, (limit.when() or 0) - min(2, timeout_s / 4))
         except TimeoutError:
             raise UnreadableError(f"Its scripts did not finish within {timeout_s:g} s.") from None
         except Error:
@@ -97,7 +97,7 @@ class Browser:
             self._idle.cancel()
         await self._quit()
 
-    async def _render(self, document: Download, visit: Visit, settle_by: float) -> tuple[str, bytes]:
+    async def _render(self, document: Download, route: str, visit: Visit, settle_by: float) -> tuple[str, bytes]:
         # Shielded, so that a caller who gives up leaves no half-started browser that nothing would close.
         chromium = await asyncio.shield(self._start())
         context = await chromium.new_context(user_agent=USER_AGENT, service_workers="block", accept_downloads=False)
@@ -106,7 +106,7 @@ class Browser:
             await context.add_init_script(_NO_PEER_CONNECTIONS)
             await context.route("**/*", relay.answer)
             tab = relay.tab = await context.new_page()
-            await tab.goto(relay.url, wait_until="commit")
+            await tab.goto(f"{relay.url}#{route}" if route else relay.url, wait_until="commit")
             await _settle(tab, relay, settle_by)
             relay.raise_if_stranded()
             html = await tab.evaluate(_SNAPSHOT, MAX_DOWNLOAD_BYTES // 4)

@@ -4,11 +4,13 @@ import asyncio
 import base64
 import ssl
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 import httpcore
 import httpx
+from socksio import SOCKSError
 
 from scoutkit.config import Settings
 from scoutkit.errors import UpstreamError
@@ -34,6 +36,7 @@ _NETWORK_FAULTS = (
     httpcore.ProtocolError,
     httpcore.ProxyError,
     httpcore.TimeoutException,
+    SOCKSError,
     OSError,
 )
 
@@ -56,6 +59,9 @@ class Visit:
     before_request: Callable[[str], Awaitable[None]] | None = None
     # Headers for one address only, such as the validators of a stored copy.
     headers_for: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    # If given, a large body counts against the few allowed at once until this closes, not only while it downloads.
+    holding: AsyncExitStack | None = None
 
     def hop(self, origin: str, reference: str) -> str:
         self.hops += 1
@@ -100,13 +106,13 @@ class Downloader:
             (request.url.raw_host, request.url.port), asyncio.Semaphore(MAX_REQUESTS_PER_HOST)
         )
         try:
-            async with slots, self._connections.send(request) as response:
+            async with slots, self._connections.send(request) as response, AsyncExitStack() as held:
                 headers = httpx.Headers(response.headers)
                 if "set-cookie" in headers:
                     visit.cookies.extract_cookies(httpx.Response(response.status, headers=headers, request=request))
                 if _is_redirect(response.status, headers):
                     return Download(url, response.status, headers, b"")
-                body, complete = await self._bodies.read(url, response, headers)
+                body, complete = await self._bodies.read(url, response, headers, visit.holding or held)
                 return Download(url, response.status, headers, body, complete)
         except _NETWORK_FAULTS as error:
             raise UpstreamError(f"Cannot read {shown(url)}: {_explain(error)}") from None
@@ -123,6 +129,7 @@ def _build_request(url: str, visit: Visit, method: str, content: bytes | None) -
         login = f"{request.url.username}:{request.url.password}".encode()
         request.headers["Authorization"] = f"Basic {base64.b64encode(login).decode()}"
     if visit.cookies:
+        request.headers.encoding = "utf-8"  # sites do set cookies that are not ASCII
         visit.cookies.set_cookie_header(request)
     return request
 
@@ -133,7 +140,7 @@ def _explain(error: BaseException) -> str:
         return f"its certificate is not trusted ({cause.verify_message}). For a private authority, set SSL_CERT_FILE."
     if isinstance(cause, ssl.SSLError):
         return "the TLS handshake failed. If the site has no https, give the address with http://."
-    if isinstance(error, httpcore.ProxyError):
+    if isinstance(error, httpcore.ProxyError | SOCKSError):
         return "the proxy refused the request. Check HTTP_PROXY, HTTPS_PROXY and ALL_PROXY."
     if isinstance(error, httpcore.ConnectError):
         return "the connection failed. Check the address and any proxy setting, or try again later."

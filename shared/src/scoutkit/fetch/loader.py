@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from scoutkit.config import Settings
@@ -48,23 +48,24 @@ class Loader:
         self._browser = Browser(settings, downloader)
 
     async def load(self, url: str, visit: Visit, timeout_s: float, stored: Page | None) -> Loaded:
-        """`stored` is the copy whose validators the visit carries."""
+        """`stored` is the copy whose validators the visit carries. A fragment of `url` is for the browser alone."""
         clock = asyncio.get_running_loop().time
-        target, started = url, clock()
+        (target, _, route), started = url.partition("#"), clock()
         while True:
-            async with deadline(url, timeout_s, clock() - started):
-                download = await self._downloader.fetch(target, visit)
-            if download.status == 304 and stored:
-                return Loaded(stored, download.headers, unchanged=True)
-            await self._check_status(download, timeout_s)
-            kind, found = await self._extract(download, timeout_s)
+            async with AsyncExitStack() as visit.holding:
+                async with deadline(url, timeout_s, clock() - started):
+                    download = await self._downloader.fetch(target, visit)
+                if download.status == 304 and stored:
+                    return Loaded(stored, download.headers, unchanged=True)
+                await self._check_status(download, timeout_s)
+                kind, found = await self._extract(download, timeout_s)
             if not (target := _refresh_target(download, found, visit)):
                 break
         final_url, headers, reusable = download.url, dict(download.headers), download.complete
         if found.needs_scripts and not found.wall:
             # What scripts show can change while the document that loads them does not.
             headers = {name: value for name, value in headers.items() if name not in ("etag", "last-modified")}
-            final_url, found = await self._render(download, found, visit, timeout_s)
+            final_url, found = await self._render(download, route, found, visit, timeout_s)
             reusable &= not found.needs_scripts
         if found.wall:
             raise UpstreamError(f"{shown(final_url)} {found.wall.value}")
@@ -103,11 +104,11 @@ class Loader:
         raise status_error(download, wall)
 
     async def _render(
-        self, download: Download, shell: Extracted, visit: Visit, timeout_s: float
+        self, download: Download, route: str, shell: Extracted, visit: Visit, timeout_s: float
     ) -> tuple[str, Extracted]:
         """The page after its scripts have run; or, if they cannot, what it showed before and the reason."""
         try:
-            url, html = await self._browser.render(download, visit, timeout_s)
+            url, html = await self._browser.render(download, route, visit, timeout_s)
         except (ConfigError, UnreadableError) as error:
             notice = f"The page needs JavaScript, so its content may be missing. {error}"
             return download.url, replace(shell, notices=(*shell.notices, notice))

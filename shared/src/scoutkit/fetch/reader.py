@@ -7,7 +7,7 @@ from scoutkit.cache import Cache, DiskCache
 from scoutkit.concurrency import SingleFlight
 from scoutkit.config import Settings
 from scoutkit.errors import InputError
-from scoutkit.fetch.address import clean_url
+from scoutkit.fetch.address import with_route
 from scoutkit.fetch.copies import HeldCopies, digest_of
 from scoutkit.fetch.download import Downloader, Visit
 from scoutkit.fetch.excerpts import cut_excerpt, with_notice
@@ -64,7 +64,7 @@ class Reader:
 
     async def read(self, url: str, *, timeout_s: float | None = None, obey_robots: bool = False) -> Page:
         """The whole page. `timeout_s` bounds the download with its redirects, and again each later step."""
-        url, limit_s = clean_url(url), timeout_s or self._timeout_s
+        url, limit_s = with_route(url), timeout_s or self._timeout_s
         return await self._flights.join((url, limit_s, obey_robots), lambda: self._read(url, limit_s, obey_robots))
 
     async def excerpt(
@@ -75,7 +75,7 @@ class Reader:
             raise InputError("The length must be at least 1 and start at least 0.")
         if len(query) > MAX_QUERY_CHARS:
             raise InputError(f"The query is over {MAX_QUERY_CHARS:,} characters. Shorten it to the question itself.")
-        url, query = clean_url(url), query.strip()
+        url, query = with_route(url), query.strip()
         page, notice = await self._resume(url, timeout_s) if start else (await self.read(url, timeout_s=timeout_s), "")
         if not start and len(page.text) <= max_chars:
             self._copies.release(url)
@@ -118,7 +118,7 @@ class Reader:
             before_request=self._robots.check if obey_robots else None,
             headers_for={stored.page.final_url: stored.validators} if stored else {},
         )
-        self.cache_misses += 1
+        self.cache_misses += 1  # a revalidation too, since it asks the site
         loaded = await self._loader.load(url, visit, timeout_s, stored.page if stored else None)
         if loaded.reusable:
             await self._store.save(url, loaded.page, loaded.headers, stored if loaded.unchanged else None)

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from scoutkit.extract.content.layout import Layout, flagged_share
-from scoutkit.extract.content.vocabulary import Columns
+from scoutkit.extract.content.vocabulary import Columns, is_telling
 from scoutkit.extract.html import outline as o
 from scoutkit.extract.html.linked_data import Item, kind_of
 
@@ -25,10 +25,18 @@ _LANDMARKS = {
     "figure": o.FIGURE | o.QUOTE,
     "unseen": o.FOLDED | o.UNVOICED,
 }
+_PARTS = {
+    "comments": ("comment", "repl", "answer", "message"),
+    "reviews": ("review", "testimonial"),
+    "cards": ("card", "tile", "teaser"),
+    "products": ("product",),
+    "asides": ("related", "recommend", "carousel", "slider", "swiper"),
+}
+_PART_WORDS = [(word, 1 << bit) for bit, word in enumerate(word for words in _PARTS.values() for word in words)]
+_PART_MASKS = {part: sum(bit for word, bit in _PART_WORDS if word in words) for part, words in _PARTS.items()}
 _SENTENCE_ENDS = frozenset('.!?。！？।؟:："”)')
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€元円₽]")
 _DIGIT = re.compile(r"\d")
-_WORD = re.compile(r"\w+")
 _DISCUSSION = re.compile(r"forum|thread|topic|discuss|question|community", re.IGNORECASE)
 _PROSE_WORDS = 15
 
@@ -36,7 +44,7 @@ _PROSE_WORDS = 15
 def describe_blocks(layout: Layout, outline: o.Outline, items: Sequence[Item]) -> Columns:
     """Each block by itself, by its surroundings, and by the kind of page."""
     columns = _own(layout) | _likeness(layout, outline, items)
-    columns |= _surroundings(layout, columns) | _position(layout, columns["like_title"])
+    columns |= _surroundings(layout, columns) | _position(layout) | _parts(layout)
     return columns | {
         name: [value] * len(layout.blocks) for name, value in _page(layout, outline, items, columns).items()
     }
@@ -74,10 +82,8 @@ def _likeness(layout: Layout, outline: o.Outline, items: Sequence[Item]) -> Colu
         for name in ("name", "description", "text", "articleBody")
     ]
     declared = " ".join(" ".join(summaries)[:20_000].split())
-    title = set(_WORD.findall(f"{outline.title} {outline.meta.get('og:title', '')}".lower()))
-    openings = [block.text[:200].lower().split() for block in layout.blocks]
     return {
-        "like_title": [len(title.intersection(words)) / (len(title) + 1) for words in openings],
+        "like_title": layout.like_title,
         "declared": [len(block.text) > 15 and block.text[:40] in declared for block in layout.blocks],
     }
 
@@ -89,12 +95,19 @@ def _surroundings(layout: Layout, own: Columns) -> Columns:
     on_topic = layout.sums_before(own["like_title"])
     prices = [0, *accumulate(own["price"])]
     template_words = layout.template_totals(layout.words)
-    template_size = layout.template_totals([1] * len(layout.blocks))
+    template_size = layout.template_sizes
     before = layout.words_before
-    columns = {
+    columns: Columns = {
         "template_size": template_size,
         "template_share": [words / layout.total for words in template_words],
-        "template_words": [words / size for words, size in zip(template_words, template_size, strict=True)],
+        "template_words": layout.template_means(layout.words),
+        "template_linked": layout.template_means(layout.linked),
+        "template_repeats": layout.template_means(own["repeat"]),
+        "prose_before": [words / (prose[-1] + 1) for words in prose[:-1]],
+        "prose_since_top": [(words - prose[layout.top]) / (prose[-1] + 1) for words in prose[:-1]],
+        "section_words": list(map(layout.size, layout.sections)),
+        "section_linked": layout.means(linked, layout.sections),
+        "section_level": [layout.blocks[first].element.heading for first, _ in layout.sections],
         "prose_behind": layout.means(prose, layout.windows(-3, 0)),
         "prose_ahead": layout.means(prose, layout.windows(1, 4)),
         "repeats_around": layout.means(repeats, layout.rings[1]),
@@ -108,9 +121,26 @@ def _surroundings(layout: Layout, own: Columns) -> Columns:
     return columns
 
 
-def _position(layout: Layout, like_title: list[float]) -> Columns:
-    blocks, before = layout.blocks, layout.words_before
-    top = max(range(len(blocks)), key=lambda at: like_title[at] + {0: -0.6, 1: 0.5}.get(blocks[at].element.heading, 0))
+def _parts(layout: Layout) -> Columns:
+    """Comments are the content of a forum and the margin of an article; product cards are both, too."""
+    known: dict[str, int] = {"": 0}
+    inside: dict[o.Element | None, int] = {None: 0}
+    for element in layout.elements:
+        names = element.names if is_telling(layout, element) else ""
+        if names not in known:
+            lowered = names.lower()
+            known[names] = sum([bit for word, bit in _PART_WORDS if word in lowered])
+        inside[element] = inside[element.parent] | known[names]
+    found = [inside[block.element] for block in layout.blocks]
+    columns: Columns = {}
+    for part, mask in _PART_MASKS.items():
+        columns[f"in_{part}"] = [each & mask > 0 for each in found]
+        columns[f"page_{part}"] = [sum(compress(layout.words, columns[f"in_{part}"])) / layout.total] * len(found)
+    return columns
+
+
+def _position(layout: Layout) -> Columns:
+    blocks, before, top = layout.blocks, layout.words_before, layout.top
     # How much of the page the smallest element around both a block and the main heading holds.
     reach = [1.0] * len(blocks)
     first, last = top, top

@@ -9,14 +9,18 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from itertools import accumulate, repeat
-from operator import and_
+from itertools import accumulate
+from operator import and_, getitem
 from typing import TypeAlias
 
 # A leaf's value, or [feature, threshold, tree for values up to the threshold, tree for the rest].
 Tree: TypeAlias = "int | tuple[str, float, Tree, Tree]"
 
-LEAF_UNIT = 1 / 256
+LEAF_UNIT = 1 / 128
+
+_GROUP_SIZE = 12
+_SAMPLED_ROWS = 100
+_BATCH_ROWS = 500
 
 
 class Forest:
@@ -42,11 +46,21 @@ class Forest:
 
     def chances(self, columns: Mapping[str, Sequence[float]]) -> list[float]:
         """The probability of the positive class for each row."""
-        masks = [
-            map(survivors.__getitem__, map(bisect_left, repeat(cuts), columns[feature]))
-            for feature, (cuts, survivors) in self._tests.items()
-        ]
-        return [self._chance(reduce(and_, row)) for row in zip(*masks, strict=True)]
+        # Features that take few values on a page repeat together, so each combination is worked out once.
+        features = sorted(self._tests, key=lambda feature: len(set(columns[feature][:_SAMPLED_ROWS])))
+        groups = [features[at : at + _GROUP_SIZE] for at in range(0, len(features), _GROUP_SIZE)]
+        chances: list[float] = []
+        for first in range(0, len(columns[features[0]]), _BATCH_ROWS):
+            batch = slice(first, first + _BATCH_ROWS)
+            masks = [self._survivors(group, [columns[feature][batch] for feature in group]) for group in groups]
+            chances += [self._chance(reduce(and_, row)) for row in zip(*masks, strict=True)]
+        return chances
+
+    def _survivors(self, features: list[str], columns: list[Sequence[float]]) -> list[int]:
+        cuts, survivors = zip(*[self._tests[feature] for feature in features], strict=True)
+        rows = list(zip(*columns, strict=True))
+        known = {row: reduce(and_, map(getitem, survivors, map(bisect_left, cuts, row))) for row in set(rows)}
+        return [known[row] for row in rows]
 
     def _chance(self, alive: int) -> float:
         reached = alive ^ (alive & (alive - self._first_leaves))

@@ -4,13 +4,15 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from scoutkit.extract.html.outline import LINK, Block, Element
+from scoutkit.extract.html.outline import LINK, Block, Element, Outline
 from scoutkit.words import UNSPACED
 
 Span = tuple[int, int]
 
 _UNSPACED = re.compile(f"[{UNSPACED}]+")
-_NUMBERS = re.compile(r"\d+| #.*")
+_WORD = re.compile(r"\w+")
+_TOP_BONUS = {0: -0.6, 1: 0.5}  # by heading level
+_NUMBERS = re.compile(r"\d+")
 
 
 def word_count(text: str) -> int:
@@ -28,8 +30,16 @@ def flagged_share(block: Block, flag: int) -> float:
 
 
 class Layout:
-    def __init__(self, blocks: Sequence[Block]) -> None:
-        self.blocks = blocks
+    def __init__(self, outline: Outline) -> None:
+        blocks = self.blocks = outline.blocks
+        title = set(_WORD.findall(f"{outline.title} {outline.meta.get('og:title', '')}".lower()))
+        self.like_title = [
+            len(title.intersection(each.text[:200].lower().split())) / (len(title) + 1) for each in blocks
+        ]
+        # The block most likely to be the main heading.
+        self.top = max(
+            range(len(blocks)), key=lambda at: self.like_title[at] + _TOP_BONUS.get(blocks[at].element.heading, 0)
+        )
         self.words = [word_count(block.text) for block in blocks]
         self.words_before = [0, *accumulate(self.words)]
         self.total = self.words_before[-1]
@@ -46,6 +56,7 @@ class Layout:
         self.sections = self._sections()
         # Blocks that come from one template, such as the titles of all cards, share a number.
         self.templates = self._templates()
+        self.template_sizes = self.template_totals([1] * len(blocks))
 
     def size(self, span: Span) -> int:
         return self.words_before[span[1]] - self.words_before[span[0]]
@@ -71,6 +82,9 @@ class Layout:
             totals[template] += value
         return [totals[template] for template in self.templates]
 
+    def template_means(self, values: Sequence[float]) -> list[float]:
+        return [total / size for total, size in zip(self.template_totals(values), self.template_sizes, strict=True)]
+
     def _ring(self, min_blocks: int, min_words: float) -> list[Span]:
         before = self.words_before
         spans: dict[Element | None, Span] = {None: (0, len(self.blocks))}
@@ -88,7 +102,9 @@ class Layout:
         numbers: dict[object, int] = {}
         paths: dict[Element | None, int] = {None: -1}
         for element in self.elements:
-            first_class = _NUMBERS.sub("", element.names).partition(" ")[0] if element.names else ""
+            first_class = element.names.partition(" ")[0]
+            if not first_class.isalpha():
+                first_class = _NUMBERS.sub("", first_class)
             paths[element] = numbers.setdefault((paths[element.parent], element.tag, first_class), len(numbers))
         return [paths[block.element] for block in self.blocks]
 

@@ -1,5 +1,6 @@
 """Chooses the blocks that make up a page's main content."""
 
+import re
 from collections.abc import Sequence
 
 from scoutkit.extract.content.layout import Layout
@@ -11,7 +12,10 @@ from scoutkit.extract.html.linked_data import Item
 MAX_CLASSIFIED_BLOCKS = 25_000
 # Leaving out an answer does more harm than letting a stray line in, so the cut is set below the best for F1.
 LENIENCY = 0.95
+# When the best F1 in reach is this low, the classifier has recognised nothing as content.
+MIN_CONFIDENCE = 0.25
 
+_FURNITURE_NAME = re.compile(r"cookie|consent|menu|nav(?!y)|footer|sidebar|advert|newsletter", re.IGNORECASE)
 _FURNITURE = o.NAV | o.FOOTER | o.ASIDE | o.DIALOG
 _WHOLE_TAGS = frozenset(["table", "ul", "ol", "dl", "blockquote", "p"])
 _SHORT_PAGE_WORDS = 100
@@ -23,45 +27,63 @@ def main_content(outline: o.Outline, items: Sequence[Item]) -> list[o.Block]:
         return []
     if len(outline.blocks) > MAX_CLASSIFIED_BLOCKS:
         return [block for block in outline.blocks if not block.element.flags & _FURNITURE] or outline.blocks
-    layout = Layout(outline.blocks)
+    layout = Layout(outline)
     return choose(layout, content_chances(layout, outline, items))
 
 
 def choose(layout: Layout, chances: Sequence[float]) -> list[o.Block]:
     """The likely blocks, and then whatever they need to make sense."""
-    cut = _best_cut(layout, chances) * LENIENCY
-    kept = [chance >= cut for chance in chances]
-    _keep_bare_page(layout, kept)
+    confidence = _best_f1(layout, chances)
+    # A block raises the expected F1 exactly when its chance is above half of that F1.
+    kept = [chance >= confidence / 2 * LENIENCY for chance in chances]
+    if confidence < MIN_CONFIDENCE:
+        kept = _all_but_furniture(layout)
+    elif _is_bare(layout):
+        kept = [is_kept or is_open for is_kept, is_open in zip(kept, _outside_furniture(layout), strict=True)]
+    _complete_series(layout, kept, chances)
     _complete_structures(layout, kept)
     _close_gaps(layout, kept)
     _restore_headings(layout, kept, chances)
     return [block for block, is_kept in zip(layout.blocks, kept, strict=True) if is_kept]
 
 
-def _best_cut(layout: Layout, chances: Sequence[float]) -> float:
-    """The chance above which a block raises the expected F1, which is half of the best F1 in reach."""
+def _best_f1(layout: Layout, chances: Sequence[float]) -> float:
+    """The highest word F1 to be expected from keeping the likeliest blocks."""
     expected = layout.sums_before(chances)[-1]
     best = hits = taken = 0.0
     for chance, words in sorted(zip(chances, layout.words, strict=True), reverse=True):
         hits, taken = hits + chance * words, taken + words
         best = max(best, 2 * hits / (taken + expected))
-    return best / 2
+    return best
 
 
-def _keep_bare_page(layout: Layout, kept: list[bool]) -> None:
+def _is_bare(layout: Layout) -> bool:
     """A page with next to nothing outside its landmarks, or with no links there, has no more furniture to find."""
     inside = [at for at, block in enumerate(layout.blocks) if not block.element.flags & _FURNITURE]
-    is_short = sum(layout.words[at] for at in inside) < _SHORT_PAGE_WORDS
-    if is_short or not any(layout.linked[at] > 0.9 for at in inside):
-        for at in inside:
-            kept[at] = kept[at] or not _is_named_as_furniture(layout.blocks[at])
+    return sum(layout.words[at] for at in inside) < _SHORT_PAGE_WORDS or all(layout.linked[at] < 0.9 for at in inside)
 
 
-def _is_named_as_furniture(block: o.Block) -> bool:
-    names = " ".join(each.names for each in block.element.lineage() if each.tag not in ("body", "html")).lower()
-    return any(
-        word in names for word in ("cookie", "consent", "menu", "nav", "footer", "sidebar", "advert", "newsletter")
-    )
+def _all_but_furniture(layout: Layout) -> list[bool]:
+    """Nothing at all, if the page is furniture with a few scraps between: the frame of a page that scripts fill."""
+    kept = _outside_furniture(layout)
+    words = layout.sums_before(kept)[-1]
+    is_frame = words < _SHORT_PAGE_WORDS < layout.total and words < layout.total / 3
+    return [False] * len(kept) if is_frame else kept
+
+
+def _outside_furniture(layout: Layout) -> list[bool]:
+    is_furniture: dict[o.Element | None, bool] = {None: False}
+    for element in layout.elements:
+        is_named = element.tag not in ("html", "body") and _FURNITURE_NAME.search(element.names)
+        is_furniture[element] = is_furniture[element.parent] or bool(element.flags & _FURNITURE or is_named)
+    return [not is_furniture[block.element] for block in layout.blocks]
+
+
+def _complete_series(layout: Layout, kept: list[bool], chances: Sequence[float]) -> None:
+    """When nearly all posts or cards of one template are kept, the last few are not left out."""
+    for at, share in enumerate(layout.template_means(kept)):
+        if share >= 0.85 and chances[at] > 0.2 and layout.blocks[at].element.tag != "p":
+            kept[at] = True
 
 
 def _complete_structures(layout: Layout, kept: list[bool]) -> None:

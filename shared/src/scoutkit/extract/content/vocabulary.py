@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from scoutkit.extract.content.layout import Layout
 from scoutkit.extract.html.outline import Element
@@ -46,11 +47,15 @@ class Vocabulary:
             for first, _ in set(layout.sections)
         }
         heading = {first: min(each) + max(each) for first, each in headings.items()}
+        past_top = [heading[first] if first > layout.top else 0 for first, _ in layout.sections]
         return self._measure_names(layout) | {
             "text_lean": text,
             "text_lowest": list(map(min, leans)),
             "text_lean_near": layout.means(sums, layout.rings[0]),
             "text_lean_around": layout.means(sums, layout.rings[1]),
+            # Once "Related posts" or "Comments" has been passed, what follows is seldom content.
+            "heading_lowest_yet": list(accumulate(past_top, min)),
+            "text_lean_template": layout.template_means(text),
             "heading_lean": [heading[first] for first, _ in layout.sections],
         }
 

@@ -9,7 +9,6 @@ from scoutkit.extract.content.layout import word_count
 from scoutkit.extract.html.linked_data import Item, kind_of, text_of
 from scoutkit.extract.html.markdown import fragment_markdown
 
-_MAX_SCRIPT_CHARS = 3_000_000
 _MAX_VALUES = 200_000
 _MAX_PIECES = 2000
 _MAX_TRIES = 50
@@ -69,8 +68,6 @@ def framework_text(scripts: Iterable[str], base: str) -> str:
 
 
 def _json_in(script: str) -> Iterator[object]:
-    if len(script) > _MAX_SCRIPT_CHARS:
-        return
     decoder, at = json.JSONDecoder(strict=False), 0
     for _ in range(_MAX_TRIES):
         if not (start := _DATA_START.search(script, at)):

@@ -4,25 +4,25 @@ from collections.abc import Mapping
 
 from scoutkit.extract.html.outline import Outline
 
-_NOTED_TAGS = frozenset(["meta", "base", "time", "input", "script"])
+NOTED_TAGS = frozenset(["meta", "base", "time", "input"])
 _MAX_NOTES = 500
-_MIN_DATA_CHARS = 200
+_MAX_NOTE_CHARS = 8000
+_MIN_DATA_CHARS = 100
+_MAX_DATA_CHARS = 4_000_000  # for the whole page; parsed JSON takes many times the memory of its text
 
 
 class FactCollector:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
+        self._room = _MAX_DATA_CHARS
 
     def see(self, tag: str, attributes: Mapping[str, str]) -> None:
         outline = self._outline
-        if tag not in _NOTED_TAGS:
-            if tag == "div" and len(attributes) > 1:
-                self._see_data_attributes(attributes)
-        elif tag == "meta":
+        if tag == "meta":
             get = attributes.get
             name = get("property") or get("name") or get("itemprop") or get("http-equiv")
             if name and get("content") and len(outline.meta) < _MAX_NOTES:
-                outline.meta.setdefault(name.lower().strip(), attributes["content"].strip())
+                outline.meta.setdefault(name.lower().strip(), attributes["content"][:_MAX_NOTE_CHARS].strip())
         elif tag == "base":
             outline.base = outline.base or attributes.get("href", "")
         elif tag == "time" and "datetime" in attributes and len(outline.times) < _MAX_NOTES:
@@ -35,13 +35,18 @@ class FactCollector:
         if tag == "title":
             outline.title = outline.title or " ".join(text[:2000].split())
         elif "ld+json" in attributes.get("type", ""):
-            outline.linked_data.append(text)
+            self._keep(text, outline.linked_data)
         else:
             outline.has_scripts |= "json" not in attributes.get("type", "")
             if len(text) > _MIN_DATA_CHARS:
-                outline.scripts.append(text)
+                self._keep(text, outline.scripts)
 
-    def _see_data_attributes(self, attributes: Mapping[str, str]) -> None:
+    def see_data(self, attributes: Mapping[str, str]) -> None:
         for value in attributes.values():
             if len(value) > _MIN_DATA_CHARS and value.startswith('{"'):
-                self._outline.scripts.append(value)
+                self._keep(value, self._outline.scripts)
+
+    def _keep(self, data: str, kept: list[str]) -> None:
+        if len(data) <= self._room:
+            self._room -= len(data)
+            kept.append(data)

@@ -7,13 +7,12 @@ from urllib.parse import urljoin
 from scoutkit.extract.html.outline import BOLD, CODE, FORMULA, ITALIC, STRUCK, SUB, SUP, Block, Run
 from scoutkit.extract.html.text_flow import LINE_BREAK
 
-_MAX_LINK_CHARS = 1000
+_MAX_LINK_CHARS = 600
 _STYLES = BOLD | ITALIC | CODE | STRUCK | SUP | SUB | FORMULA
-_SPACE = re.compile(f"[^\\S{LINE_BREAK}]+")
-_BREAK = re.compile(f" ?{LINE_BREAK}[ {LINE_BREAK}]*")
 # Only what would change meaning is escaped, so that snake_case and 2 * 3 stay as they were written.
 _AMBIGUOUS = re.compile(r"\\(?=[!-/:-@\[-`{-~])|`|\*(?=\S)|(?<=\S)\*|(?<!\w)_(?=\S)|\](?=\()|<(?=[A-Za-z/!])")
-_LOOKS_LIKE_A_BLOCK = re.compile(r"^(?=#{1,6} |>|~~~)", re.MULTILINE)
+_MARK = re.compile(r"[\\`*_\]<]")
+_LOOKS_LIKE_A_BLOCK = re.compile(r"#{1,6} |>|~~~")
 _TARGET_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "|": "%7C", "<": "%3C", ">": "%3E"})
 
 
@@ -24,8 +23,8 @@ def inline_markdown(block: Block, base: str) -> str:
         target = _absolute(href, base) if href else ""
         text = "".join([_styled(group, style) for style, group in _by_style(list(runs), styles)])
         pieces.append(_wrap(_safe_label(text), "[", f"]({target})") if target else text)
-    text = _BREAK.sub("\n", _SPACE.sub(" ", "".join(pieces))).strip()
-    return _LOOKS_LIKE_A_BLOCK.sub(r"\\", text)
+    lines = [" ".join(line.split()) for line in "".join(pieces).split(LINE_BREAK)]
+    return "\n".join([f"\\{line}" if _LOOKS_LIKE_A_BLOCK.match(line) else line for line in lines if line])
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -45,7 +44,8 @@ def _styled(text: str, style: int) -> str:
         return _wrap(text, ticks + padding, padding + ticks)
     if style & FORMULA:
         return text
-    text = _AMBIGUOUS.sub(r"\\\g<0>", text)
+    if _MARK.search(text):
+        text = _AMBIGUOUS.sub(r"\\\g<0>", text)
     if not style or not any(map(str.isalnum, text)):
         return text
     if style & (SUP | SUB):
@@ -78,7 +78,7 @@ def _absolute(href: str, base: str) -> str:
         target = href if href.startswith(("https://", "http://")) else urljoin(base, href)
     except ValueError:
         return ""
-    if not target.lower().startswith(("https://", "http://", "mailto:")):
+    if len(target) > _MAX_LINK_CHARS or not target.lower().startswith(("https://", "http://", "mailto:")):
         return ""
     return "".join(target.translate(_TARGET_ESCAPES).split())
 

@@ -7,7 +7,6 @@ from typing import Any
 Item = dict[str, Any]
 
 _MAX_ITEMS = 5000
-_MAX_SOURCE_CHARS = 2_000_000
 
 
 def linked_items(sources: Iterable[str]) -> list[Item]:
@@ -15,7 +14,7 @@ def linked_items(sources: Iterable[str]) -> list[Item]:
     items: list[Item] = []
     for source in sources:
         try:
-            pending = [json.loads(source[:_MAX_SOURCE_CHARS].strip().rstrip(";"), strict=False)]
+            pending = [json.loads(source.strip().rstrip(";"), strict=False)]
         except (ValueError, RecursionError):
             continue
         while pending and len(items) < _MAX_ITEMS:

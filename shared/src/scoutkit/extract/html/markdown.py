@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from html import unescape
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 
 from scoutkit.extract.html.inline import fenced, inline_markdown
 from scoutkit.extract.html.outline import ITEM, PRE, QUOTE, Block, Element
 from scoutkit.extract.html.parser import parse_html
 from scoutkit.extract.html.tables import table_markdown, table_of
+from scoutkit.extract.result import MAX_TEXT_CHARS
 
 _MAX_NESTING = 8
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|strong|em|span|pre|code|td)>|<(?:br|p|img)[ />]")
@@ -21,10 +22,10 @@ def to_markdown(blocks: Sequence[Block], base: str) -> str:
     writer = _Writer()
     for table, group in groupby(blocks, table_of):
         members = list(group)
-        if table and (grid := table_markdown(table, members, base)):
+        if table and writer.chars <= MAX_TEXT_CHARS and (grid := table_markdown(table, members, base)):
             writer.write(grid, table)
         else:
-            for block in members:
+            for block in takewhile(lambda _: writer.chars <= MAX_TEXT_CHARS, members):
                 writer.write(_block_markdown(block, base), block.element)
     return "".join(writer.pieces)
 
@@ -40,6 +41,7 @@ class _Writer:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
+        self.chars = 0
         self._holders: list[Element] = []
 
     def write(self, text: str, element: Element) -> None:
@@ -58,6 +60,7 @@ class _Writer:
         if self.pieces:
             self.pieces.append("\n" if self._is_next_item(holders) else f"\n{shared.rstrip()}\n")
         self.pieces.append(first + text.replace("\n", f"\n{rest}"))
+        self.chars += len(self.pieces[-1])
         self._holders = holders
 
     def _is_next_item(self, holders: list[Element]) -> bool:

@@ -61,4 +61,5 @@ class Outline:
     has_scripts: bool = False
     has_empty_mount: bool = False  # an element such as <div id="root">, left for a framework to fill
     has_password_field: bool = False
+    flattened: bool = False  # some elements were nested too deeply to be kept
     partial: bool = False

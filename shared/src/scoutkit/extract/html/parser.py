@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from lxml import etree  # type: ignore[import-untyped]
 
-from scoutkit.extract.html.facts import FactCollector
+from scoutkit.extract.html.facts import NOTED_TAGS, FactCollector
 from scoutkit.extract.html.numbering import NUMBERED_TAGS, Numbering
 from scoutkit.extract.html.outline import FOLDED, HEADING_LEVELS, LINK, NOSCRIPT, PRE, UNVOICED, Element, Outline
 from scoutkit.extract.html.tags import BLOCK_TAGS, CAPTURED_TAGS, ROLE_FLAGS, TAG_FLAGS, TRANSPARENT_TAGS, UNSEEN_TAGS
-from scoutkit.extract.html.text_flow import TextFlow
+from scoutkit.extract.html.text_flow import MAX_PAGE_CHARS, TextFlow
 from scoutkit.extract.html.veils import Veils
 from scoutkit.extract.html.visibility import Visibility, sets_unreadable_font
 
@@ -22,8 +22,10 @@ MAX_PARSE_S = 4
 
 _CHUNK_BYTES = 16_384
 _MAX_NAME_CHARS = 300
+_NAMING_ATTRIBUTES = ("id", "role", "itemprop", "data-testid", "rel")
+_TELLING_ATTRIBUTES = frozenset([*_NAMING_ATTRIBUTES, "data-language", "data-lang", "aria-hidden", "style"])
 _UNREADABLE = 1 << 29
-_MOUNT = re.compile(r"^app-root|#(?:root|app|_+[a-z]+)(?![\w-])")
+_MOUNT = re.compile(r"#(?:root|app|_+[a-z]+)(?![\w-])")
 _FORMULA_IMAGE = re.compile(r"math|latex|equation|emoji")
 _CODE_FURNITURE = re.compile(r"\b(?:linenos?|line-?numbers?(?:-rows)?|gutter|lnt?|headerlink)(?![\w-])")
 
@@ -34,7 +36,10 @@ def parse_html(html: str) -> Outline:
     builder = _parse(data, unveiled=0)
     if not builder.outline.partial and (veil := builder.veils.over_whole_page(builder.outline)):
         builder = _parse(data, veil)
-    return builder.outline
+    # The parser and its target refer to each other, and would keep the page in memory until the next collection.
+    outline = builder.outline
+    vars(builder).clear()
+    return outline
 
 
 def _parse(data: bytes, unveiled: int) -> "_Builder":
@@ -72,12 +77,13 @@ class _Builder:
         return (
             self._elements > MAX_ELEMENTS
             or len(self.outline.blocks) > MAX_BLOCKS
+            or self._flow.chars > MAX_PAGE_CHARS
             or len(self._open) + self._unseen_depth > MAX_OPEN_TAGS
         )
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         # A refresh in <noscript> leads to a plea for JavaScript more often than to content.
-        if attributes and not (tag == "meta" and self._current.flags & NOSCRIPT):
+        if tag in NOTED_TAGS and not (tag == "meta" and self._current.flags & NOSCRIPT):
             self._facts.see(tag, attributes)
         if self._unseen_depth or tag in CAPTURED_TAGS or self._is_unseen(tag, attributes):
             self._start_unseen(tag, attributes)
@@ -90,6 +96,7 @@ class _Builder:
         if tag in BLOCK_TAGS:
             self._flow.boundary(parent, tag)
         if len(self._open) > MAX_DEPTH:
+            self.outline.flattened = True
             return
         self._elements += 1
         element = self._current = Element(
@@ -113,7 +120,7 @@ class _Builder:
             if tag in BLOCK_TAGS:
                 self._flow.boundary(self._current, tag)
             element.last = len(self.outline.blocks)
-            if element.first == element.last and tag in ("div", "app-root") and _MOUNT.search(f"{tag} {element.names}"):
+            if element.first == element.last and (tag == "app-root" or _MOUNT.search(element.names)):
                 self.outline.has_empty_mount = True
 
     def data(self, text: str) -> None:
@@ -146,8 +153,10 @@ class _Builder:
 
     def _start_unseen(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._unseen_depth += 1
+        if self._unseen_depth == 1:
+            self._facts.see_data(attributes)
         if tag in ("h1", "main"):
-            self.veils.see_landmark()
+            self.veils.see_landmark(tag)
         if self._capture:
             if tag == "annotation" and "tex" in attributes.get("encoding", ""):
                 self._captured.clear()
@@ -176,18 +185,19 @@ class _Builder:
     def _describe(self, element: Element, attributes: Mapping[str, str]) -> None:
         get = attributes.get
         names = get("class", "")[:_MAX_NAME_CHARS]
-        if len(attributes) > 1 or not names:
-            for name in ("id", "role", "itemprop", "data-testid", "rel"):
+        if element.tag == "a" and "href" in attributes:
+            element.flags |= LINK
+            element.href = attributes["href"]
+        if not _TELLING_ATTRIBUTES.isdisjoint(attributes):
+            for name in _NAMING_ATTRIBUTES:
                 if name in attributes:
                     names = f"{names} #{attributes[name][:_MAX_NAME_CHARS]}"
+            self._facts.see_data(attributes)
             if language := get("data-language") or get("data-lang"):
                 names = f"{names} language-{language[:30]}"
             element.flags |= ROLE_FLAGS.get(get("role", ""), 0) | (UNVOICED if get("aria-hidden") == "true" else 0)
             if "style" in attributes and (is_unreadable := sets_unreadable_font(attributes["style"])) is not None:
                 element.flags = element.flags | _UNREADABLE if is_unreadable else element.flags & ~_UNREADABLE
-            if element.tag == "a" and "href" in attributes:
-                element.flags |= LINK
-                element.href = attributes["href"]
         element.names = names
         if self._is_folded:
             element.flags |= FOLDED

@@ -5,8 +5,9 @@ import re
 from scoutkit.extract.html.outline import CODE, FORMULA, LINK, PRE, SUB, SUP, Block, Element, Run
 
 LINE_BREAK = "\u2028"
+MAX_PAGE_CHARS = 6_000_000
 
-_MAX_RUNS = 20_000
+_MAX_BLOCK_CHARS = 100_000
 _SEPARATE_TAGS = frozenset(["span", "a", "button", "label", "time", "small", "div"])
 _STARTS_AFRESH = re.compile(r"[A-ZÀ-ÞА-Я0-9$€£¥#].")
 _ENDS_OPEN = re.compile(r"\d[.,:]$|[\s(\[/$€£¥“\"'-]$")
@@ -15,21 +16,23 @@ _ENDS_OPEN = re.compile(r"\d[.,:]$|[\s(\[/$€£¥“\"'-]$")
 class TextFlow:
     def __init__(self, blocks: list[Block]) -> None:
         self.saw_image = False
+        self.chars = 0
+        self._block_start = 0
         self._blocks = blocks
         self._runs: list[Run] = []
 
     def add(self, text: str, element: Element) -> None:
         runs = self._runs
-        if runs:
-            if runs[-1][1] is not element and _stand_apart(runs[-1], text, element):
-                text = f" {text}"
-            elif len(runs) > _MAX_RUNS and text[-1:].isspace():
-                runs.append((text, element))
-                self._flush()
+        if not runs:
+            if text.isspace() and not element.flags & PRE:
                 return
-        elif text.isspace() and not element.flags & PRE:
-            return
-        runs.append((text, element))
+        elif runs[-1][1] is not element and _stand_apart(runs[-1], text, element):
+            text = f" {text}"
+        self.chars += len(text)
+        if self.chars - self._block_start > _MAX_BLOCK_CHARS:
+            self._add_long(text, element)
+        else:
+            runs.append((text, element))
 
     def add_formula(self, source: str, parent: Element) -> None:
         source = " ".join(source.split())
@@ -43,7 +46,7 @@ class TextFlow:
 
     def line_break(self, element: Element) -> None:
         if element.flags & PRE:
-            self._runs.append(("\n", element))
+            self.add("\n", element)
             return
         previous = next((text for text, _ in self._runs[:-4:-1] if text == LINE_BREAK or not text.isspace()), "")
         if previous == LINE_BREAK:
@@ -60,7 +63,19 @@ class TextFlow:
         elif tag != "td" and not self._runs[-1][0].endswith("\n"):
             self._runs.append(("\n", outer))
 
+    def _add_long(self, text: str, element: Element) -> None:
+        """Endless text is cut into blocks at a space, because working on a block takes many times its size."""
+        at = 0
+        while at < min(len(text), MAX_PAGE_CHARS):
+            space = text.rfind(" ", at + 1, at + _MAX_BLOCK_CHARS)
+            end = space if space > 0 else at + _MAX_BLOCK_CHARS
+            self._runs.append((text[at:end], element))
+            if space > 0 or end < len(text):
+                self._flush()
+            at = end
+
     def _flush(self) -> None:
+        self._block_start = self.chars
         runs, self._runs = self._runs, []
         if text := " ".join("".join([piece for piece, _ in runs]).split()):
             self._blocks.append(Block(_around(runs), runs, text, self.saw_image))
