@@ -1,0 +1,87 @@
+"""Walks folders. Names are filtered first, and `stat` is called only when the query needs it."""
+
+import os
+import stat
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scoutkit.errors import InputError
+from scoutkit.pasted import printable
+from scoutkit.paths import AllowedRoots
+from scoutkit_images.listing.query import Query
+
+_WALK_SECONDS = 40
+
+
+@dataclass
+class Found:
+    names: list[str] = field(default_factory=list)
+    values: list[int] = field(default_factory=list)
+    """Beside each name, its time or size, when that is the order."""
+    subfolders: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def scan(roots: AllowedRoots, folder: Path, query: Query) -> Found:
+    found = Found()
+    deadline = time.monotonic() + _WALK_SECONDS
+    try:
+        found.subfolders = _scan_one(roots, folder, "", query, found)
+    except NotADirectoryError:
+        raise InputError(f"{printable(str(folder))} is a file, not a folder. Read it, or list its folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot list {printable(str(folder))}: {error.strerror}. Check its permissions.") from None
+    waiting = list(found.subfolders) if query.recursive else []
+    while waiting:
+        if time.monotonic() > deadline:
+            raise InputError(f"{printable(str(folder))} takes over {_WALK_SECONDS} s to search. List a subfolder.")
+        relative = waiting.pop()
+        try:
+            waiting += _scan_one(roots, folder / relative, relative, query, found)
+        except OSError as error:
+            found.problems.append(f"{printable(relative)}: {error.strerror}")
+    return found
+
+
+def _scan_one(roots: AllowedRoots, folder: Path, prefix: str, query: Query, found: Found) -> list[str]:
+    """Add one folder's matches, and give its subfolders. Links to folders are not followed, so no walk can loop."""
+    subfolders = []
+    suffixes, matches, needs_status = query.suffixes, query.matches, query.needs_status
+    with roots.scan(folder) as entries:
+        for entry in entries:
+            name = prefix + entry.name
+            try:
+                if entry.is_dir(follow_symlinks=False):
+                    if not _is_junction(entry):
+                        subfolders.append(f"{name}/")
+                elif not name.lower().endswith(suffixes) or (matches and not matches(name)):
+                    continue
+                elif entry.is_file(follow_symlinks=False) or _is_link_to_allowed_file(roots, folder, entry):
+                    admitted = not needs_status or _admit(entry.stat(), query, found)
+                    if admitted:
+                        found.names.append(name)
+            except OSError as error:
+                found.problems.append(f"{printable(name)}: {error.strerror}")
+    return subfolders
+
+
+def _admit(status: os.stat_result, query: Query, found: Found) -> bool:
+    (least, most), (after, before) = query.byte_range, query.time_range
+    if not (least <= status.st_size <= most and after <= status.st_mtime < before):
+        return False
+    if query.order.key != "name":
+        found.values.append(status.st_size if query.order.key == "size" else status.st_mtime_ns)
+    return True
+
+
+def _is_link_to_allowed_file(roots: AllowedRoots, folder: Path, entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() and roots.contains(Path(os.path.realpath(folder / entry.name))) and entry.is_file()
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    if os.name != "nt":
+        return False
+    return getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == getattr(
+        stat, "IO_REPARSE_TAG_MOUNT_POINT", None
+    )

@@ -1,0 +1,61 @@
+"""Asks one engine after another until a strip is read well."""
+
+import subprocess
+import time
+
+from PIL import Image
+
+from scoutkit.errors import ConfigError
+from scoutkit_images.ocr.engine import Engine, EngineError
+from scoutkit_images.ocr.ink import unexplained_share
+from scoutkit_images.ocr.layout import best_of, middle
+from scoutkit_images.results import TextLine
+
+_SURE = 0.85
+_DOUBT_ALLOWED = 0.02
+_UNEXPLAINED_ALLOWED = 0.1
+
+
+def doubtful_share(lines: list[TextLine]) -> float:
+    width = sum(line.region.width for line in lines)
+    return sum(line.region.width for line in lines if line.confidence < _SURE) / width if width else 0
+
+
+class Panel:
+    def __init__(self, engines: list[Engine], deadline: float) -> None:
+        self._engines = engines
+        self._deadline = deadline
+        self.used: dict[str, None] = {}
+        self.failures: dict[str, None] = {}
+
+    def read(self, image: Image.Image, top: int, bottom: int) -> list[TextLine] | None:
+        """The lines whose middles lie between two rows, or None if time ran out first."""
+        lines: list[TextLine] = []
+        readings: list[tuple[Engine, list[TextLine]]] = []
+        for engine in self._engines:
+            try:
+                found = engine.read(image, self._deadline - time.monotonic())
+            except EngineError as error:
+                self.failures[str(error)] = None
+                continue
+            except subprocess.TimeoutExpired:
+                if doubtful_share(lines) > 0.5 or not lines:
+                    return None
+                break
+            readings.append((engine, found))
+            lines = best_of(lines, [line for line in found if top <= middle(line) < bottom])
+            if doubtful_share(lines) <= _DOUBT_ALLOWED and (
+                any(each.finds_all_text for each, _ in readings)
+                or unexplained_share(image, found) <= _UNEXPLAINED_ALLOWED
+            ):
+                break
+        if not readings:
+            raise ConfigError(f"No OCR engine works: {'; '.join(self.failures)}. Install it again.")
+        self._learn(readings, set(lines))
+        return lines
+
+    def _learn(self, readings: list[tuple[Engine, list[TextLine]]], kept: set[TextLine]) -> None:
+        """The next strip is probably like this one, so the engine that read most of it goes first."""
+        shares = {engine.name: len(kept.intersection(found)) for engine, found in readings}
+        self._engines = sorted(self._engines, key=lambda engine: -shares.get(engine.name, 0))
+        self.used |= {name: None for name, share in shares.items() if share or not kept}

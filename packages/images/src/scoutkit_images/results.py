@@ -1,0 +1,109 @@
+"""What `ImageReader` gives back. Sizes and regions are those of the upright picture."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from scoutkit_images.geometry import Region, Size
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rendition:
+    """An opaque 8-bit JPEG or PNG without metadata, within every model's limits."""
+
+    data: bytes = field(repr=False)
+    mime_type: str
+    size: Size
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture:
+    path: Path
+    format: str
+    size: Size
+    """The true size of the original."""
+    region: Region
+    """The part of the original that `image` shows."""
+    image: Rendition
+    changes: tuple[str, ...]
+    """Each way in which `image` differs from the file."""
+    tiles: tuple[Region, ...]
+    """The tiles of the asked area, from tile 1 on, if one was asked for or the area is too long to be legible."""
+    frame_count: int
+    frames_shown: tuple[int, ...]
+    """Frame numbers, from 1. Several mean that `image` is an overview of an animation."""
+    text: str
+    """The words of an SVG."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageInfo:
+    path: Path
+    format: str
+    size: Size
+    file_bytes: int
+    modified: datetime
+    frame_count: int
+    animated: bool
+    colour: str
+    colour_profile: str = ""
+    orientation: int = 1
+    """The EXIF tag; `size` has it applied."""
+    camera: str = ""
+    lens: str = ""
+    exposure: str = ""
+    software: str = ""
+    taken: datetime | None = None
+    """By the camera's clock; it has a time zone only if the camera recorded one."""
+    has_position: bool = False
+    position: tuple[float, float] | None = None
+    """Latitude and longitude, only when the setting `image_reveal_gps` is on."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedImage:
+    """All but the name and path are filled only when details or thumbnails were asked for."""
+
+    name: str
+    """Printable, relative to the listed folder, with forward slashes."""
+    path: Path
+    file_bytes: int | None = None
+    modified: datetime | None = None
+    size: Size | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    folder: Path
+    images: tuple[ListedImage, ...]
+    total: int
+    """Matches on all pages."""
+    start: int
+    """Matches before this page."""
+    next_cursor: str
+    """Empty on the last page."""
+    subfolders: tuple[str, ...]
+    problems: tuple[str, ...]
+    """Folders and files that could not be examined."""
+    sheet: Rendition | None = None
+    """Thumbnails of `images`, numbered from `start + 1`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextLine:
+    text: str
+    region: Region
+    confidence: float
+    """From 0 to 1, on the engine's own scale."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageText:
+    path: Path
+    size: Size
+    lines: tuple[TextLine, ...]
+    engine: str
+    notes: tuple[str, ...]
+    unread: Region | None
+    """What is left when time or room ran out; ask for it as a region."""

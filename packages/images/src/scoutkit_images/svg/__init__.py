@@ -1,0 +1,1 @@
+"""SVG, drawn in a child process from a copy that links to nothing."""

@@ -1,0 +1,74 @@
+"""An SVG as a source of pixels. resvg holds the GIL and aborts on huge sizes, hence the child process."""
+
+import io
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from PIL import Image, PngImagePlugin
+
+from scoutkit.paths import AllowedRoots
+from scoutkit_images.children import PYTHON_MODULE, run_child
+from scoutkit_images.decoding.colour import finish
+from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
+from scoutkit_images.geometry import Region, Size
+from scoutkit_images.limits import MAX_SOURCE_SIDE
+from scoutkit_images.svg.document import MAX_SVG_BYTES, declared_size, root_attributes, svg_text
+from scoutkit_images.workers import Workers
+
+DRAW_SECONDS = 8
+_PREVIEW_SECONDS = 3
+_MAX_WORDS_CHARS = 4000
+_SIMPLIFY = "Simplify it, or export it as PNG first."
+
+
+class Drawing(Source):
+    format = "SVG"
+    vector = True
+
+    def __init__(self, file: BinaryIO, path: Path, roots: AllowedRoots, workers: Workers) -> None:
+        self._data = file.read(MAX_SVG_BYTES + 1)
+        self._folder = path.parent
+        self._roots = roots
+        self._workers = workers
+        width, height = declared_size(root_attributes(svg_text(self._data))) or self._run(None, DRAW_SECONDS)[1].size
+        # A drawing's units are arbitrary; past this size it would only have more tiles than can be counted.
+        shrink = min(1, MAX_SOURCE_SIDE / max(width, height))
+        self.size = Size(max(1, round(width * shrink)), max(1, round(height * shrink)))
+
+    def pixels(self, region: Region, size: Size) -> Pixels:
+        return self._draw(region, size, DRAW_SECONDS)
+
+    def preview(self, size: Size) -> Pixels:
+        return self._draw(Region(0, 0, *self.size), size, _PREVIEW_SECONDS)
+
+    def _draw(self, region: Region, size: Size, seconds: int) -> Pixels:
+        reply, image = self._run((self.size, region, size), seconds)
+        self.self_contained = not reply["named_files"]
+        if image.size != size:
+            raise UnreadableError("it is an SVG whose style sheet overrides its size", _SIMPLIFY)
+        pixels = finish(image.convert("RGBA"), None)
+        text = reply["text"]
+        return Pixels(
+            pixels.image,
+            pixels.changes + reply["changes"],
+            text if len(text) <= _MAX_WORDS_CHARS else f"{text[:_MAX_WORDS_CHARS]} [more in the file]",
+        )
+
+    def _run(self, view: tuple[Size, Region, Size] | None, seconds: int) -> tuple[dict[str, Any], Image.Image]:
+        with tempfile.TemporaryDirectory() as scratch, self._workers.memory(80_000_000):
+            order = {"view": view, "seconds": seconds, "scratch": scratch, "folder": str(self._folder)}
+            line = json.dumps(order | {"roots": [str(root) for root in self._roots.folders]})
+            try:
+                output = run_child([*PYTHON_MODULE, f"{__package__}.child"], f"{line}\n".encode() + self._data, seconds)
+            except subprocess.TimeoutExpired:
+                raise UnreadableError(f"it is an SVG that takes over {seconds} s to draw", _SIMPLIFY) from None
+        if output is None:
+            raise UnreadableError("it is an SVG that needs too much memory or time to draw", _SIMPLIFY)
+        first, _, png = output.partition(b"\n")
+        reply = json.loads(first)
+        if "reason" in reply:
+            raise UnreadableError(reply["reason"], reply["advice"])
+        return reply, PngImagePlugin.PngImageFile(io.BytesIO(png))
