@@ -20,7 +20,7 @@ from scoutkit.extract.content.forest import LEAF_UNIT
 from scoutkit.extract.content.layout import Layout
 from scoutkit.extract.content.model import MODEL_FILE
 from scoutkit.extract.content.selection import choose
-from scoutkit.extract.content.vocabulary import Vocabulary, is_telling, name_words, opening_words
+from scoutkit.extract.content.vocabulary import Vocabulary, name_words, opening_words
 from scoutkit.extract.html.linked_data import linked_items
 from scoutkit.extract.html.parser import parse_html
 
@@ -74,7 +74,7 @@ def word_uses(example):
     layout = example.layout
     sums = layout.sums_before(example.labels)
     for element in layout.elements:
-        if is_telling(layout, element):
+        if element not in layout.wrappers:
             for word in name_words(element):
                 yield "names", word, layout.means(sums, [(element.first, element.last)])[0]
     sections = layout.means(sums, layout.sections)

@@ -72,6 +72,14 @@ async def test_csv_becomes_a_table(reader, site, body):
     assert (page.content_type, page.text) == ("text/csv", "| port | depth |\n| --- | --- |\n| Oslo | 1,5 |")
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "\r\r\n"])
+async def test_a_page_saved_another_way_reads_the_same(reader, site, codec, line_end):
+    html = "\n" + article("<p>Café\nau lait.</p><pre>a\n  b</pre>", "<meta charset=utf-8>").upper() + "\n\x1a"
+    page = await reader.read(site.add(html.replace("\n", line_end).encode(codec)))
+    assert page.text == "# TIDES\n\nCAFÉ AU LAIT.\n\n```\nA\n  B\n```"
+
+
 async def test_markdown_is_kept_as_written(reader, site):
     text = '<p align="center">Logo</p>\n\n# Tides\n\n    indented *code*'
     page = await reader.read(site.add(text.encode(), "/README.md", content_type="text/plain"))

@@ -88,8 +88,11 @@ def test_text_that_a_person_can_get_to_see_is_kept(attributes):
     assert markdown_of(f"<div {attributes}><p>Visible enough.</p></div>", sheet) == "Visible enough."
 
 
-def test_a_page_veiled_until_it_loads_is_read_but_not_what_it_hides():
-    text = extract(f'<div style="opacity:0"><h1>Tides</h1><p>{PROSE * 8}</p><p hidden>Secret</p></div>').text
+@pytest.mark.parametrize(
+    "veil", ['<div style="opacity:0">', "<style>.v{visibility:hidden}</style><div class=v><div class=v>"]
+)
+def test_a_page_veiled_until_it_loads_is_read_but_not_what_it_hides(veil):
+    text = extract(f"{veil}<h1>Tides</h1><p>{PROSE * 8}</p><p hidden>Secret</p></div>").text
     assert text == f"# Tides\n\n{PROSE * 8}"
 
 
@@ -132,7 +135,7 @@ def in_site_furniture(body):
     links = "".join(f'<li><a href="/{n}">Section {n}</a></li>' for n in range(12))
     return (
         f'<title>Tides</title><div class="top-menu"><ul>{links}</ul></div><div id="content"><h1>Tides</h1>{body}</div>'
-        f'<div class="cookie-banner">We use cookies to improve your experience.</div><div id="footer"><ul>{links}</ul></div>'
+        f'<div class="cookie-banner">We use cookies on this site.</div><div id="footer"><ul>{links}</ul></div>'
     )
 
 

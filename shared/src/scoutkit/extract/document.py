@@ -46,7 +46,7 @@ class Extractor:
 def extract_text(data: bytes, content_type: str, url: str) -> tuple[str, Extracted]:
     text = decode_text(data[:MAX_DECODED_BYTES], content_type).lstrip("\ufeff").rstrip("\x1a")
     if "\r" in text:
-        text = re.sub(r"\r+\n?", "\n", text)
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     kind, declared = sniff.text_type(text, content_type, url), sniff.media_type(content_type)
     # A more exact name for the same thing, such as application/rss+xml or text/x-python, is worth keeping.
     is_exact = declared.endswith(f"+{kind.partition('/')[2]}") or (kind == sniff.XML and declared == "text/xml")

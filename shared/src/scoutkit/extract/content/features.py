@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate, compress
 
 from scoutkit.extract.content.layout import Layout, flagged_share
-from scoutkit.extract.content.vocabulary import Columns, is_telling
+from scoutkit.extract.content.vocabulary import Columns
 from scoutkit.extract.html import outline as o
 from scoutkit.extract.html.linked_data import Item, kind_of
 
@@ -32,8 +32,8 @@ _PARTS = {
     "products": ("product",),
     "asides": ("related", "recommend", "carousel", "slider", "swiper"),
 }
-_PART_WORDS = [(word, 1 << bit) for bit, word in enumerate(word for words in _PARTS.values() for word in words)]
-_PART_MASKS = {part: sum(bit for word, bit in _PART_WORDS if word in words) for part, words in _PARTS.items()}
+_PART_BITS = {word: 1 << bit for bit, words in enumerate(_PARTS.values()) for word in words}
+_PART_WORD = re.compile("|".join(_PART_BITS))
 _SENTENCE_ENDS = frozenset('.!?。！？।؟:："”)')
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€元円₽]")
 _DIGIT = re.compile(r"\d")
@@ -126,15 +126,14 @@ def _parts(layout: Layout) -> Columns:
     known: dict[str, int] = {"": 0}
     inside: dict[o.Element | None, int] = {None: 0}
     for element in layout.elements:
-        names = element.names if is_telling(layout, element) else ""
+        names = "" if element in layout.wrappers else element.names
         if names not in known:
-            lowered = names.lower()
-            known[names] = sum([bit for word, bit in _PART_WORDS if word in lowered])
+            known[names] = sum({_PART_BITS[word] for word in _PART_WORD.findall(names.lower())})
         inside[element] = inside[element.parent] | known[names]
     found = [inside[block.element] for block in layout.blocks]
     columns: Columns = {}
-    for part, mask in _PART_MASKS.items():
-        columns[f"in_{part}"] = [each & mask > 0 for each in found]
+    for bit, part in enumerate(_PARTS):
+        columns[f"in_{part}"] = [each >> bit & 1 for each in found]
         columns[f"page_{part}"] = [sum(compress(layout.words, columns[f"in_{part}"])) / layout.total] * len(found)
     return columns
 

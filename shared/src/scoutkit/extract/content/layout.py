@@ -9,7 +9,9 @@ from scoutkit.words import UNSPACED
 
 Span = tuple[int, int]
 
+_MAYBE_UNSPACED = re.compile("[^\0-\u0dff\u1800-\u303f]")  # much quicker than the exact class
 _UNSPACED = re.compile(f"[{UNSPACED}]+")
+_WRAPS_THE_PAGE = 0.85
 _WORD = re.compile(r"\w+")
 _TOP_BONUS = {0: -0.6, 1: 0.5}  # by heading level
 _NUMBERS = re.compile(r"\d+")
@@ -18,7 +20,9 @@ _NUMBERS = re.compile(r"\d+")
 def word_count(text: str) -> int:
     """Where a script has no spaces, two characters count as a word."""
     words = text.count(" ") + 1
-    return words if text.isascii() else words + (len(text) - len(_UNSPACED.sub("", text))) // 2
+    if text.isascii() or not _MAYBE_UNSPACED.search(text):
+        return words
+    return words + sum(map(len, _UNSPACED.findall(text))) // 2
 
 
 def flagged_share(block: Block, flag: int) -> float:
@@ -46,6 +50,11 @@ class Layout:
         self.linked = [flagged_share(block, LINK) for block in blocks]
         # Every element that holds text, parents before their children.
         self.elements = _elements_of(blocks)
+        self._spans = [(element.first, element.last) for element in self.elements]
+        self._sizes = [self.words_before[last] - self.words_before[first] for first, last in self._spans]
+        # The names of a wrapper around the whole page, such as "has-sidebar", say nothing of what is in it.
+        most = _WRAPS_THE_PAGE * self.total
+        self.wrappers = {element for element, size in zip(self.elements, self._sizes, strict=True) if size >= most}
         # For each block, its surroundings from near to far: ancestors of growing size, then its section.
         self.rings = [
             self._ring(2, 0),
@@ -86,12 +95,9 @@ class Layout:
         return [total / size for total, size in zip(self.template_totals(values), self.template_sizes, strict=True)]
 
     def _ring(self, min_blocks: int, min_words: float) -> list[Span]:
-        before = self.words_before
         spans: dict[Element | None, Span] = {None: (0, len(self.blocks))}
-        for element in self.elements:
-            first, last = element.first, element.last
-            is_enough = last - first >= min_blocks and before[last] - before[first] >= min_words
-            spans[element] = (first, last) if is_enough else spans[element.parent]
+        for element, span, size in zip(self.elements, self._spans, self._sizes, strict=True):
+            spans[element] = span if size >= min_words and span[1] - span[0] >= min_blocks else spans[element.parent]
         return [spans[block.element] for block in self.blocks]
 
     def _sections(self) -> list[Span]:
@@ -100,11 +106,13 @@ class Layout:
 
     def _templates(self) -> list[int]:
         numbers: dict[object, int] = {}
+        unnumbered: dict[str, str] = {}
         paths: dict[Element | None, int] = {None: -1}
         for element in self.elements:
             first_class = element.names.partition(" ")[0]
-            if not first_class.isalpha():
-                first_class = _NUMBERS.sub("", first_class)
+            if first_class not in unnumbered:
+                unnumbered[first_class] = _NUMBERS.sub("", first_class)
+            first_class = unnumbered[first_class]
             paths[element] = numbers.setdefault((paths[element.parent], element.tag, first_class), len(numbers))
         return [paths[block.element] for block in self.blocks]
 

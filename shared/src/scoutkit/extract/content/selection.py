@@ -121,6 +121,8 @@ def _close_gaps(layout: Layout, kept: list[bool]) -> None:
 
 
 def _restore_headings(layout: Layout, kept: list[bool], chances: Sequence[float]) -> None:
+    if any(kept) and layout.blocks[layout.top].element.heading == 1 and layout.like_title[layout.top] > 0.3:
+        kept[layout.top] = True
     for at in reversed(range(len(kept) - 1)):
         element = layout.blocks[at].element
         if element.heading and kept[at + 1] and chances[at] > 0.1 and not element.flags & _FURNITURE:

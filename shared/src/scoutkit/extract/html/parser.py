@@ -93,7 +93,7 @@ class _Builder:
         if tag in TRANSPARENT_TAGS:
             self._start_void(tag, attributes)
             return
-        if tag in BLOCK_TAGS:
+        if self._flow.runs and tag in BLOCK_TAGS:
             self._flow.boundary(parent, tag)
         if len(self._open) > MAX_DEPTH:
             self.outline.flattened = True
@@ -117,10 +117,10 @@ class _Builder:
                 self.veils.uncover()
         elif self._open:
             element, self._current = self._current, self._open.pop()
-            if tag in BLOCK_TAGS:
+            if self._flow.runs and tag in BLOCK_TAGS:
                 self._flow.boundary(self._current, tag)
             element.last = len(self.outline.blocks)
-            if element.first == element.last and (tag == "app-root" or _MOUNT.search(element.names)):
+            if element.first == element.last and (tag == "app-root" or (tag == "div" and _MOUNT.search(element.names))):
                 self.outline.has_empty_mount = True
 
     def data(self, text: str) -> None:
@@ -128,11 +128,14 @@ class _Builder:
             self._captured.append(text)
         elif self._unseen_depth:
             self.veils.see_text(text)
-        elif not self._current.flags & _UNREADABLE:
+        elif (
+            self._flow.runs or not text.isspace() or self._current.flags & PRE
+        ) and not self._current.flags & _UNREADABLE:
             self._flow.add(text, self._current)
 
     def close(self) -> None:
-        self._flow.boundary(self._root, "html")
+        if self._flow.runs:
+            self._flow.boundary(self._root, "html")
         for element in self._current.lineage():
             element.last = len(self.outline.blocks)
 
@@ -144,7 +147,9 @@ class _Builder:
             return tag == "dialog"
         if self._visibility.hides(attributes):
             self._is_folded = self._visibility.is_folded(attributes)
-            return not self._is_folded and self.veils.cover()
+            if self._is_folded or self.veils.cover():
+                return not self._is_folded
+            self._visibility.unveil(attributes)
         classes = attributes.get("class", "")
         if self._current.flags & PRE or self._current.heading or tag == "td":
             return tag != "code" and (tag == "button" or bool(_CODE_FURNITURE.search(classes)))

@@ -19,14 +19,11 @@ class TextFlow:
         self.chars = 0
         self._block_start = 0
         self._blocks = blocks
-        self._runs: list[Run] = []
+        self.runs: list[Run] = []  # of the block in hand
 
     def add(self, text: str, element: Element) -> None:
-        runs = self._runs
-        if not runs:
-            if text.isspace() and not element.flags & PRE:
-                return
-        elif runs[-1][1] is not element and _stand_apart(runs[-1], text, element):
+        runs = self.runs
+        if runs and runs[-1][1] is not element and _stand_apart(runs[-1], text, element):
             text = f" {text}"
         self.chars += len(text)
         if self.chars - self._block_start > _MAX_BLOCK_CHARS:
@@ -48,20 +45,18 @@ class TextFlow:
         if element.flags & PRE:
             self.add("\n", element)
             return
-        previous = next((text for text, _ in self._runs[:-4:-1] if text == LINE_BREAK or not text.isspace()), "")
+        previous = next((text for text, _ in self.runs[:-4:-1] if text == LINE_BREAK or not text.isspace()), "")
         if previous == LINE_BREAK:
             self._flush()
-        elif self._runs:
-            self._runs.append((LINE_BREAK, element))
+        elif self.runs:
+            self.runs.append((LINE_BREAK, element))
 
     def boundary(self, outer: Element, tag: str) -> None:
-        """A block element opens or closes inside `outer`. Within <pre>, that only starts a line."""
-        if not self._runs:
-            return
+        """A block element opens or closes inside `outer`, after some text. Within <pre>, that only starts a line."""
         if not outer.flags & PRE:
             self._flush()
-        elif tag != "td" and not self._runs[-1][0].endswith("\n"):
-            self._runs.append(("\n", outer))
+        elif tag != "td" and not self.runs[-1][0].endswith("\n"):
+            self.runs.append(("\n", outer))
 
     def _add_long(self, text: str, element: Element) -> None:
         """Endless text is cut into blocks at a space, because working on a block takes many times its size."""
@@ -69,14 +64,14 @@ class TextFlow:
         while at < min(len(text), MAX_PAGE_CHARS):
             space = text.rfind(" ", at + 1, at + _MAX_BLOCK_CHARS)
             end = space if space > 0 else at + _MAX_BLOCK_CHARS
-            self._runs.append((text[at:end], element))
+            self.runs.append((text[at:end], element))
             if space > 0 or end < len(text):
                 self._flush()
             at = end
 
     def _flush(self) -> None:
         self._block_start = self.chars
-        runs, self._runs = self._runs, []
+        runs, self.runs = self.runs, []
         if text := " ".join("".join([piece for piece, _ in runs]).split()):
             self._blocks.append(Block(_around(runs), runs, text, self.saw_image))
             self.saw_image = False

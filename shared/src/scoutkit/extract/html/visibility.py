@@ -22,10 +22,13 @@ _HIDING_CLASSES = frozenset({
     "screen-reader-only",
 })  # fmt: skip
 _PANEL = re.compile(r"accordion|collaps|expand|tab-?(?:pane|content)|faq|spoiler", re.IGNORECASE)
-_DECLARATION = re.compile(r"(?:display|visibility)\s*:\s*(\w+)|(?:left|text-indent)\s*:\s*-\d{4}")
+# It starts at the colon and looks back, which scans a large sheet several times faster.
+_DECLARATION = re.compile(
+    r":(?:(?:(?<=display:)|(?<=display :)|(?<=visibility:))\s*(\w+)|(?:(?<=left:)|(?<=indent:))\s*-\d{4})"
+)
 _SIMPLE_SELECTOR = re.compile(r"(?:div|span|p)?([.#][\w-]+)")
 _SELECTOR_NAME = re.compile(r"[.#][\w-]+")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _MAX_SHEET_CHARS = 1_000_000
 _MAX_SELECTOR_CHARS = 1000
 
@@ -57,6 +60,10 @@ class Visibility:
             or re.fullmatch(r"S:[0-9a-f]+", name)
             or _PANEL.search(f"{attributes.get('class', '')} {attributes.get('data-testid', '')}")
         )
+
+    def unveil(self, attributes: Mapping[str, str]) -> None:
+        """The rule that hid the whole page will be lifted, for the elements inside too."""
+        self._show([f".{name}" for name in attributes.get("class", "").split()])
 
     def learn(self, sheet: str) -> None:
         """Take in a <style>. A class or id counts as hidden if a plain rule hides it and no rule ever shows it."""
