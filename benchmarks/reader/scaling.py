@@ -19,7 +19,8 @@ SHAPES = {
         2,
     ),
 }
-BLOCKS = (200, 2000, 20_000)
+# The first three sizes are classified block by block; the largest is past that limit and takes the cheaper path.
+BLOCKS = (90, 900, 9000, 90_000)
 
 
 def run():
@@ -29,7 +30,12 @@ def run():
         for blocks in BLOCKS:
             body = wrapper.format("".join(map(unit.format, range(blocks // blocks_a_unit))))
             html = f"<html><body><main><h1>Tides</h1>{body}</main></body></html>".encode()
-            costs.append(min(timed(extract_text, html, "text/html", "https://example.com/")[1] for _ in range(3)))
+            costs.append(
+                min(
+                    timed(extract_text, html, "text/html", "https://example.com/")[1]
+                    for _ in range(3 if blocks < 10_000 else 1)
+                )
+            )
         rows.append(
             [
                 name,
@@ -37,5 +43,9 @@ def run():
                 *(f"{b / a:.1f}" for a, b in pairwise(costs)),
             ]
         )
-    header = ["", *(f"{blocks:,} blocks, ms" for blocks in BLOCKS), "first step, times", "second step, times"]
+    header = [
+        "",
+        *(f"{blocks:,} blocks, ms" for blocks in BLOCKS),
+        *(f"step {n}, times" for n in range(1, len(BLOCKS))),
+    ]
     print_table("CPU time as a page grows tenfold", header, rows)

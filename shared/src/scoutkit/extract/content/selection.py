@@ -9,7 +9,7 @@ from scoutkit.extract.html import outline as o
 from scoutkit.extract.html.linked_data import Item
 
 # Beyond this, the page is one long document with little around it, and the classifier would only cost time.
-MAX_CLASSIFIED_BLOCKS = 25_000
+MAX_CLASSIFIED_BLOCKS = 10_000
 # Leaving out an answer does more harm than letting a stray line in, so the cut is set below the best for F1.
 LENIENCY = 0.95
 # When the best F1 in reach is this low, the classifier has recognised nothing as content.

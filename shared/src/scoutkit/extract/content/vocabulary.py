@@ -32,18 +32,21 @@ class Vocabulary:
     headings: Mapping[str, float]
 
     def measure(self, layout: Layout) -> Columns:
-        openings = [opening_words(block.text) for block in layout.blocks]
-        leans = [[*filter(None, map(self.text.get, words))] or [0] for words in openings]
-        text = [sum(each) / len(each) for each in leans]
+        text, lowest = [], []
+        for block in layout.blocks:
+            leans = [*filter(None, map(self.text.get, opening_words(block.text)))] or [0]
+            text.append(sum(leans) / len(leans))
+            lowest.append(min(leans))
         sums = layout.sums_before(text)
         headings = {
-            first: [*filter(None, map(self.headings.get, openings[first]))] or [0] for first, _ in set(layout.sections)
+            first: [*filter(None, map(self.headings.get, opening_words(layout.blocks[first].text)))] or [0]
+            for first, _ in set(layout.sections)
         }
         heading = {first: min(each) + max(each) for first, each in headings.items()}
         past_top = [heading[first] if first > layout.top else 0 for first, _ in layout.sections]
         return self._measure_names(layout) | {
             "text_lean": text,
-            "text_lowest": list(map(min, leans)),
+            "text_lowest": lowest,
             "text_lean_near": layout.means(sums, layout.rings[0]),
             "text_lean_around": layout.means(sums, layout.rings[1]),
             # Once "Related posts" or "Comments" has been passed, what follows is seldom content.
