@@ -40,9 +40,9 @@ def medians(rounds):
 
 async def reads(folder):
     photo((4032, 3024), 16).save(folder / "12 MP JPEG.jpg", quality=90)
-    photo((6000, 4000), 22).save(folder / "24 MP JPEG.jpg", quality=92)
+    photo((6000, 4000), 22).save(folder / "24 MP JPEG.jpg", quality=94)
     page_of_text((3840, 2160), ImageFont.load_default(26), 56)[0].save(folder / "4K screenshot.png")
-    photo((2800, 2100), 10).save(folder / "photo PNG.png", compress_level=3)
+    photo((3000, 2250), 10).save(folder / "photo PNG.png", compress_level=3)
     rows = []
     async with connect("scoutkit-images", folder) as client:
         with sharp() as sharp_seconds:

@@ -7,7 +7,7 @@ from scoutkit_images.ocr.languages import choose_engines
 from scoutkit_images.ocr.tesseract import find_tesseract
 from tests.images.pictures import SAMPLES, character_errors, font_for, screenshot
 from tests.support.clients import call_text, connect
-from tests.support.outside import missing, needs_module, needs_program
+from tests.support.outside import missing, needs_module, needs_program, shared_data
 
 
 def font(language):
@@ -51,6 +51,12 @@ async def test_a_tall_page_gives_each_line_once_with_its_place(root):
         lines = (await call_text(client, "read_image_text", filePath="a.png")).splitlines()[1:]
     assert [int(line.split()[-1]) for line in lines] == list(tops)
     assert all(abs(int(line.split(",")[1]) - top) < 8 for line, top in zip(lines, tops, strict=True))
+
+
+async def test_texture_in_a_photo_is_not_taken_for_text(root, reader):
+    needs_module("rapidocr", "ocr")
+    (root / "a.jpg").write_bytes(shared_data("images", "orientation", "Landscape_6.jpg").read_bytes())
+    assert [line.text for line in (await reader.read_text("a.jpg", region="0,450,700,400")).lines] == ["left"]
 
 
 def test_what_is_missing_is_named():

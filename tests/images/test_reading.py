@@ -80,6 +80,16 @@ async def test_art_on_a_clear_ground_stays_visible(root, see, kind, ink):
     assert high - low > 180
 
 
+@pytest.mark.parametrize("clear_at", [None, 0, 100])
+async def test_colour_under_clear_pixels_never_bleeds_out(root, see, clear_at):
+    image = Image.new("RGBA", (300, 300), "black")
+    if clear_at is not None:
+        image.paste((255, 0, 0, 0), (clear_at, clear_at, clear_at + 99, clear_at + 99))
+    image.save(root / "a.png")
+    small = await see("a.png", max_size=70)
+    assert difference(small, small.convert("L")) < 0.05
+
+
 async def test_cmyk_mpo_and_deep_grey(root, see):
     picture = scene((90, 60))
     picture.convert("CMYK").save(root / "print.jpg", quality=95)

@@ -10,7 +10,7 @@ from scoutkit.pasted import printable
 from scoutkit_images.decoding.source import Pixels
 
 _BACKDROPS = {"white": 255, "dark grey": 32, "mid grey": 128}
-_FAINT_CONTRAST = 40
+_FAINT_CONTRAST = 24
 _NEGLIGIBLE_SHARE = 0.01
 
 

@@ -130,7 +130,7 @@ class Raster(Source):
         with self._workers.memory(self._whole_bytes() if buffered else self._file_bytes + 40_000_000):
             stored = as_stored(region, self.size, self.orientation)
             try:
-                return streaming.decode(self._bytes(), self._name, self.frame, stored, turned(size, self.orientation))
+                return streaming.decode(self._file, self._name, self.frame, stored, turned(size, self.orientation))
             except streaming.DecodeError:
                 if self._name == "TIFF":  # Pillow knows more of its compressions.
                     return None

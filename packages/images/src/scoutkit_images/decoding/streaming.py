@@ -1,7 +1,9 @@
 """Decodes with libvips, which shrinks rows as they arrive: twice Pillow's speed, in a fraction of its memory."""
 
 import logging
-from typing import Any
+import os
+from collections.abc import Callable
+from typing import Any, BinaryIO
 
 import pyvips  # type: ignore[import-untyped]
 from PIL import Image
@@ -22,26 +24,48 @@ def can_decode(format_name: str, header: Image.Image) -> bool:
     return format_name in ("JPEG", "PNG", "WEBP") or (format_name == "TIFF" and header.mode in _PLAIN_TIFF_MODES)
 
 
-def decode(data: bytes, format_name: str, page: int, region: Region, size: Size) -> Image.Image:
+def decode(file: BinaryIO, format_name: str, page: int, region: Region, size: Size) -> Image.Image:
     """A region of the stored pixels at a size, with its colours as they are in the file."""
+    descriptor = file.fileno()
+    resume = os.lseek(descriptor, 0, os.SEEK_CUR)
+    # libvips may map other formats' files, which crashes if one shrinks, and a Windows DLL has its own descriptors.
+    direct = format_name in ("JPEG", "PNG") and os.name == "posix"
+    # libvips only borrows the copy, so it has to outlive the decoding.
+    copy = b"" if direct else _read_all(descriptor)
 
     def load() -> Any:
-        return _load_region(data, format_name, page, region, size)
+        os.lseek(descriptor, 0, os.SEEK_SET)
+        source = pyvips.Source.new_from_descriptor(descriptor) if direct else pyvips.Source.new_from_memory(copy)
+        return _load_region(source, format_name, page, region, size)
 
+    try:
+        return _shrink(load, size)
+    finally:
+        os.lseek(descriptor, resume, os.SEEK_SET)
+
+
+def _read_all(descriptor: int) -> bytes:
+    with open(descriptor, "rb", buffering=0, closefd=False) as file:
+        file.seek(0)
+        return file.read()
+
+
+def _shrink(load: Callable[[], Any], size: Size) -> Image.Image:
+    """Each load can be read through once, and only until the next."""
     image = load()
     if not image.hasalpha() or (image.width, image.height) == size:
         return _to_pillow(_resize(image, size))
     # Most screenshots carry an alpha channel that is opaque throughout, and weighting by it doubles the cost.
-    if image.format == "uchar" and load().crop(0, 0, 1, 1).write_to_memory()[-1:] == b"\xff":
-        quick = _to_pillow(_resize(image, size))
+    if image.format == "uchar" and bytes(image.crop(0, 0, 1, 1).write_to_memory())[-1] == 255:
+        quick = _to_pillow(_resize(load(), size))
         if quick.getchannel("A").getextrema() == (255, 255):
             return quick
-        image = load()
+    image = load()
     weighted = _resize(image.premultiply(), size)
     return _to_pillow(weighted.unpremultiply().rint().cast(image.format))
 
 
-def _load_region(data: bytes, format_name: str, page: int, region: Region, size: Size) -> Any:
+def _load_region(source: Any, format_name: str, page: int, region: Region, size: Size) -> Any:
     options: dict[str, Any] = {"access": "sequential", "fail_on": "error"}
     step = 1
     if format_name == "JPEG":  # It can be decoded straight at a half, a quarter or an eighth.
@@ -50,7 +74,7 @@ def _load_region(data: bytes, format_name: str, page: int, region: Region, size:
     elif format_name == "TIFF":
         options["page"] = page - 1
     # Naming the loader keeps libvips from guessing, and so from its less hardened ones.
-    image = getattr(pyvips.Image, f"{format_name.lower()}load_source")(pyvips.Source.new_from_memory(data), **options)
+    image = getattr(pyvips.Image, f"{format_name.lower()}load_source")(source, **options)
     if image.format not in ("uchar", "ushort") or image.bands > 4:
         raise DecodeError("unusual samples")
     left, top, right, bottom = (edge // step for edge in region.box)

@@ -41,6 +41,10 @@ def best_of(old: list[TextLine], new: list[TextLine]) -> list[TextLine]:
     return [line for place in places for line in max(place, key=_worth)]
 
 
+def lying_on(lines: list[TextLine], places: list[TextLine]) -> list[TextLine]:
+    return [line for line in lines if any(_overlap(line.region, place.region) for place in places)]
+
+
 def _worth(lines: list[TextLine]) -> tuple[float, int]:
     return sum(line.region.width * line.confidence**4 for line in lines), len(lines)
 

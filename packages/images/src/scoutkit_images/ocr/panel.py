@@ -8,12 +8,18 @@ from PIL import Image
 from scoutkit.errors import ConfigError
 from scoutkit_images.ocr.engine import Engine, EngineError
 from scoutkit_images.ocr.ink import unexplained_share
-from scoutkit_images.ocr.layout import best_of, middle
+from scoutkit_images.ocr.layout import best_of, lying_on, middle
 from scoutkit_images.results import TextLine
 
 _SURE = 0.85
 _DOUBT_ALLOWED = 0.02
 _UNEXPLAINED_ALLOWED = 0.1
+
+
+def is_credible(line: TextLine) -> bool:
+    """The shorter a line, the more easily it is a speck of texture, so the surer the engine has to be."""
+    letters = sum(map(str.isalnum, line.text))
+    return bool(line.text) and line.confidence >= (0.5 if letters >= 8 else 0.7 if letters >= 3 else _SURE)
 
 
 def doubtful_share(lines: list[TextLine]) -> float:
@@ -44,9 +50,11 @@ class Panel:
                 break
             readings.append((engine, found))
             lines = best_of(lines, [line for line in found if top <= middle(line) < bottom])
+            detected = next((found for each, found in readings if each.finds_all_text), None)
+            if detected is not None:  # Tesseract sees letters in foliage and gravel.
+                lines = lying_on(lines, detected)
             if doubtful_share(lines) <= _DOUBT_ALLOWED and (
-                any(each.finds_all_text for each, _ in readings)
-                or unexplained_share(image, found) <= _UNEXPLAINED_ALLOWED
+                detected is not None or unexplained_share(image, found) <= _UNEXPLAINED_ALLOWED
             ):
                 break
         if not readings:

@@ -17,7 +17,7 @@ from scoutkit_images.geometry import Region, Size, choose_region, scaled
 from scoutkit_images.limits import MAX_TEXT_CHARS
 from scoutkit_images.ocr.languages import choose_engines
 from scoutkit_images.ocr.layout import in_rows
-from scoutkit_images.ocr.panel import Panel, doubtful_share
+from scoutkit_images.ocr.panel import Panel, doubtful_share, is_credible
 from scoutkit_images.ocr.rapid import Rapid, rapid_is_installed
 from scoutkit_images.ocr.tesseract import find_tesseract
 from scoutkit_images.results import ImageText, TextLine
@@ -29,7 +29,6 @@ _WIDEST = 4096
 _WIDEST_BANNER = 8000
 _PIXELS_A_CALL = 50_000_000
 _STRIP_HEIGHT = 1100
-_LEAST_CONFIDENCE = 0.35
 _POSITION_CHARS = 26
 
 
@@ -50,9 +49,10 @@ def recognise(
         raise InputError(f"Reading this much text takes over {_SECONDS} s. Give a smaller `region`.")
     if doubtful_share(lines) > 0.3:
         notes.append(
-            "Much of this is uncertain. Name the `language` (Russian needs Tesseract), or give a smaller `region`."
+            "Much was hard to read, and the worst is left out. Name the `language` (Russian needs Tesseract), "
+            "or give a smaller `region`."
         )
-    placed = [_in_original(line, area, scale) for line in lines if line.text and line.confidence >= _LEAST_CONFIDENCE]
+    placed = [_in_original(line, area, scale) for line in lines if is_credible(line)]
     kept, stop = _as_many_as_fit(placed)
     stop = stop or area.y + (area.height if reached == image.height else int(reached / scale))
     return ImageText(
