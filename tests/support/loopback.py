@@ -4,6 +4,7 @@ import json
 import socket
 import struct
 import threading
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from email.message import Message
@@ -17,6 +18,7 @@ class Request:
     target: str
     headers: Message
     body: bytes
+    arrived: float = field(default_factory=time.monotonic)
 
     @property
     def path(self):

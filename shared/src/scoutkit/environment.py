@@ -32,7 +32,7 @@ def find_values(env_file: Path | None = None) -> dict[str, tuple[str, str]]:
     layers = [(".env", _project_values())]
     if env_file is not None:
         try:
-            layers.append((str(env_file), _read_env_file(env_file)))
+            layers.append((str(env_file), _settings_among(read_env_file(env_file))))
         except InputError as error:
             raise ConfigError(f"--env-file: {error}") from None
     layers.append(("the environment", _settings_among(os.environ)))
@@ -42,13 +42,13 @@ def find_values(env_file: Path | None = None) -> dict[str, tuple[str, str]]:
 def _project_values() -> dict[str, str]:
     """`./.env` may belong to any project the client has open, so it never sets an address, a root or a guard."""
     try:
-        values = _read_env_file(Path(".env"))
+        values = _settings_among(read_env_file(Path(".env")))
     except InputError:
         return {}
     return {name: value for name, value in values.items() if name.endswith(("_api_key", "_model"))}
 
 
-def _read_env_file(path: Path) -> dict[str, str]:
+def read_env_file(path: Path) -> dict[str, str]:
     text = read_text_file(path)
     from dotenv import dotenv_values
 
@@ -56,15 +56,16 @@ def _read_env_file(path: Path) -> dict[str, str]:
     text = re.sub(r"(?im)^[ \t]*(?:set[ \t]+(?=\w+=)|\$env:)", "", text)
     # In "C:\new\team" the backslashes are not escapes.
     text = re.sub(r'(?m)=[ \t]*"([A-Za-z]:\\[^"\'\n]*)"', r"='\1'", text)
-    return _settings_among(dotenv_values(stream=io.StringIO(text), interpolate=False))
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    return {name: value for name, value in values.items() if value is not None}
 
 
-def _settings_among(variables: Mapping[str, str | None]) -> dict[str, str]:
+def _settings_among(variables: Mapping[str, str]) -> dict[str, str]:
     values = {}
     for variable, raw in variables.items():
         name = variable.lower()
         if name in Settings.model_fields and (variable.isupper() or name not in values):
-            value = _trim(raw or "")
+            value = _trim(raw)
             if value and not _UNEXPANDED.fullmatch(value):
                 values[name] = value
     return values

@@ -1,8 +1,8 @@
 """Small text files as people's editors save them: settings, skills, topics, arguments."""
 
-import codecs
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from scoutkit.errors import InputError
@@ -29,14 +29,9 @@ def read_text_file(path: Path) -> str:
 
 
 def _decode(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
     if b"\0" not in raw:
-        try:
+        with suppress(UnicodeDecodeError):
             return raw.decode()
-        except UnicodeDecodeError:
-            pass
-    from charset_normalizer import from_bytes
+    from scoutkit.extract.charsets import decode_text
 
-    guess = from_bytes(raw).best()
-    return str(guess) if guess else raw.decode("cp1252", "replace")
+    return decode_text(raw)

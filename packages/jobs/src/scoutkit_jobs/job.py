@@ -37,6 +37,7 @@ class Job:
     progress_count: int = 0
     findings: str = ""
     result: Result | None = None
+    page: str = ""  # the result as HTML, where it has such a form
     error: Json | None = None
     warning: str = ""  # about the store, so never stored
 
@@ -62,7 +63,7 @@ def to_record(job: Job) -> dict[str, Any]:
 
 
 def changing_fields(job: Job) -> dict[str, Any]:
-    names = ("progress", "progress_count", "findings", "result", "error")
+    names = ("progress", "progress_count", "findings", "result", "page", "error")
     return {
         "state": job.state,
         "updated": time.time(),

@@ -15,7 +15,7 @@ from scoutkit_research.checks.review import Review, review, without_citations
 from scoutkit_research.digest import digest_of
 from scoutkit_research.fieldwork import Fieldwork
 from scoutkit_research.planning import MAX_SUB_QUERIES, follow_ups, plan, stock_queries
-from scoutkit_research.report import appendix, summarise_checks, summarise_usage
+from scoutkit_research.report import Report, appendix, report_of
 from scoutkit_research.writer import Commission, write
 from scoutkit_search import Answer, Hit
 from scoutkit_search.query import Query
@@ -41,7 +41,7 @@ class DeepSearch:
         self._segments: list[Json] = []
         self._warnings = list(web.model.warnings) if web.model else []
 
-    async def result(self) -> Json:
+    async def result(self) -> tuple[Json, Report]:
         web, evidence = self._web, self._work.evidence
         backend_chain = list(dict.fromkeys(provider.name for provider in web.lineup.choose(wants_answer=True)))
         if self._enrich_mimo and not web.settings.mimo_api_key:
@@ -53,20 +53,21 @@ class DeepSearch:
         if web.model and planned and len(planned) < MAX_SUB_QUERIES:
             await self._round(await follow_ups(self._query, self._segments, web.model, self._run))
         result = await self._written() or await asyncio.to_thread(digest_of, evidence, self._passage_query(), [])
-        checks = summarise_checks(result, evidence)
+        report = report_of(self._query.text, result, evidence, self._run)
+        report.warnings = list(dict.fromkeys(self._warnings + report.warnings))
         return {
             **self._query.echo(),
             "enrich_mimo": self._enrich_mimo,
-            "answer": f"{result.text}\n\n{appendix(evidence.sources, checks)}",
+            "answer": f"{result.text}\n\n{appendix(evidence.sources, report.checks)}",
             "sub_queries": [segment["sub_query"] for segment in self._segments],
             "segments": self._segments,
             "sources": [source.url for source in evidence.sources],
             "backend_chain": backend_chain,
-            "checks": checks,
-            "usage": summarise_usage(self._run, evidence.pages_read),
-            "warnings": list(dict.fromkeys(self._warnings + result.warnings)),
+            "checks": report.checks,
+            "usage": report.usage,
+            "warnings": report.warnings,
             "elapsed_s": self._run.elapsed_s,
-        }
+        }, report
 
     async def _plan(self) -> list[str]:
         if not self._web.model:

@@ -31,7 +31,7 @@ class Source:
 
     @cached_property
     def index(self) -> SourceText:
-        return SourceText(f"{self.text}\n\n{self.title}\n{self.date}")
+        return SourceText(self.text, self.title, self.date, url=self.url)
 
 
 @dataclass(frozen=True)

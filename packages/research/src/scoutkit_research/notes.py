@@ -22,7 +22,7 @@ def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote:
     number = address.strip("[] ")
     source = evidence.numbered(int(number)) if number.isdecimal() and len(number) < 5 else evidence.source_at(address)
     lead = evidence.leads.get(page_identity(source.url if source else address))
-    snippet = [SourceText(f"{lead.snippet}\n{lead.title}")] if lead and not source else []
+    snippet = [SourceText(lead.snippet, lead.title)] if lead and not source else []
     if not (texts := [source.index] if source else snippet):
         raise InputError("That source has not been read. Use the address of a page that you read.")
     match = match_claim(finding, texts)

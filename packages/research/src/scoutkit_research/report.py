@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scoutkit.lenient import Json, one_line
 from scoutkit.run import Run
-from scoutkit_research.checks.review import Review
+from scoutkit_research.checks.review import Citation, Review
 from scoutkit_research.checks.tally import PASSING, Check, count_verdicts
 from scoutkit_research.evidence import Evidence, Note, Source, as_text
 from scoutkit_research.request import Format
@@ -23,7 +23,6 @@ class Report:
     text: str
     sources: list[Source]
     notes: list[Note]
-    claims: list[Check]
     checks: Json
     usage: Json
     format: Format = "markdown"
@@ -32,6 +31,17 @@ class Report:
     incomplete: str = ""
     warnings: list[str] = field(default_factory=list)
     saved_to: Path | None = None
+    _citations: list[Citation] = field(default_factory=list, repr=False)
+
+    @property
+    def claims(self) -> list[Check]:
+        return [citation.check for citation in self._citations]
+
+    def to_html(self) -> str:
+        """One file with no scripts, in which each citation opens its quote and verdict."""
+        from scoutkit_research.report_page import render_page
+
+        return render_page(self, self._citations)
 
     def to_markdown(self) -> str:
         header = [f"**Turns used:** {self.turns_used}", f"**Notes collected:** {len(self.notes)}"]
@@ -77,7 +87,14 @@ class Report:
         ]
 
 
-def summarise_checks(review: Review, evidence: Evidence) -> Json:
+def report_of(topic: str, review: Review, evidence: Evidence, run: Run) -> Report:
+    checks, usage = _summarise_checks(review, evidence), _summarise_usage(run, evidence.pages_read)
+    return Report(
+        topic, review.text, evidence.sources, review.notes, checks, usage, warnings=review.warnings, _citations=review.citations
+    )
+
+
+def _summarise_checks(review: Review, evidence: Evidence) -> Json:
     gaps = evidence.gaps[:_MOST_GAPS]
     if len(evidence.gaps) > _MOST_GAPS:
         gaps.append(f"And {len(evidence.gaps) - _MOST_GAPS} more.")
@@ -89,7 +106,7 @@ def summarise_checks(review: Review, evidence: Evidence) -> Json:
     }
 
 
-def summarise_usage(run: Run, pages: int) -> Json:
+def _summarise_usage(run: Run, pages: int) -> Json:
     spend = run.spend
     return {
         "searches": spend.searches,

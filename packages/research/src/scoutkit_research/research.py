@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from scoutkit.api.chat import HOW_TO_GET_A_MODEL, ChatModel
 from scoutkit.errors import ApiError, UpstreamError
@@ -13,7 +14,7 @@ from scoutkit_research.checks.sentences import split_sentences
 from scoutkit_research.digest import digest_of
 from scoutkit_research.explorer import explore
 from scoutkit_research.fieldwork import Fieldwork
-from scoutkit_research.report import Report, summarise_checks, summarise_usage
+from scoutkit_research.report import Report, report_of
 from scoutkit_research.request import Request
 from scoutkit_research.saving import save_report
 from scoutkit_research.skills import load_skill
@@ -64,22 +65,16 @@ class Research:
         if not model:
             self._warnings.append(f"No model is configured. {HOW_TO_GET_A_MODEL} for a written report.")
         result = written or await self._digest()
-        report = Report(
-            request.topic,
-            result.text,
-            evidence.sources,
-            result.notes,
-            [citation.check for citation in result.citations],
-            summarise_checks(result, evidence),
-            summarise_usage(self._run, evidence.pages_read),
-            request.format,
-            self._turns_used,
+        report = replace(
+            report_of(request.topic, result, evidence, self._run),
+            format=request.format,
+            turns_used=self._turns_used,
             is_extract=written is None,
             incomplete=" ".join(dict.fromkeys(self._stops)),
             warnings=self._warnings + result.warnings,
         )
         if request.save:
-            await save_report(report, result.citations, self._web.settings.scoutkit_home, self._run)
+            await save_report(report, self._web.settings.scoutkit_home, self._run)
         return report
 
     def _until(self, share: float) -> asyncio.Timeout:

@@ -34,7 +34,7 @@ class Researcher(WebUser):
 
     async def deep_search(self, query: str, *, location: Location = None, enrich_mimo: bool = False) -> Json:
         """The object that the `web_search_deep` tool returns."""
-        return await DeepSearch(Query.parse(query, location), enrich_mimo, self._web, Run()).result()
+        return (await DeepSearch(Query.parse(query, location), enrich_mimo, self._web, Run()).result())[0]
 
     async def check_citations(self, text: str) -> list[Check]:
         return (await check_text(text, self._web, Run()))[0]

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from scoutkit.lenient import Json
 from scoutkit.run import Run
-from scoutkit_research.checks.review import Citation
 from scoutkit_research.report import FORMAT_VERSION, Report
 
 _MAX_SLUG_CHARS = 50
 
 
-async def save_report(report: Report, citations: list[Citation], home: Path, run: Run) -> None:
+async def save_report(report: Report, home: Path, run: Run) -> None:
     """Sets `report.saved_to`. If saving fails the report gets a warning, so that it is still returned."""
     name = f"{run.started:%Y-%m-%dT%H-%M-%S}-{slug(report.topic)}"
 
@@ -25,7 +24,7 @@ async def save_report(report: Report, citations: list[Citation], home: Path, run
 
     try:
         report.saved_to = home.absolute() / "reports" / (await run.once("folder", reserve))["name"]
-        await asyncio.to_thread(_write_files, report, citations, report.saved_to)
+        await asyncio.to_thread(_write_files, report, report.saved_to)
     except OSError as error:
         report.saved_to = None
         report.warnings.append(f"The report could not be saved in {home}: {error.strerror}. Check SCOUTKIT_HOME.")
@@ -48,15 +47,13 @@ def _new_folder(parent: Path, name: str) -> str:
         return folder.name
 
 
-def _write_files(report: Report, citations: list[Citation], folder: Path) -> None:
-    from scoutkit_research.report_page import render_page
-
+def _write_files(report: Report, folder: Path) -> None:
     whole = {"version": FORMAT_VERSION, **report.to_json(), "claims": [asdict(check) for check in report.claims]}
     files = {
         "report.md": report.to_markdown(),
         "report.json": json.dumps(whole, indent=2, ensure_ascii=False),
         "notes.json": json.dumps(whole["notes"], indent=2, ensure_ascii=False),
-        "report.html": render_page(report, citations),
+        "report.html": report.to_html(),
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():

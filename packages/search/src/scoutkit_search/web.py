@@ -51,7 +51,9 @@ class Web:
         return await self._search(query, run, wants_answer=True, only=only)
 
     async def find(self, query: Query, run: Run) -> Answer:
-        query = replace(query, max_results=clamp(query.max_results, 1, MAX_RESULTS), fast=True)
+        # Fast, because MiMo bills each keyword; its results a keyword are free.
+        count = clamp(query.max_results, 1, MAX_RESULTS)
+        query = replace(query, max_results=count, fast=True, limit=self.settings.mimo_limit)
         found = await self._search(query, run, wants_answer=False)
         return replace(found, hits=found.hits[: query.max_results], text="")
 

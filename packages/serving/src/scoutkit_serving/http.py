@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import uvicorn
+from fastmcp import FastMCP
 from fastmcp.server.http import HostOriginGuardMiddleware
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sse_starlette.sse import AppStatus
@@ -20,7 +21,6 @@ from scoutkit.errors import ConfigError
 from scoutkit.network import is_loopback
 from scoutkit_serving.http_guard import MAX_REQUEST_BYTES, Guard
 from scoutkit_serving.metrics import Activity
-from scoutkit_serving.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _DRAIN_MARGIN_S = 15
 
 
 async def serve_http(
-    servers: Mapping[str, Server], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
+    servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
 ) -> None:
     """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish."""
     listener = listen(settings, host, port)
@@ -63,7 +63,7 @@ def listen(settings: Settings, host: str, port: int) -> socket.socket:
     return listener
 
 
-def _build_app(servers: Mapping[str, Server], settings: Settings, more_routes: MoreRoutes | None) -> Starlette:
+def _build_app(servers: Mapping[str, FastMCP], settings: Settings, more_routes: MoreRoutes | None) -> Starlette:
     activity = Activity(list(servers.values()))
     # Stateless, so that any replica can take any request. The guards below cover every route, not these alone.
     apps = {

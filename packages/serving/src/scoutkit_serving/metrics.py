@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 
+from fastmcp import FastMCP
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from fastmcp.tools import ToolResult
 from mcp_types import CallToolRequestParams
@@ -21,10 +22,12 @@ _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
 
 class Activity:
-    def __init__(self, servers: list[Server]) -> None:
+    def __init__(self, servers: list[FastMCP]) -> None:
         self.registry = CollectorRegistry()
         self.latest_calls: deque[Json] = deque(maxlen=_CALLS_KEPT)
-        self.services = next((server.services for server in servers if server.services), None)
+        self.services = next(
+            (server.services for server in servers if isinstance(server, Server) and server.services), None
+        )
         labels = ["server", "tool"]
         self._calls = Counter("scoutkit_calls", "Tool calls.", labels, registry=self.registry)
         self._errors = Counter("scoutkit_errors", "Tool calls that failed.", labels, registry=self.registry)
@@ -71,7 +74,7 @@ class WebCounts(Collector):
 
 
 class _Watcher(Middleware):
-    def __init__(self, activity: Activity, server: Server) -> None:
+    def __init__(self, activity: Activity, server: FastMCP) -> None:
         self._activity = activity
         self._server = server
 

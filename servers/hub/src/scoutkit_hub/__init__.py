@@ -1,1 +1,1 @@
-"""The scoutkit command."""
+"""The `scoutkit` command. It has no public API."""

@@ -78,7 +78,7 @@ async def _read(url: str, gate: asyncio.Semaphore, web: Web, run: Run) -> Source
     if not page.text.strip():
         return Match("unreachable", " ".join(page.notices) or "the page has no text", is_final=True)
     run.tell(f"Read {url}")
-    return await asyncio.to_thread(SourceText, f"{page.text}\n\n{page.title}\n{page.author}\n{page.date}")
+    return await asyncio.to_thread(SourceText, page.text, page.title, page.author, page.date, url=url)
 
 
 def _case(claim: Claim, number: int, pages: dict[int, SourceText | Match]) -> Case:

@@ -29,6 +29,7 @@ _LINE_LEAD = re.compile(r"[ \t]*(?:(?:[-*+>]|#{1,6}|\d{1,3}[.)])[ \t]+)*")
 _POINTER = re.compile(
     r"[\W\d]*|(?:source|ref|reference|link|here|see|来源|источник)s?[\s\d]*|\S+\.[a-z]{2,}(?:/\S*)?", re.IGNORECASE
 )
+_LEFT_BY_A_MARK = re.compile(r" ?\((?:sources?|see|via|来源)?[ ,;:]{0,30}\)|(?:sources?|来源)[:：][ ,;.]{0,30}$", re.I)
 _LONGEST_RANGE = 20
 
 
@@ -92,7 +93,7 @@ def _joined_to_their_marks(line: str) -> list[tuple[int, int]]:
 
 
 def _words(sentence: str) -> str:
-    bare = re.sub(r"\s*\((?:sources?|see|via|来源)?[\s,;:]*\)", "", without_marks(sentence), flags=re.IGNORECASE)
+    bare = _LEFT_BY_A_MARK.sub("", without_marks(sentence))
     return " ".join(plain_text(bare).replace("|", " ").split())
 
 
@@ -102,7 +103,7 @@ def _numbered(found: re.Match[str], resolver: Resolver) -> str:
     if found["image"]:
         return ""
     if found["target"] is not None:
-        return _link(found["label"], resolver.address(found["target"]))
+        return _link(found["label"], resolver.address(found["target"]), _stands_apart(found))
     if found["address"]:
         number = resolver.address(found["address"])
         return found[0] if number is None else f"[{number}]"
@@ -122,8 +123,17 @@ def _reference_link(found: re.Match[str], resolver: Resolver) -> str:
     return f"[{number_citations(found['text'], resolver)}]{rest}"
 
 
-def _link(label: str, number: int | None) -> str:
-    words = "" if _POINTER.fullmatch(label.strip("[]^ ")) else URL.sub("", re.sub(r"\[[^\]]*\]", "", label))
+def _stands_apart(link: re.Match[str]) -> bool:
+    """Whether a link's text names the source, as in "... ([Reuters](url))", and is no part of the sentence."""
+    before, after = link.string[max(0, link.start() - 20) : link.start()], link.string[link.end() : link.end() + 3]
+    in_brackets = re.search(r"(?:[(（](?:\w+:? )?|\)[,;] ?)$", before) and re.match(r"[)）]|[,;] ?\[", after)
+    return bool(in_brackets or (re.search(r"[.!?。] ?$", before) and not re.match(r" ?[a-z]|,|'", after)))
+
+
+def _link(label: str, number: int | None, stands_apart: bool = False) -> str:
+    words = (
+        "" if stands_apart or _POINTER.fullmatch(label.strip("[]^ ")) else URL.sub("", re.sub(r"\[[^\]]*\]", "", label))
+    )
     return label if number is None else f"{words} [{number}]".lstrip()
 
 

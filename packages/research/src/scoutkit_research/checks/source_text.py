@@ -21,8 +21,10 @@ def readable(markdown: str) -> str:
 
 
 class SourceText:
-    def __init__(self, markdown: str) -> None:
-        self.plain = readable(markdown)
+    def __init__(self, markdown: str, *facts: str, url: str = "") -> None:
+        """`facts` are its title, author and date. They and its site's name may be mentioned in a claim too."""
+        self.plain = "\n\n".join(filter(None, (readable(markdown), *facts)))
+        self._site = url.partition("//")[2].partition("/")[0]
         self.sentences = split_sentences(self.plain)
 
     @cached_property
@@ -31,7 +33,7 @@ class SourceText:
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        return frozenset().union(*self.sentence_terms)
+        return frozenset(content_terms(self._site)).union(*self.sentence_terms)
 
     @cached_property
     def word_pairs(self) -> frozenset[int]:

@@ -18,21 +18,21 @@ _SNIPPET_CHARS = 500
 async def perform(web: Web, job: Job, run: Run) -> Result:
     if job.kind not in _TASKS:
         raise ConfigError(f"This Scoutkit does not know jobs of the kind {job.kind!r}. Upgrade it.")
-    return await _TASKS[job.kind](web, run, job.arguments)
+    return await _TASKS[job.kind](web, run, job)
 
 
 def _query(arguments: Json) -> Query:
     return Query.parse(arguments["query"], *(arguments.get(name, "") for name in ("location", "recency", "sites")))
 
 
-async def _web_search(web: Web, run: Run, arguments: Json) -> Json:
-    query = replace(_query(arguments), fast=arguments["fast"])
+async def _web_search(web: Web, run: Run, job: Job) -> Json:
+    query = replace(_query(job.arguments), fast=job.arguments["fast"])
     run.tell("Searching")
     return _answer_json(query, await web.ask(query, run), run) | ({"mode": "fast"} if query.fast else {})
 
 
-async def _mimo_search(web: Web, run: Run, arguments: Json) -> Json:
-    query = replace(_query(arguments), **{name: arguments[name] for name in ("fast", "max_keyword", "limit")})
+async def _mimo_search(web: Web, run: Run, job: Job) -> Json:
+    query = replace(_query(job.arguments), **{name: job.arguments[name] for name in ("fast", "max_keyword", "limit")})
     run.tell("Searching")
     answer = await web.ask(query, run, only="mimo")
     return _answer_json(query, answer, run) | {"mode": "fast" if query.fast else "standard"}
@@ -62,8 +62,8 @@ def _answer_json(query: Query, answer: Answer, run: Run) -> Json:
     }
 
 
-async def _quick_search(web: Web, run: Run, arguments: Json) -> str:
-    found = await web.find(replace(_query(arguments), max_results=arguments["max_results"]), run)
+async def _quick_search(web: Web, run: Run, job: Job) -> str:
+    found = await web.find(replace(_query(job.arguments), max_results=job.arguments["max_results"]), run)
     if not found.hits:
         return NOTHING_FOUND
     failures = [f"{each['provider']}: {each['error']}" for each in found.attempts if "error" in each]
@@ -84,30 +84,33 @@ def _hit_block(number: int, hit: Hit) -> str:
     return "\n    ".join(filter(None, lines))
 
 
-async def _deep_search(web: Web, run: Run, arguments: Json) -> Json:
+async def _deep_search(web: Web, run: Run, job: Job) -> Json:
     from scoutkit_research.deep import DeepSearch
 
-    return await DeepSearch(_query(arguments), arguments["enrich_mimo"], web, run).result()
+    result, report = await DeepSearch(_query(job.arguments), job.arguments["enrich_mimo"], web, run).result()
+    job.page = report.to_html()
+    return result
 
 
-async def _research(web: Web, run: Run, arguments: Json) -> Result:
+async def _research(web: Web, run: Run, job: Job) -> Result:
     from scoutkit_research.request import Request
     from scoutkit_research.research import Research
 
-    report = await Research(Request(**arguments), web, run).report()
+    report = await Research(Request(**job.arguments), web, run).report()
+    job.page = report.to_html()
     return report.to_json() if report.format == "json" else report.to_markdown()
 
 
-async def _check_citations(web: Web, run: Run, arguments: Json) -> Json:
+async def _check_citations(web: Web, run: Run, job: Job) -> Json:
     from scoutkit_research.checks.any_text import check_text
     from scoutkit_research.checks.tally import count_verdicts
 
-    checks, warnings = await check_text(arguments["text"], web, run)
+    checks, warnings = await check_text(job.arguments["text"], web, run)
     claims = [asdict(replace(check, claim=one_line(check.claim, 2000))) for check in checks]
     return {"counts": count_verdicts(checks), "warnings": warnings, "claims": claims, "elapsed_s": run.elapsed_s}
 
 
-_TASKS: dict[str, Callable[[Web, Run, Json], Awaitable[Result]]] = {
+_TASKS: dict[str, Callable[[Web, Run, Job], Awaitable[Result]]] = {
     "web_search": _web_search,
     "mimo_search": _mimo_search,
     "quick_search": _quick_search,

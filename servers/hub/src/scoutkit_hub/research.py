@@ -1,0 +1,122 @@
+"""Research from the terminal. The report is printed, and saved as Markdown, JSON and HTML.
+
+  scoutkit research why do tides differ between coasts
+  scoutkit research "first topic" "second topic"
+  scoutkit research --file topics.txt
+
+After Ctrl-C, the same command or --resume goes on from where it stopped."""
+
+import argparse
+import asyncio
+import csv
+import re
+import time
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import asdict
+from pathlib import Path
+
+from scoutkit.concurrency import gather
+from scoutkit.errors import InputError
+from scoutkit.lenient import one_line
+from scoutkit.limits import MAX_BATCH_TOPICS
+from scoutkit.textfiles import read_text_file
+from scoutkit_hub.terminal import remark, show
+from scoutkit_jobs import Job
+from scoutkit_research.request import DEFAULT_TURNS, Request
+from scoutkit_serving.launch import add_env_file_flag, settings_from
+from scoutkit_serving.web.paging import to_json
+from scoutkit_serving.web.services import WebServices
+
+_ADVICE_EVERY_S = 5
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("topics", nargs="*", metavar="TOPIC", help="quote each of several; bare words make one topic")
+    parser.add_argument("--file", type=Path, help="a text file with one topic a line")
+    parser.add_argument("--resume", action="append", default=[], metavar="JOB", help="go on with a job")
+    parser.add_argument("--max-turns", type=int, default=DEFAULT_TURNS, metavar="N", help="most model turns")
+    parser.add_argument("--format", choices=["markdown", "json", "bullet"], default="markdown")
+    parser.add_argument("--skill", default="", help="such as fact-check or comparison")
+    parser.add_argument("--instructions", default="", help="what to focus on, avoid or produce")
+    parser.add_argument("--language", default="", help="of the report; by default the topic's")
+    add_env_file_flag(parser)
+
+
+def run(flags: argparse.Namespace) -> int:
+    topics = _topics(flags)
+    if not topics and not flags.resume:
+        raise InputError('Give a topic, as in: scoutkit research "why do tides differ", or --file, or --resume.')
+    if len(topics) > MAX_BATCH_TOPICS:
+        raise InputError(f"That is {len(topics)} topics; the limit is {MAX_BATCH_TOPICS}. Split them.")
+    options = (flags.max_turns, flags.format, flags.skill, flags.instructions, flags.language)
+    requests = [Request(topic, *options, save=True) for topic in topics]
+    unfinished: list[str] = []
+    try:
+        return asyncio.run(_research(WebServices(settings_from(flags)), requests, flags.resume, unfinished))
+    except KeyboardInterrupt:
+        if unfinished:
+            remark(f"\nStopped. To go on: scoutkit research {' '.join(f'--resume {each}' for each in unfinished)}")
+        raise
+
+
+def read_topics(path: Path) -> list[str]:
+    """One topic a line, without list marks, comments or a heading such as "Topics"."""
+    lines = [line.strip() for line in read_text_file(path).split("\n")]
+    if path.suffix.lower() == ".csv":
+        lines = [", ".join(filter(None, (cell.strip(" ;") for cell in row))) for row in csv.reader(lines)]
+    topics = [" ".join(re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+(?:\[ \] )?", "", line).split()) for line in lines]
+    return [topic for topic in topics if re.search(r"\w", topic) and not re.match(r"#|(?i:topics?:?$)", topic)]
+
+
+def _topics(flags: argparse.Namespace) -> list[str]:
+    words = [word.strip() for word in flags.topics if word.strip()]
+    files = [flags.file] if flags.file else []
+    if len(words) == 1 and re.search(r"\.(txt|md|csv)$", words[0], re.IGNORECASE) and Path(words[0]).is_file():
+        files.append(Path(words.pop()))
+    # Forgetting the quotes must not buy one report for each word.
+    topics = words if any(" " in word for word in words) else [" ".join(words)] * bool(words)
+    return list(dict.fromkeys([*topics, *(topic for file in files for topic in read_topics(file))]))
+
+
+async def _research(services: WebServices, requests: list[Request], resumed: list[str], unfinished: list[str]) -> int:
+    async with aclosing(services):
+        jobs = [await services.jobs.get(job_id.strip()) for job_id in resumed]
+        for request in requests:
+            jobs.append(await services.jobs.submit("research", asdict(request), "batch"))
+        unfinished += [job.id for job in jobs]
+        outcomes = await gather(_follow(services, job, len(jobs) > 1, unfinished) for job in jobs)
+    return 0 if all(outcomes) else 1
+
+
+async def _follow(services: WebServices, job: Job, is_one_of_many: bool, unfinished: list[str]) -> bool:
+    label = f"[{one_line(job.arguments.get('topic', job.id), 30)}] " if is_one_of_many else ""
+    told, warned = 0, ""
+
+    async def tell(number: int, message: str) -> None:
+        nonlocal told
+        if number > told:
+            told = number
+            remark(label + one_line(services.settings.redact(message), 200))
+
+    while not job.is_finished:
+        job = await services.jobs.wait(job.id, _for_a_while(), tell)
+        if job.warning != warned:
+            remark(label + (warned := job.warning))
+    unfinished.remove(job.id)
+    if job.result is None:
+        remark(f"{label}Research failed: {job.error['message'] if job.error else 'the job was cancelled.'}")
+        return False
+    show(services.settings.redact(job.result if isinstance(job.result, str) else to_json(job.result)))
+    saved = (
+        re.findall(r"(?m)^- Saved to (.+)", job.result) if isinstance(job.result, str) else [job.result.get("saved_to")]
+    )
+    if any(saved):
+        remark(f"{label}Saved to {saved[-1]}")
+    await services.jobs.flag(job, "delivered")
+    return True
+
+
+def _for_a_while() -> Callable[[], bool]:
+    deadline = time.monotonic() + _ADVICE_EVERY_S
+    return lambda: time.monotonic() < deadline

@@ -1,0 +1,162 @@
+"""One behaviour, on both stores."""
+
+import asyncio
+import time
+from collections import Counter
+from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
+
+import pytest
+
+from scoutkit import InputError, ScoutkitError, UpstreamError
+from scoutkit_jobs import JobRunner
+from tests.support.outside import needs_module
+from tests.support.processes import Redis
+
+
+class Workshop:
+    """Makes runners on one store, as separate processes would have. A job pays for two steps with a gate between."""
+
+    def __init__(self, settings_for, env, stack):
+        self.paid = Counter()
+        self.gate = asyncio.Event()
+        self.at_gate = 0
+        self._settings_for, self._env, self._stack = settings_for, env, stack
+        self.has_workers = bool(env)
+
+    async def runner(self, *, worker=False, **env):
+        runner = JobRunner(self._settings_for(self._env | env), self._perform)
+        await self._stack.enter_async_context(aclosing(runner))
+        if worker and self.has_workers:
+            self._stack.push_async_callback(self._stop, asyncio.create_task(runner.work(2)))
+        return runner
+
+    async def _stop(self, working):
+        self.gate.set()
+        working.cancel()
+        with suppress(asyncio.CancelledError):
+            await working
+
+    async def _perform(self, job, run):
+        async def pay(step):
+            self.paid[job.arguments["topic"]] += 1
+            step.spend.searches += 1
+            return {"receipt": self.paid[job.arguments["topic"]]}
+
+        first = await run.once("step", pay)
+        run.show_findings("so far")
+        run.tell("halfway")
+        self.at_gate += 1
+        try:
+            await self.gate.wait()
+        finally:
+            self.at_gate -= 1
+        if job.arguments["topic"] == "doomed":
+            raise UpstreamError("It went wrong.")
+        return {
+            "receipts": [first["receipt"], (await run.once("step", pay))["receipt"]],
+            "searches": run.spend.searches,
+        }
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+async def shop(request, settings_for, tmp_path):
+    with ExitStack() as programs:
+        env = {}
+        if request.param == "redis":
+            needs_module("docket", "redis")
+            env = {"SCOUTKIT_REDIS_URL": programs.enter_context(Redis(tmp_path)).url}
+        async with AsyncExitStack() as stack:
+            yield Workshop(settings_for, env, stack)
+
+
+async def wait(runner, job, until=lambda: False):
+    deadline = time.monotonic() + 30
+
+    async def ignore(*_):
+        pass
+
+    return await runner.wait(job.id, lambda: not until() and time.monotonic() < deadline, ignore)
+
+
+async def eventually(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
+async def test_another_process_follows_a_job_and_gets_its_result(shop):
+    here, there = await shop.runner(worker=True), await shop.runner()
+    job = await here.submit("research", {"topic": "tides"})
+    told = []
+
+    async def tell(number, message):
+        told.append((number, message))
+
+    running = await there.wait(job.id, lambda: not told, tell)
+    assert (running.state, running.findings, told) == ("running", "so far", [(1, "halfway")])
+    shop.gate.set()
+    assert (await wait(there, job)).result == {"receipts": [1, 2], "searches": 2}
+    assert [each.id for each in await there.recent(5)] == [job.id]
+
+
+async def test_the_same_request_joins_until_its_result_is_handed_over(shop):
+    here, there = await shop.runner(worker=True), await shop.runner()
+    jobs = await asyncio.gather(*(runner.submit("research", {"topic": "tides"}) for runner in (here, there) * 3))
+    shop.gate.set()
+    done = await wait(there, jobs[0])
+    assert {job.id for job in jobs} == {(await here.submit("research", {"topic": "tides"})).id}
+    assert shop.paid == {"tides": 2}
+    await there.flag(done, "delivered")
+    assert (await here.submit("research", {"topic": "tides"})).id != done.id
+
+
+async def test_a_stopped_process_leaves_a_job_that_goes_on_without_paying_again(shop):
+    first = await shop.runner()
+    job = await first.submit("search", {"topic": "tides"}, "quick")
+    await eventually(lambda: shop.at_gate)
+    await first.aclose()
+    shop.gate.set()
+    assert (await wait(await shop.runner(), job)).result == {"receipts": [1, 2], "searches": 2}
+
+
+async def test_cancelling_from_another_process_stops_the_work(shop):
+    here, there = await shop.runner(worker=True), await shop.runner()
+    job = await here.submit("research", {"topic": "tides"})
+    await eventually(lambda: shop.at_gate)
+    assert (await there.cancel(job.id)).state == "cancelled"
+    await eventually(lambda: not shop.at_gate)
+    assert ((await wait(here, job)).state, shop.paid) == ("cancelled", {"tides": 1})
+
+
+async def test_a_failure_is_kept_and_asking_again_tries_again(shop):
+    runner = await shop.runner(worker=True)
+    shop.gate.set()
+    failed = await wait(runner, await runner.submit("research", {"topic": "doomed"}))
+    assert (failed.state, failed.error) == ("failed", {"message": "It went wrong.", "kind": "upstream"})
+    assert (await runner.submit("research", {"topic": "doomed"})).id != failed.id
+
+
+async def test_a_full_queue_refuses_long_jobs_but_not_quick_ones(shop):
+    runner = await shop.runner(worker=True, SCOUTKIT_MAX_QUEUE=3, SCOUTKIT_MAX_JOBS=2)
+    jobs = [await runner.submit("research", {"topic": topic}) for topic in "abc"]
+    with pytest.raises(ScoutkitError, match=r"queue is full.*SCOUTKIT_MAX_QUEUE"):
+        await runner.submit("research", {"topic": "d"})
+    await eventually(lambda: shop.at_gate == 2)
+    await runner.submit("search", {"topic": "quick"}, "quick")
+    await eventually(lambda: shop.at_gate == 3)
+    assert set(shop.paid) == {"a", "b", "quick"}
+    await runner.cancel(jobs[2].id)
+    await runner.submit("research", {"topic": "d"})
+    assert len(await runner.recent(10)) == 4
+
+
+@pytest.mark.parametrize("job_id", ["0123456789abcdef", "../../etc", "x" * 500])
+async def test_an_unknown_job_is_said_so(shop, job_id):
+    with pytest.raises(InputError, match="There is no job"):
+        await (await shop.runner()).get(job_id)
+
+
+async def test_a_queue_without_workers_says_so(shop):
+    runner = await shop.runner()
+    job = await wait(runner, await runner.submit("research", {"topic": "tides"}), until=lambda: True)
+    assert ("scoutkit worker" in job.warning) == shop.has_workers

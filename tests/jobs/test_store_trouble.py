@@ -1,0 +1,98 @@
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+
+from tests.support.clients import call_error, call_json, call_text, connect
+from tests.support.loopback import free_port
+from tests.support.outside import needs_module
+
+
+def database(home):
+    home.mkdir(exist_ok=True)
+    return closing(sqlite3.connect(home / "jobs.sqlite3", isolation_level=None))
+
+
+def damage(home):
+    home.mkdir()
+    (home / "jobs.sqlite3").write_bytes(b"not a database, " * 500)
+
+
+def make_newer(home):
+    with database(home) as db:
+        db.executescript("CREATE TABLE future (x); PRAGMA user_version = 2")
+
+
+@pytest.mark.parametrize(("spoil", "message"), [(damage, "is damaged"), (make_newer, "newer Scoutkit")])
+async def test_a_store_that_cannot_be_used_is_left_alone_and_the_answer_still_comes(world, tmp_path, spoil, message):
+    spoil(home := tmp_path / "home")
+    before = (home / "jobs.sqlite3").read_bytes()
+    world.openrouter.latency_s = 0.2
+    env = world.env("tavily", "openrouter", SCOUTKIT_HOME=home, SCOUTKIT_WAIT_S=0.5)
+    async with connect("scoutkit-research", env=env) as client:
+        state = await call_json(client, "research", topic="Lindholm ferry", format="json")
+        assert message in state["warning"]
+        assert (await call_json(client, "get_result"))["jobs"][0]["job_id"] == state["job_id"]
+        while "job_id" in state:
+            state = await call_json(client, "get_result", job_id=state["job_id"])
+    assert state["checks"]["supported"] == 4 and message in state["warnings"][-1]
+    assert (home / "jobs.sqlite3").read_bytes() == before
+
+
+async def test_a_home_that_cannot_be_written_is_named(world, tmp_path):
+    (tmp_path / "file").touch()
+    async with connect(
+        "scoutkit-search", env=world.env("deepseek", SCOUTKIT_HOME=tmp_path / "file" / "home")
+    ) as client:
+        answer = await call_json(client, "web_search", query="ferry")
+    assert answer["sources"] and "SCOUTKIT_HOME" in answer["warnings"][0]
+
+
+async def test_a_disk_that_fills_during_a_job_loses_nothing(world, tmp_path):
+    resource = pytest.importorskip("resource")
+    import psutil
+
+    env = world.env("tavily", "openrouter", SCOUTKIT_HOME=tmp_path, SCOUTKIT_CACHE_TTL_S=0)
+    async with connect("scoutkit-research", env=env) as client:
+        [server] = [child for child in psutil.Process().children() if "scoutkit-research" in " ".join(child.cmdline())]
+        plan = world.model.write
+
+        def fill_the_disk(body):
+            server.rlimit(resource.RLIMIT_FSIZE, (1, 1))
+            return plan(body)
+
+        world.model.write = fill_the_disk
+        report = await call_text(client, "research", topic="Lindholm ferry")
+    assert "4 supported" in report and "Free some space" in report
+
+
+async def test_a_redis_that_is_away_does_not_stop_an_answer(world, settings_for, monkeypatch):
+    needs_module("docket", "redis")
+    from mcp import Client
+
+    from scoutkit_search_server.server import build_server
+
+    monkeypatch.setattr("scoutkit_jobs.redis_store._PATIENCE_S", 0)
+    server = build_server(settings_for(world.env("deepseek", SCOUTKIT_REDIS_URL=f"redis://127.0.0.1:{free_port()}")))
+    async with Client(server._mcp_server) as client:
+        answer = await call_json(client, "web_search", query="ferry")
+    assert answer["sources"] and "SCOUTKIT_REDIS_URL" in answer["warnings"][0]
+
+
+async def test_old_jobs_are_pruned_and_saved_reports_are_not(world, tmp_path):
+    env = world.env("tavily", SCOUTKIT_HOME=tmp_path)
+    async with connect("scoutkit-research", env=env) as client:
+        for topic in ("ferry fares", "ferry history"):
+            await call_text(client, "research", topic=topic, save=True)
+        young, old = [job["job_id"] for job in (await call_json(client, "get_result"))["jobs"]]
+    with database(tmp_path) as db:
+        db.executemany(
+            "UPDATE jobs SET updated = ? WHERE id = ?",
+            [(time.time() - days * 86_400, job) for days, job in ((29, young), (31, old))],
+        )
+    async with connect("scoutkit-research", env=env) as client:
+        await call_text(client, "quick_search", query="ferry")
+        assert "ferry history" in await call_text(client, "get_result", job_id=young)
+        assert "kept for 30 days" in await call_error(client, "get_result", job_id=old)
+    assert len(list(tmp_path.glob("reports/*/report.md"))) == 2

@@ -1,0 +1,26 @@
+import json
+
+import pytest
+
+from tests.support.clients import connect
+
+TOOLS = {
+    "scoutkit-search": "web_search web_search_fast web_search_deep mimo_search fetch_page health get_result",
+    "scoutkit-research": "research research_batch quick_search read_url check_citations get_result",
+    "scoutkit-images": "list_images read_image image_info read_image_text",
+}
+
+
+@pytest.mark.parametrize("command", TOOLS)
+async def test_tool_lists_suit_every_client(command):
+    async with connect(command) as client:
+        tools = (await client.list_tools()).tools
+    assert [tool.name for tool in tools] == TOOLS[command].split()
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 8000
+    for tool in tools:
+        hints = tool.annotations
+        assert None not in (hints.read_only_hint, hints.destructive_hint, hints.open_world_hint)
+        assert tool.output_schema is None
+        for name, schema in tool.input_schema["properties"].items():
+            assert schema["type"] in ("string", "integer", "boolean", "array") and schema["description"]
+            assert name in tool.input_schema.get("required", ()) or schema["default"] is not None

@@ -1,0 +1,120 @@
+import asyncio
+import signal
+
+import httpx
+import pytest
+from mcp import Client
+from prometheus_client.parser import text_string_to_metric_families
+
+from scoutkit import ConfigError, Settings
+from scoutkit_serving.http import listen
+from tests.support.clients import call_error, call_json, call_text
+from tests.support.loopback import Loopback, Reply
+from tests.support.processes import run_command, serving, started
+
+TOKEN = "team-token-0123456789"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+ROUTES = ["/", "/metrics", "/search/mcp", "/research/mcp", "/images/mcp", "/anything"]
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory):
+    env = {"SCOUTKIT_TOKEN": TOKEN, "SCOUTKIT_ALLOWED_HOSTS": "scout.example"}
+    with (
+        serving(tmp_path_factory.mktemp("guarded"), env=env) as server,
+        httpx.Client(base_url=server.url, headers={"Accept": "application/json, text/event-stream"}) as http,
+    ):
+        yield http
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("credentials", ["", "Bearer wrong", "Basic !!!", f"Token {TOKEN}"])
+def test_the_token_guards_every_route(guarded, route, credentials):
+    assert guarded.get(route, headers={"Authorization": credentials}).status_code == 401
+
+
+def test_the_token_opens_them_as_a_bearer_or_a_browsers_password(guarded):
+    assert guarded.get("/healthz").json() == {"status": "ok"}
+    assert guarded.post("/search/mcp", json=PING, headers=BEARER).status_code == 200
+    assert guarded.get("/metrics", auth=("anyone", TOKEN)).status_code == 200
+
+
+@pytest.mark.parametrize("route", [*ROUTES, "/healthz"])
+def test_a_foreign_host_or_origin_is_refused(guarded, route):
+    assert guarded.get(route, headers=BEARER | {"Host": "evil.example"}).status_code == 421
+    assert guarded.get(route, headers=BEARER | {"Origin": "http://evil.example"}).status_code == 403
+
+
+def test_a_named_host_is_served_behind_a_proxy(guarded):
+    headers = BEARER | {"Host": "scout.example", "Origin": "https://scout.example"}
+    assert guarded.post("/images/mcp", json=PING, headers=headers).status_code == 200
+
+
+def test_an_oversized_request_is_refused_however_it_is_sent(guarded):
+    for content in (b" " * 4_000_001, iter([b" " * 1_000_001] * 4)):
+        headers = BEARER | {"Content-Type": "application/json"}
+        assert guarded.post("/search/mcp", content=content, headers=headers).status_code == 413
+
+
+def test_binding_beyond_loopback_needs_a_token():
+    with pytest.raises(ConfigError, match="Set SCOUTKIT_TOKEN"):
+        listen(Settings(), "0.0.0.0", 0)
+
+
+def test_a_port_in_use_is_one_clear_line(tmp_path):
+    with Loopback(lambda _: Reply()) as other:
+        finished = run_command("scoutkit", "serve", "--port", other.port, folder=tmp_path)
+    assert finished.returncode == 2 and finished.stderr.endswith("Choose another --port or --host.\n")
+
+
+def test_requests_are_rate_limited(tmp_path):
+    with started("scoutkit-images", "--http", "--port", 0, folder=tmp_path, env={"SCOUTKIT_RATE_LIMIT": 3}) as server:
+        replies = [httpx.get(f"{server.url}/metrics") for _ in range(4)]
+        assert httpx.get(f"{server.url}/healthz").status_code == 200
+    assert [reply.status_code for reply in replies] == [200, 200, 200, 429]
+    assert 0 < int(replies[-1].headers["Retry-After"]) <= 21
+
+
+async def test_metrics_count_calls_providers_cache_and_tokens_and_no_key_leaks(world, tmp_path):
+    world.deepseek.fail(*[Reply({"error": {"message": f"Bad key {world.deepseek.key}"}}, 400)] * 2)
+    with serving(tmp_path, env=world.env("deepseek", "mimo", DEBUG=1)) as server:
+        async with Client(f"{server.url}/search/mcp") as client:
+            answers = [await call_text(client, "web_search", query="ferry") for _ in range(2)]
+            await call_error(client, "web_search", query=" ")
+            await call_error(client, "no_such_tool")
+        page = httpx.get(f"{server.url}/metrics").text
+    counts = {(s.name, *s.labels.values()): s.value for f in text_string_to_metric_families(page) for s in f.samples}
+    assert counts["scoutkit_calls_total", "scoutkit-search", "web_search"] == 3
+    assert counts["scoutkit_call_seconds_count", "scoutkit-search", "web_search"] == 3
+    assert counts["scoutkit_errors_total", "scoutkit-search", "web_search"] == 1
+    assert counts["scoutkit_errors_total", "scoutkit-search", "unknown"] == 1
+    assert counts["scoutkit_provider_attempts_total", "ok", "mimo"] == 1
+    assert counts["scoutkit_cache_lookups_total", "search", "hit"] == 1
+    assert counts["scoutkit_tokens_total", "input", "mimo"] > 0
+    assert "[hidden]" in answers[0]
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"[hidden]" in stored and world.deepseek.key.encode() not in stored + page.encode()
+
+
+async def test_sigterm_lets_a_running_call_finish(world, tmp_path):
+    world.deepseek.latency_s = 1.5
+    with started("scoutkit-search", "--http", "--port", 0, folder=tmp_path, env=world.env("deepseek")) as server:
+        async with Client(f"{server.url}/mcp", validate_tool_results=False) as client:
+            asking = asyncio.ensure_future(call_json(client, "web_search", query="ferry"))
+            while not world.deepseek.requests:
+                await asyncio.sleep(0.02)
+            server.send_signal(signal.SIGTERM)
+            assert (await asking)["backend"] == "deepseek"
+        await asyncio.to_thread(server.wait, 20)
+    assert "Traceback" not in server.log.read_text()
+
+
+async def test_a_listening_client_does_not_hold_up_the_shutdown(tmp_path):
+    with serving(tmp_path) as server:
+        async with Client(f"{server.url}/search/mcp", mode="legacy") as client:
+            await client.list_tools()
+            await asyncio.sleep(0.3)
+            server.send_signal(signal.SIGTERM)
+            await asyncio.to_thread(server.wait, 20)
+    assert "timeout graceful shutdown exceeded" not in server.log.read_text()

@@ -1,0 +1,40 @@
+"""Loopback stand-ins for the hosted APIs. They refuse what each vendor documents refusing, and fail when told to."""
+
+from contextlib import ExitStack
+
+from tests.standins.deepseek import DeepSeek
+from tests.standins.mimo import MiMo
+from tests.standins.model import Scholar
+from tests.standins.openrouter import OpenRouter
+from tests.standins.tavily import Tavily
+from tests.support.library import FERRY_PAGES, Library
+
+
+class World(ExitStack):
+    """A small web, every vendor over it, and one scripted model behind them all."""
+
+    def __init__(self, documents=FERRY_PAGES):
+        super().__init__()
+        self.model = Scholar()
+        self.library = self.enter_context(Library(documents))
+        self.vendors = [
+            self.enter_context(kind(self.library, self.model)) for kind in (DeepSeek, MiMo, Tavily, OpenRouter)
+        ]
+        self.deepseek, self.mimo, self.tavily, self.openrouter = self.vendors
+
+    def env(self, *keyed, **more):
+        """Every address points here; only the vendors named in `keyed` get their key."""
+        env = {"MCP_FETCH_ALLOW_HOSTS": self.library.host, "SEARCH_KEYLESS": "off"}
+        for vendor in self.vendors:
+            env[f"{vendor.name.upper()}_BASE_URL"] = vendor.url + vendor.base_path
+            if vendor.name in keyed:
+                env[f"{vendor.name.upper()}_API_KEY"] = vendor.key
+        return env | more
+
+    @property
+    def paid_calls(self):
+        return [request for vendor in self.vendors for request in vendor.requests if request.method == "POST"]
+
+    def set_latency(self, seconds):
+        for server in (self.library, *self.vendors):
+            server.latency_s = seconds

@@ -1,0 +1,83 @@
+"""A scripted model. It keeps no state between requests, so a resumed run meets the same model."""
+
+import json
+import re
+
+
+def call(name, **arguments):
+    return {"type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+
+
+def calls(body, *wanted):
+    return {"tool_calls": [{"id": f"call_{len(body['messages'])}_{n}"} | each for n, each in enumerate(wanted)]}
+
+
+def tool_results(body):
+    return "\n".join(m["content"] for m in body["messages"][1:] if m["role"] in ("tool", "user"))
+
+
+def turn_of(body):
+    return sum(message["role"] == "assistant" for message in body["messages"])
+
+
+class Scholar:
+    """Honest by default. Replace `research`, `write`, `judge`, `plan` or `answer` to make it misbehave."""
+
+    pages_to_read = 4
+    sub_queries = ("reopening", "history", "fares", "passengers", "repairs", "bicycles")
+
+    def reply(self, body):
+        system = body["messages"][0]["content"]
+        roles = {
+            "You check citations": self.judge,
+            "You write from numbered sources": self.write,
+            "Plan a web search": self.plan,
+            "Here is a question and what": self.follow_up,
+        }
+        role = (
+            self.research
+            if body.get("tools")
+            else next((f for s, f in roles.items() if system.startswith(s)), self.answer)
+        )
+        reply = role(body)
+        return {"content": reply} if isinstance(reply, str) else reply
+
+    def research(self, body):
+        """Search, read, take a note from each page, finish."""
+        seen = tool_results(body)
+        topic = re.search(r"Research this topic: (.*)", seen)[1]
+        pages = re.findall(r"URL: (\S+)\n.*\n<web[_ ]content>\n.*\n\n(.+?[.。])(?:\s|$)", seen)
+        if re.search("Saved|not saved", seen):
+            return calls(body, call("synthesize_report", topic=topic))
+        if pages:
+            notes = [{"topic": "Facts", "finding": text, "source_url": url, "quote": text} for url, text in pages]
+            return calls(body, *(call("save_note", confidence="high", **note) for note in notes))
+        if urls := list(dict.fromkeys(re.findall(r"URL: (\S+)", seen))):
+            return calls(body, *(call("read_url", url=url) for url in urls[: self.pages_to_read]))
+        return calls(body, call("web_search", query=topic), call("web_search", query=f"{topic} history"))
+
+    def write(self, body):
+        """One sentence of each source, cited."""
+        found = re.findall(
+            r"(?m)^\[(\d+)\] .*\n(?:Note \(\w+ confidence\): )?(.+?)[.。](?:\s|$)", body["messages"][1]["content"]
+        )
+        return "## Summary\n\n" + " ".join(f"{sentence} [{number}]." for number, sentence in found)
+
+    def judge(self, body):
+        items = json.loads(body["messages"][1]["content"])
+        held = [(item, item["claim"].rstrip(".") in " ".join(item["evidence"])) for item in items]
+        verdicts = [
+            {"id": item["id"], "verdict": "supported" if ok else "unsupported", "quote": item["claim"]}
+            for item, ok in held
+        ]
+        return json.dumps({"verdicts": verdicts})
+
+    def plan(self, body):
+        question = body["messages"][1]["content"]
+        return f"```json\n{json.dumps({'queries': [f'{question} {angle}' for angle in self.sub_queries]})}\n```"
+
+    def follow_up(self, _):
+        return '{"queries": []}'
+
+    def answer(self, body):
+        return re.search(r"\[1\] .*\n(.+?)[.。]", body["messages"][1]["content"])[1] + " [1]."

@@ -1,0 +1,101 @@
+"""Seeded fuzzing of the parsers written here: each gives a result or a `ScoutkitError`, never anything else."""
+
+import json
+from contextlib import suppress
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scoutkit import AllowedRoots, Page, ScoutkitError
+from scoutkit.api.faults import embedded_failure, refusal
+from scoutkit.api.replies import read_reply
+from scoutkit.api.vendors import Vendor
+from scoutkit_research.checks.marks import find_claims, with_ending
+from scoutkit_research.checks.matching import match_claim
+from scoutkit_research.checks.reference_lists import split_references
+from scoutkit_research.checks.review import clean_draft
+from scoutkit_research.evidence import Evidence
+from scoutkit_research.notes import take_note
+from scoutkit_research.planning import read_queries
+from scoutkit_search.query import Query
+from scoutkit_search.results import Hit, iso_day, merge_hits
+from scoutkit_serving.arguments import fit_arguments
+from tests.serving.test_arguments import SCHEMA
+
+fuzz = settings(max_examples=300)
+
+
+def made_of(*pieces):
+    return st.lists(st.sampled_from(pieces) | st.text(max_size=3), max_size=25).map("".join)
+
+
+PROSE = made_of(
+    *'[ ] ( ) [1] [2,3] [1-99] [^a] [^a]: 【1】 ![ ]( ` ``` . 。 " “ ” # - | < > \\ ² ٣ ſix İ'.split(),  # noqa: SIM905
+    *(" ", "\n", "\n\n", "1,234.5", "3.5 million", "1.2.3", "2019-20", "May", "not", "Ferry", "twenty-one", "Sources"),
+    *("http://a.test/1", "https://[", "http://a:b"),
+)
+KEYS = "choices message content tool_calls function name arguments id finish_reason error code detail text type".split()  # noqa: SIM905
+WORDS = made_of(
+    "<think>", "</think>", "<tool_call>", "</tool_call>", "{", "}", "[", "]", '"name"', ":", '"x"', "\\ud800"
+)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
+    max_leaves=8,
+)
+
+
+@fuzz
+@given(made_of("省", "市", "中国", "北京", ",", "，", " ", "China", "{", "}", '"city"', ":", "'", "[", "1", "//", "."))
+def test_places_and_sites(text):
+    for arguments in ({"location": text}, {"sites": text}):
+        with suppress(ScoutkitError):
+            assert len(Query.parse("tides " * 30, **arguments).as_keywords(128, "after:2026-01-01")) <= 128
+
+
+@fuzz
+@given(made_of("/", "\\", "..", "~", "file://", "%00", "%2e", "C:", '"', "'", "\0", "a.png", " ", "x" * 300))
+def test_paths(tmp_path_factory, text):
+    root = tmp_path_factory.getbasetemp().resolve()
+    with suppress(ScoutkitError):
+        assert AllowedRoots([root]).locate(text).is_relative_to(root)
+
+
+@fuzz
+@given(PROSE, PROSE)
+def test_citations(text, page):
+    evidence = Evidence("")
+    source = evidence.add_page("http://a.test/1", Page("http://a.test/1", "http://a.test/1", "", page, ""))
+    cleaned = clean_draft(split_references(text)[0], evidence)
+    for claim in find_claims(cleaned):
+        assert "[flag]" in with_ending(cleaned[claim.start : claim.end], "[flag]")
+        assert match_claim(claim.text, [source.index]).verdict != "supported"
+    with suppress(ScoutkitError):
+        assert take_note(evidence, text, text, text[:2] or "1", page[:30], "").source == 1
+
+
+@fuzz
+@given(st.dictionaries(st.sampled_from([*SCHEMA["properties"], "max_results", ""]), VALUES))
+def test_arguments(arguments):
+    with suppress(ScoutkitError):
+        assert isinstance(fit_arguments({"query": "q"} | arguments, SCHEMA)["query"], str)
+
+
+@fuzz
+@given(VALUES, VALUES, WORDS, st.integers(300, 599))
+def test_model_replies(content, call, text, status):
+    body = {"choices": [{"message": {"content": content, "tool_calls": [call, {"function": call}][: status % 3]}}]}
+    with suppress(ScoutkitError):
+        for sent in read_reply(body).history_entry.get("tool_calls", ()):
+            assert isinstance(json.loads(sent["function"]["arguments"]), dict)
+    assert all(isinstance(query, str) for query in read_queries(text))
+    vendor = Vendor("v", "", "V", 1)
+    assert str(status) in str(refusal(vendor, status, content, text))
+    assert bool(embedded_failure(vendor, {"error": call})) == bool(call)
+
+
+@fuzz
+@given(PROSE)
+def test_search_results(text):
+    assert all(hit.url.lower().startswith("http") for hit in merge_hits([Hit(text, text, text), Hit(f"http://{text}")]))
+    assert len(iso_day(text)) in (0, 10)
