@@ -90,7 +90,14 @@ class Report:
 def report_of(topic: str, review: Review, evidence: Evidence, run: Run) -> Report:
     checks, usage = _summarise_checks(review, evidence), _summarise_usage(run, evidence.pages_read)
     return Report(
-        topic, review.text, evidence.sources, review.notes, checks, usage, warnings=review.warnings, _citations=review.citations
+        topic,
+        review.text,
+        evidence.sources,
+        review.notes,
+        checks,
+        usage,
+        warnings=review.warnings,
+        _citations=review.citations,
     )
 
 

@@ -11,4 +11,8 @@ async def check_health(settings: Settings) -> Json:
     if roots and all(root["ok"] for root in roots):
         return {"status": "ok", "roots": roots}
     fault = "A folder cannot be read." if roots else "No folder is allowed."
-    return {"status": "error", "error": f"{fault} Name the folders after the command, or in IMAGE_ROOTS.", "roots": roots}
+    return {
+        "status": "error",
+        "error": f"{fault} Name the folders after the command, or in IMAGE_ROOTS.",
+        "roots": roots,
+    }
