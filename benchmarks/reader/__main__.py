@@ -1,12 +1,15 @@
-"""`python -m benchmarks.reader [quality] [scaling] [calls] [memory]`; with no argument, all four."""
+"""`python -m benchmarks.reader [speed] [scaling] [calls] [memory]`; with no argument, all four.
+
+Word F1 has a command of its own, `benchmarks.reader.accuracy`, because it trains models.
+"""
 
 import asyncio
 import sys
 
-from benchmarks.reader import calls, memory, quality, scaling
+from benchmarks.reader import calls, memory, scaling, speed
 
 PARTS = {
-    "quality": quality.run,
+    "speed": speed.run,
     "scaling": scaling.run,
     "calls": lambda: asyncio.run(calls.run()),
     "memory": lambda: asyncio.run(memory.run()),

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from benchmarks.reader.pages import load_pages
-from benchmarks.reader.quality import extract
+from benchmarks.reader.speed import extract
 from benchmarks.reader.tables import print_table
 from tests.support.clients import connect
 from tests.support.loopback import Loopback, Reply

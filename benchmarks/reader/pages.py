@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "pages"
+FOLDS = 5
 KINDS = ("article", "documentation", "service", "forum", "product", "listing", "collection")
 
 
@@ -41,8 +42,8 @@ class LabelledPage:
         return int.from_bytes(hashlib.sha256(self.site.encode()).digest()[:4])
 
     @property
-    def held_out(self) -> bool:
-        return self.lot % 10 < 3
+    def fold(self) -> int:
+        return self.lot // 10 % FOLDS
 
 
 def load_pages(folder: Path = FOLDER) -> list[LabelledPage]:

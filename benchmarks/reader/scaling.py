@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from benchmarks.reader.quality import timed
+from benchmarks.reader.speed import timed
 from benchmarks.reader.tables import print_table
 from scoutkit.extract.document import extract_text
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from scoutkit.extract import sniff
 from scoutkit.extract.charsets import decode_text
+from scoutkit.extract.collector import collection_paused
 from scoutkit.extract.formats import extract_csv, extract_json, extract_markdown
 from scoutkit.extract.pdf import extract_pdf
 from scoutkit.extract.result import MAX_TEXT_CHARS, Extracted, UnreadableError
@@ -58,7 +59,8 @@ def _extract(kind: str, text: str, url: str) -> Extracted:
     if kind == sniff.HTML:
         from scoutkit.extract.webpage import extract_webpage
 
-        return extract_webpage(text, url)
+        with collection_paused():
+            return extract_webpage(text, url)
     if kind == sniff.XML:
         from scoutkit.extract.feeds import extract_xml
 

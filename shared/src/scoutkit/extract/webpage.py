@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from scoutkit.extract.content.layout import word_count
 from scoutkit.extract.content.selection import main_content
 from scoutkit.extract.html.embedded import framework_text, linked_data_text
+from scoutkit.extract.html.inline import link_target
 from scoutkit.extract.html.linked_data import Item, linked_items
 from scoutkit.extract.html.markdown import to_markdown
 from scoutkit.extract.html.metadata import find_author, find_published, find_title
@@ -49,6 +50,8 @@ def extract_webpage(html: str, url: str) -> Extracted:
     if words < THIN_WORDS and not wall and (embedded := _embedded_text(outline, items, base, words, needs_scripts)):
         text, needs_scripts = embedded if needs_scripts or not text else f"{text}\n\n{embedded}", False
         notices.append(_FROM_DATA)
+    if not text and not needs_scripts:
+        notices += _frame_notices(outline, base)
     return Extracted(
         text,
         find_title(outline),
@@ -66,6 +69,11 @@ def _base_address(outline: Outline, url: str) -> str:
         if (base := urljoin(url, outline.base.strip())).startswith(("http://", "https://")) and len(base) < 2000:
             return base
     return url
+
+
+def _frame_notices(outline: Outline, base: str) -> list[str]:
+    targets = " ".join(dict.fromkeys(filter(None, (link_target(frame, base) for frame in outline.frames))))
+    return [f"The page only shows other pages in frames. Read those: {targets}"] if targets else []
 
 
 def _is_placeholder(block: Block) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, compress
+from itertools import compress
 
 from scoutkit.extract.content.layout import Layout, flagged_share
 from scoutkit.extract.content.vocabulary import Columns
@@ -20,7 +20,6 @@ _LANDMARKS = {
     "form": o.FORM | o.DIALOG,
     "item": o.ITEM,
     "cell": o.CELL,
-    "code": o.PRE | o.CODE,
     "control": o.CONTROL,
     "figure": o.FIGURE | o.QUOTE,
     "unseen": o.FOLDED | o.UNVOICED,
@@ -36,14 +35,13 @@ _PART_BITS = {word: 1 << bit for bit, words in enumerate(_PARTS.values()) for wo
 _PART_WORD = re.compile("|".join(_PART_BITS))
 _SENTENCE_ENDS = frozenset('.!?。！？।؟:："”)')
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€元円₽]")
-_DIGIT = re.compile(r"\d")
 _DISCUSSION = re.compile(r"forum|thread|topic|discuss|question|community", re.IGNORECASE)
 _PROSE_WORDS = 15
 
 
 def describe_blocks(layout: Layout, outline: o.Outline, items: Sequence[Item]) -> Columns:
     """Each block by itself, by its surroundings, and by the kind of page."""
-    columns = _own(layout) | _likeness(layout, outline, items)
+    columns = _own(layout)
     columns |= _surroundings(layout, columns) | _position(layout) | _parts(layout)
     return columns | {
         name: [value] * len(layout.blocks) for name, value in _page(layout, outline, items, columns).items()
@@ -65,27 +63,11 @@ def _own(layout: Layout) -> Columns:
         "after_image": [block.after_image for block in blocks],
         "sentence": [text[-1] in _SENTENCE_ENDS for text in texts],
         "cut_short": [text.endswith(("...", "…", "…]", "...]")) for text in texts],
-        "digits": [len(text) < 60 and bool(_DIGIT.search(text)) for text in texts],
-        "price": [len(text) < 60 and bool(_PRICE.search(text)) for text in texts],
+        "like_title": layout.like_title,
         "copies": [copies[text] for text in texts],
         "repeat": [first_at[text] != at for at, text in enumerate(texts)],
     }
     return columns | {f"in_{name}": [each & flag > 0 for each in flags] for name, flag in _LANDMARKS.items()}
-
-
-def _likeness(layout: Layout, outline: o.Outline, items: Sequence[Item]) -> Columns:
-    """How far each block is what the page's own title and summaries speak of."""
-    summaries = [outline.meta.get(name, "") for name in ("description", "og:description")]
-    summaries += [
-        str(item.get(name, ""))[:5000]
-        for item in items[:100]
-        for name in ("name", "description", "text", "articleBody")
-    ]
-    declared = " ".join(" ".join(summaries)[:20_000].split())
-    return {
-        "like_title": layout.like_title,
-        "declared": [len(block.text) > 15 and block.text[:40] in declared for block in layout.blocks],
-    }
 
 
 def _surroundings(layout: Layout, own: Columns) -> Columns:
@@ -93,13 +75,12 @@ def _surroundings(layout: Layout, own: Columns) -> Columns:
     prose = layout.sums_before(_prose(layout))
     repeats = layout.sums_before([count > 1 for count in own["copies"]])
     on_topic = layout.sums_before(own["like_title"])
-    prices = [0, *accumulate(own["price"])]
-    template_words = layout.template_totals(layout.words)
     template_size = layout.template_sizes
+    largest_template = max(layout.template_words)
     before = layout.words_before
     columns: Columns = {
         "template_size": template_size,
-        "template_share": [words / layout.total for words in template_words],
+        "template_share": [words / layout.total for words in layout.template_words],
         "template_words": layout.template_means(layout.words),
         "template_linked": layout.template_means(layout.linked),
         "template_repeats": layout.template_means(own["repeat"]),
@@ -108,14 +89,16 @@ def _surroundings(layout: Layout, own: Columns) -> Columns:
         "section_words": list(map(layout.size, layout.sections)),
         "section_linked": layout.means(linked, layout.sections),
         "section_level": [layout.blocks[first].element.heading for first, _ in layout.sections],
-        "prose_behind": layout.means(prose, layout.windows(-3, 0)),
-        "prose_ahead": layout.means(prose, layout.windows(1, 4)),
+        "linked_since_top": [abs(words - linked[layout.top]) for words in linked[:-1]],
+        "template_rank": [words / largest_template for words in layout.template_words],
         "repeats_around": layout.means(repeats, layout.rings[1]),
         "topic_around": layout.means(on_topic, layout.rings[1]),
-        "prices_around": [(prices[last] - prices[first]) / (last - first) for first, last in layout.rings[1]],
+        "topic_afar": layout.means(on_topic, layout.rings[2]),
     }
-    for distance, ring in enumerate(layout.rings):
-        columns[f"linked_ring{distance}"] = layout.means(linked, ring)
+    for distance in (0, 2, 3):
+        columns[f"linked_ring{distance}"] = layout.means(linked, layout.rings[distance])
+    for distance in (0, 1, 3):
+        ring = layout.rings[distance]
         columns[f"prose_ring{distance}"] = [(prose[last] - prose[first]) / (prose[-1] + 1) for first, last in ring]
         columns[f"words_ring{distance}"] = [(before[last] - before[first]) / (last - first) for first, last in ring]
     return columns
@@ -144,15 +127,16 @@ def _position(layout: Layout) -> Columns:
     reach = [1.0] * len(blocks)
     first, last = top, top
     for element in blocks[top].element.lineage():
-        if element.first <= first and element.last >= max(last, top + 1):
-            share = layout.size((element.first, element.last)) / layout.total
-            reach[element.first : first] = [share] * (first - element.first)
-            reach[last : element.last] = [share] * (element.last - last)
-            first, last = element.first, element.last
+        begin, end = layout.span(element)
+        if begin <= first and end >= max(last, top + 1):
+            share = layout.size((begin, end)) / layout.total
+            reach[begin:first] = [share] * (first - begin)
+            reach[last:end] = [share] * (end - last)
+            first, last = begin, end
     return {
         "position": [words / layout.total for words in before[:-1]],
         "words_from_top": [words - before[top] for words in before[:-1]],
-        "words_to_end": [layout.total - words for words in before[1:]],
+        "blocks_from_top": list(range(-top, len(blocks) - top)),
         "reach_to_top": reach,
     }
 
@@ -160,10 +144,12 @@ def _position(layout: Layout) -> Columns:
 def _page(layout: Layout, outline: o.Outline, items: Sequence[Item], own: Columns) -> dict[str, float]:
     kinds = " ".join({kind_of(item) for item in items}) + " " + outline.meta.get("og:type", "").title()
     links = [block.element.href for block in layout.blocks if block.element.href]
+    prices = sum([len(block.text) < 60 and bool(_PRICE.search(block.text)) for block in layout.blocks])
     return {
         "page_words": layout.total,
         "page_prose": layout.sums_before(_prose(layout))[-1] / layout.total,
-        "page_prices": sum(own["price"]) / len(layout.blocks),
+        "page_prices": prices / len(layout.blocks),
+        "page_price_count": prices,
         "page_main": layout.sums_before(own["in_main"])[-1] / layout.total,
         "page_article": layout.sums_before(own["in_article"])[-1] / layout.total,
         "page_top_template": max(own["template_share"]),

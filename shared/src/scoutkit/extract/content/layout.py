@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
-from scoutkit.extract.html.outline import LINK, Block, Element, Outline
+from scoutkit.extract.html.outline import FOOTER, LINK, NAV, Block, Element, Outline
 from scoutkit.words import UNSPACED
 
 Span = tuple[int, int]
@@ -35,7 +35,11 @@ def flagged_share(block: Block, flag: int) -> float:
 
 class Layout:
     def __init__(self, outline: Outline) -> None:
-        blocks = self.blocks = outline.blocks
+        # A run of menu links is judged as one block, its first. That saves a quarter of the work on a usual page.
+        starts = _starts_a_block(outline.blocks)
+        self._merged_at = [0, *accumulate(starts)]
+        self._page_blocks = outline.blocks
+        blocks = self.blocks = list(compress(outline.blocks, starts))
         title = set(_WORD.findall(f"{outline.title} {outline.meta.get('og:title', '')}".lower()))
         self.like_title = [
             len(title.intersection(each.text[:200].lower().split())) / (len(title) + 1) for each in blocks
@@ -44,13 +48,15 @@ class Layout:
         self.top = max(
             range(len(blocks)), key=lambda at: self.like_title[at] + _TOP_BONUS.get(blocks[at].element.heading, 0)
         )
-        self.words = [word_count(block.text) for block in blocks]
+        self.words = [0] * len(blocks)
+        for at, block in zip(self._merged_at[1:], outline.blocks, strict=True):
+            self.words[at - 1] += word_count(block.text)
         self.words_before = [0, *accumulate(self.words)]
         self.total = self.words_before[-1]
         self.linked = [flagged_share(block, LINK) for block in blocks]
         # Every element that holds text, parents before their children.
         self.elements = _elements_of(blocks)
-        self._spans = [(element.first, element.last) for element in self.elements]
+        self._spans = [(self._merged_at[element.first], self._merged_at[element.last]) for element in self.elements]
         self._sizes = [self.words_before[last] - self.words_before[first] for first, last in self._spans]
         # The names of a wrapper around the whole page, such as "has-sidebar", say nothing of what is in it.
         most = _WRAPS_THE_PAGE * self.total
@@ -66,6 +72,22 @@ class Layout:
         # Blocks that come from one template, such as the titles of all cards, share a number.
         self.templates = self._templates()
         self.template_sizes = self.template_totals([1] * len(blocks))
+        self.template_words = self.template_totals(self.words)
+
+    def span(self, element: Element) -> Span:
+        """Which of `blocks` an element holds."""
+        return self._merged_at[element.first], self._merged_at[element.last]
+
+    def page_blocks(self, kept: Sequence[bool]) -> list[Block]:
+        """The blocks of the page that the kept ones stand for."""
+        return [block for at, block in zip(self._merged_at[1:], self._page_blocks, strict=True) if kept[at - 1]]
+
+    def merged(self, values: Sequence[float]) -> list[float]:
+        """A value for each block of the page as one for each of `blocks`, weighted by words."""
+        totals = [0.0] * len(self.blocks)
+        for at, block, value in zip(self._merged_at[1:], self._page_blocks, values, strict=True):
+            totals[at - 1] += value * word_count(block.text)
+        return [total / words for total, words in zip(totals, self.words, strict=True)]
 
     def size(self, span: Span) -> int:
         return self.words_before[span[1]] - self.words_before[span[0]]
@@ -77,13 +99,6 @@ class Layout:
     def means(self, sums: Sequence[float], spans: Sequence[Span]) -> list[float]:
         before = self.words_before
         return [(sums[last] - sums[first]) / (before[last] - before[first] or 1) for first, last in spans]
-
-    def windows(self, back: int, ahead: int) -> list[Span]:
-        """For each block at `i`, the span from `i + back` to `i + ahead`."""
-        count = len(self.blocks)
-        edges = [0] * -min(back, 0) + list(range(count + 1)) + [count] * max(ahead, 0)
-        zero = -min(back, 0)
-        return list(zip(edges[zero + back : zero + back + count], edges[zero + ahead :], strict=False))
 
     def template_totals(self, values: Sequence[float]) -> list[float]:
         totals = dict.fromkeys(self.templates, 0.0)
@@ -115,6 +130,11 @@ class Layout:
             first_class = unnumbered[first_class]
             paths[element] = numbers.setdefault((paths[element.parent], element.tag, first_class), len(numbers))
         return [paths[block.element] for block in self.blocks]
+
+
+def _starts_a_block(blocks: Sequence[Block]) -> list[bool]:
+    flags = [0 if block.element.heading else block.element.flags for block in blocks]
+    return [not (own == before and own & LINK and own & (NAV | FOOTER)) for before, own in pairwise([0, *flags])]
 
 
 def _elements_of(blocks: Sequence[Block]) -> list[Element]:

@@ -17,11 +17,15 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 
 def content_chances(layout: Layout, outline: Outline, items: Sequence[Item]) -> list[float]:
     """For each block, the probability that it belongs to the main content."""
-    vocabulary, forest = _load()
+    vocabulary, forest = _shipped()
     return forest.chances(describe_blocks(layout, outline, items) | vocabulary.measure(layout))
 
 
 @cache
-def _load() -> tuple[Vocabulary, Forest]:
-    model = json.loads(MODEL_FILE.read_bytes())
+def _shipped() -> tuple[Vocabulary, Forest]:
+    return load_model(MODEL_FILE.read_text(encoding="utf-8"))
+
+
+def load_model(text: str) -> tuple[Vocabulary, Forest]:
+    model = json.loads(text)
     return Vocabulary(**model["vocabulary"]), Forest(model["trees"])

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from operator import mul
 
 from scoutkit.extract.content.layout import Layout
 from scoutkit.extract.content.model import content_chances
+from scoutkit.extract.content.speakers import restore_speakers
 from scoutkit.extract.html import outline as o
 from scoutkit.extract.html.linked_data import Item
 
 # Beyond this, the page is one long document with little around it, and the classifier would only cost time.
 MAX_CLASSIFIED_BLOCKS = 10_000
 # Leaving out an answer does more harm than letting a stray line in, so the cut is set below the best for F1.
-LENIENCY = 0.95
+LENIENCY = 0.9
 # When the best F1 in reach is this low, the classifier has recognised nothing as content.
 MIN_CONFIDENCE = 0.25
 
@@ -20,6 +22,7 @@ _FURNITURE = o.NAV | o.FOOTER | o.ASIDE | o.DIALOG
 _WHOLE_TAGS = frozenset(["table", "ul", "ol", "dl", "blockquote", "p"])
 _SHORT_PAGE_WORDS = 100
 _SMALL_GAP_BLOCKS = 3
+_TEMPLATE_SHARE = 0.4
 
 
 def main_content(outline: o.Outline, items: Sequence[Item]) -> list[o.Block]:
@@ -33,6 +36,12 @@ def main_content(outline: o.Outline, items: Sequence[Item]) -> list[o.Block]:
 
 def choose(layout: Layout, chances: Sequence[float]) -> list[o.Block]:
     """The likely blocks, and then whatever they need to make sense."""
+    # Blocks of one template mostly share their fate, so each borrows from the others.
+    usual = zip(layout.template_totals(list(map(mul, chances, layout.words))), layout.template_words, strict=True)
+    chances = [
+        chance + _TEMPLATE_SHARE * (expected / words - chance)
+        for chance, (expected, words) in zip(chances, usual, strict=True)
+    ]
     confidence = _best_f1(layout, chances)
     # A block raises the expected F1 exactly when its chance is above half of that F1.
     kept = [chance >= confidence / 2 * LENIENCY for chance in chances]
@@ -44,7 +53,8 @@ def choose(layout: Layout, chances: Sequence[float]) -> list[o.Block]:
     _complete_structures(layout, kept)
     _close_gaps(layout, kept)
     _restore_headings(layout, kept, chances)
-    return [block for block, is_kept in zip(layout.blocks, kept, strict=True) if is_kept]
+    restore_speakers(layout, kept)
+    return layout.page_blocks(kept)
 
 
 def _best_f1(layout: Layout, chances: Sequence[float]) -> float:
@@ -73,8 +83,13 @@ def _all_but_furniture(layout: Layout) -> list[bool]:
 
 def _outside_furniture(layout: Layout) -> list[bool]:
     is_furniture: dict[o.Element | None, bool] = {None: False}
+    # What holds the main heading is no furniture, even if it is called "has-sidebar".
+    top = layout.blocks[layout.top].element
+    spared = set(top.lineage()) if top.heading == 1 else set()
     for element in layout.elements:
-        is_named = element.tag not in ("html", "body") and _FURNITURE_NAME.search(element.names)
+        is_named = (
+            element.tag not in ("html", "body") and element not in spared and _FURNITURE_NAME.search(element.names)
+        )
         is_furniture[element] = is_furniture[element.parent] or bool(element.flags & _FURNITURE or is_named)
     return [not is_furniture[block.element] for block in layout.blocks]
 
@@ -91,14 +106,14 @@ def _complete_structures(layout: Layout, kept: list[bool]) -> None:
     sums = layout.sums_before(kept)
     has_nested: set[o.Element | None] = set()
     for element in reversed(layout.elements):
-        span = (element.first, element.last)
         if element in has_nested or element.tag in ("table", "article") or element.heading:
             has_nested.add(element.parent)
         if element.tag not in _WHOLE_TAGS or element in has_nested:
             continue
+        span = layout.span(element)
         is_plain = element.tag == "table" or len(set(layout.templates[slice(*span)])) <= 4
         if is_plain and layout.means(sums, [span])[0] >= 0.5:
-            kept[slice(*span)] = [True] * (element.last - element.first)
+            kept[slice(*span)] = [True] * (span[1] - span[0])
 
 
 def _close_gaps(layout: Layout, kept: list[bool]) -> None:

@@ -32,11 +32,10 @@ class Vocabulary:
     headings: Mapping[str, float]
 
     def measure(self, layout: Layout) -> Columns:
-        text, lowest = [], []
+        text = []
         for block in layout.blocks:
             leans = [*filter(None, map(self.text.get, opening_words(block.text)))] or [0]
             text.append(sum(leans) / len(leans))
-            lowest.append(min(leans))
         sums = layout.sums_before(text)
         headings = {
             first: [*filter(None, map(self.headings.get, opening_words(layout.blocks[first].text)))] or [0]
@@ -44,9 +43,15 @@ class Vocabulary:
         }
         heading = {first: min(each) + max(each) for first, each in headings.items()}
         past_top = [heading[first] if first > layout.top else 0 for first, _ in layout.sections]
-        return self._measure_names(layout) | {
+        names = self._measure_names(layout)
+        name_sums = layout.sums_before(names["name_total"])
+        return names | {
+            "name_above_usual": [total - name_sums[-1] / layout.total for total in names["name_total"]],
+            "name_around": layout.means(name_sums, layout.rings[1]),
+            "name_before": [0, *names["name_near"][:-1]],
+            "name_after": [*names["name_near"][1:], 0],
             "text_lean": text,
-            "text_lowest": lowest,
+            "text_lean_section": layout.means(sums, layout.sections),
             "text_lean_near": layout.means(sums, layout.rings[0]),
             "text_lean_around": layout.means(sums, layout.rings[1]),
             # Once "Related posts" or "Comments" has been passed, what follows is seldom content.

@@ -33,7 +33,7 @@ def linked_data_text(items: Sequence[Item], base: str) -> str:
             continue
         body = [text_of(item.get(name)) for name in ("description", "articleBody", "text", "reviewBody")]
         name = text_of(item.get("headline") or item.get("name"))
-        if name and (any(body) or "Question" in kind_of(item)):
+        if name and (any(body) or "offers" in item or "Question" in kind_of(item)):
             pieces.append(f"## {fragment_markdown(name, base)}")
         pieces += [fragment_markdown(text, base) for text in body if text]
         if isinstance(ingredients := item.get("recipeIngredient"), list):

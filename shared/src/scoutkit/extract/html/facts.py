@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from scoutkit.extract.html.outline import Outline
 
-NOTED_TAGS = frozenset(["meta", "base", "time", "input"])
+NOTED_TAGS = frozenset(["meta", "base", "time", "input", "frame", "iframe"])
 _MAX_NOTES = 500
+_MAX_FRAMES = 10
 _MAX_NOTE_CHARS = 8000
 _MIN_DATA_CHARS = 100
 _MAX_DATA_CHARS = 4_000_000  # for the whole page; parsed JSON takes many times the memory of its text
@@ -27,6 +28,9 @@ class FactCollector:
             outline.base = outline.base or attributes.get("href", "")
         elif tag == "time" and "datetime" in attributes and len(outline.times) < _MAX_NOTES:
             outline.times.append((len(outline.blocks), attributes["datetime"]))
+        elif tag in ("frame", "iframe") and "src" in attributes and len(outline.frames) < _MAX_FRAMES:
+            if not {"0", "1"} & {attributes.get("width"), attributes.get("height")}:  # a tracker
+                outline.frames.append(attributes["src"])
         elif tag == "input" and attributes.get("type", "").lower() == "password":
             outline.has_password_field = True
 

@@ -4,32 +4,41 @@ import re
 from itertools import groupby
 from urllib.parse import urljoin
 
-from scoutkit.extract.html.outline import BOLD, CODE, FORMULA, ITALIC, STRUCK, SUB, SUP, Block, Run
+from scoutkit.extract.html.outline import BOLD, CODE, FORMULA, ITALIC, PRE, STRUCK, SUB, SUP, Block, Run
 from scoutkit.extract.html.text_flow import LINE_BREAK
 
 _MAX_LINK_CHARS = 600
-_STYLES = BOLD | ITALIC | CODE | STRUCK | SUP | SUB | FORMULA
+_STYLES = BOLD | ITALIC | CODE | PRE | STRUCK | SUP | SUB | FORMULA
 # Only what would change meaning is escaped, so that snake_case and 2 * 3 stay as they were written.
 _AMBIGUOUS = re.compile(r"\\(?=[!-/:-@\[-`{-~])|`|\*(?=\S)|(?<=\S)\*|(?<!\w)_(?=\S)|\](?=\()|<(?=[A-Za-z/!])")
 _MARK = re.compile(r"[\\`*_\]<]")
-_LOOKS_LIKE_A_BLOCK = re.compile(r"#{1,6} |>|~~~")
+_LOOKS_LIKE_A_BLOCK = re.compile(r"#{1,6} |>|~~~|[-=]{2,}$")
+_ONE_TERM = re.compile(r"[-−+]?\w+|\(.*\)")
 _TARGET_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "|": "%7C", "<": "%3C", ">": "%3E"})
 
 
 def inline_markdown(block: Block, base: str) -> str:
     styles = _STYLES & ~BOLD if block.element.heading or block.element.tag == "th" else _STYLES
-    pieces = []
+    if len(block.runs) == 1 and not block.element.href and not block.element.flags & styles:
+        return _as_line(_styled(block.text, 0))
+    pieces: list[str] = []
     for href, runs in groupby(block.runs, lambda run: run[1].href):
-        target = _absolute(href, base) if href else ""
+        target = link_target(href, base) if href else ""
         text = "".join([_styled(group, style) for style, group in _by_style(list(runs), styles)])
+        if target and pieces and pieces[-1].endswith("!") and not text[:1].isspace():
+            pieces.append(" ")  # or the link would become an image
         pieces.append(_wrap(_safe_label(text), "[", f"]({target})") if target else text)
     lines = [" ".join(line.split()) for line in "".join(pieces).split(LINE_BREAK)]
-    return "\n".join([f"\\{line}" if _LOOKS_LIKE_A_BLOCK.match(line) else line for line in lines if line])
+    return "\n".join([_as_line(line) for line in lines if line])
 
 
 def fenced(code: str, language: str = "") -> str:
     fence = "`" * max(3, _longest_ticks(code) + 1)
     return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _as_line(text: str) -> str:
+    return f"\\{text}" if _LOOKS_LIKE_A_BLOCK.match(text) else text
 
 
 def _by_style(runs: list[Run], styles: int) -> list[tuple[int, str]]:
@@ -38,7 +47,7 @@ def _by_style(runs: list[Run], styles: int) -> list[tuple[int, str]]:
 
 
 def _styled(text: str, style: int) -> str:
-    if style & CODE:
+    if style & (CODE | PRE):
         ticks = "`" * (_longest_ticks(text) + 1)
         padding = " " if len(ticks) > 1 else ""
         return _wrap(text, ticks + padding, padding + ticks)
@@ -51,7 +60,9 @@ def _styled(text: str, style: int) -> str:
     if style & (SUP | SUB):
         # Without the mark, 10<sup>3</sup> would read as 103.
         is_plain = style & SUB or text.strip() in ("st", "nd", "rd", "th") or text.lstrip().startswith("[")
-        return text if is_plain else _wrap(text, "^", "")
+        if is_plain:
+            return text
+        return _wrap(text, "^", "") if _ONE_TERM.fullmatch(text.strip()) else _wrap(text, "^(", ")")
     mark = "~~" if style & STRUCK else "*" * (2 * bool(style & BOLD) + bool(style & ITALIC))
     return LINE_BREAK.join([_wrap(line, mark, mark) for line in text.split(LINE_BREAK)])
 
@@ -69,7 +80,7 @@ def _safe_label(text: str) -> str:
     return text if "`" in text or ("[" not in text and "]" not in text) else re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", text)
 
 
-def _absolute(href: str, base: str) -> str:
+def link_target(href: str, base: str) -> str:
     """Empty for a link that leads nowhere a reader could follow: a script, or a place on this same page."""
     href = href.strip()
     if href.startswith("#") or len(href) > _MAX_LINK_CHARS:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from html import unescape
-from itertools import groupby, islice, takewhile
+from itertools import groupby, islice, pairwise, takewhile
 
 from scoutkit.extract.html.inline import fenced, inline_markdown
-from scoutkit.extract.html.outline import ITEM, PRE, QUOTE, Block, Element
+from scoutkit.extract.html.outline import CODE, ITEM, PRE, QUOTE, Block, Element
 from scoutkit.extract.html.parser import parse_html
 from scoutkit.extract.html.tables import table_markdown, table_of
+from scoutkit.extract.html.text_flow import LINE_BREAK
 from scoutkit.extract.result import MAX_TEXT_CHARS
 
 _MAX_NESTING = 8
@@ -81,6 +83,8 @@ def _marker(holder: Element) -> str:
 
 def _block_markdown(block: Block, base: str) -> str:
     if block.element.flags & PRE:
+        if _is_list_of_links(block):
+            return _linked_lines(block, base)
         code = "".join([text for text, _ in block.runs]).replace("\xa0", " ")
         return fenced(code.lstrip("\n").rstrip(), _language(block.element))
     text = inline_markdown(block, base)
@@ -88,6 +92,21 @@ def _block_markdown(block: Block, base: str) -> str:
         title = " ".join(text.split()).removesuffix("¶").rstrip()
         return f"{'#' * level} {title}" if title else ""
     return text
+
+
+def _is_list_of_links(block: Block) -> bool:
+    """Preformatted text that is no code, and whose lines begin with links, such as a server's list of files."""
+    if any(element.flags & CODE or element.tag == "span" for _, element in block.runs):
+        return False
+    starts = [element for (before, _), (_, element) in pairwise(block.runs) if before.rstrip(" ").endswith("\n")]
+    return sum(bool(element.href) for element in starts) >= max(2, len(starts) * 0.8)
+
+
+def _linked_lines(block: Block, base: str) -> str:
+    runs = [
+        (text.replace("\n", LINE_BREAK), replace(element, flags=element.flags & ~PRE)) for text, element in block.runs
+    ]
+    return inline_markdown(replace(block, runs=runs), base)
 
 
 def _language(element: Element) -> str:

@@ -22,7 +22,7 @@ class Element:
     href: str = ""
     heading: int = 0
     number: int = 0  # of a list item or a row; of a cell, its column
-    counter: int = 0  # of the items, rows or columns in it so far
+    counter: int = 0  # of the items, rows or columns in it so far; of a cell, the columns it spans
     row_span: int = 1
     # It holds blocks[first:last].
     first: int = 0
@@ -58,6 +58,7 @@ class Outline:
     times: list[tuple[int, str]] = field(default_factory=list)  # the block at each <time>, and its value
     linked_data: list[str] = field(default_factory=list)
     scripts: list[str] = field(default_factory=list)  # the inline ones, and data left for them in attributes
+    frames: list[str] = field(default_factory=list)  # their addresses
     has_scripts: bool = False
     has_empty_mount: bool = False  # an element such as <div id="root">, left for a framework to fill
     has_password_field: bool = False

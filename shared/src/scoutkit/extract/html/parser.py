@@ -3,16 +3,27 @@
 import re
 import time
 from collections.abc import Mapping
+from copy import deepcopy
 
 from lxml import etree  # type: ignore[import-untyped]
 
 from scoutkit.extract.html.facts import NOTED_TAGS, FactCollector
+from scoutkit.extract.html.icons import mark_in_cell, task_box
 from scoutkit.extract.html.numbering import NUMBERED_TAGS, Numbering
-from scoutkit.extract.html.outline import FOLDED, HEADING_LEVELS, LINK, NOSCRIPT, PRE, UNVOICED, Element, Outline
-from scoutkit.extract.html.tags import BLOCK_TAGS, CAPTURED_TAGS, ROLE_FLAGS, TAG_FLAGS, TRANSPARENT_TAGS, UNSEEN_TAGS
+from scoutkit.extract.html.outline import CELL, FOLDED, HEADING_LEVELS, LINK, NOSCRIPT, PRE, UNVOICED, Element, Outline
+from scoutkit.extract.html.styles import sets_unreadable_font
+from scoutkit.extract.html.tags import (
+    BLOCK_TAGS,
+    CAPTURED_TAGS,
+    ROLE_FLAGS,
+    ROLE_TAGS,
+    TAG_FLAGS,
+    TRANSPARENT_TAGS,
+    UNSEEN_TAGS,
+)
 from scoutkit.extract.html.text_flow import MAX_PAGE_CHARS, TextFlow
 from scoutkit.extract.html.veils import Veils
-from scoutkit.extract.html.visibility import Visibility, sets_unreadable_font
+from scoutkit.extract.html.visibility import Visibility
 
 MAX_DEPTH = 200  # deeper elements keep their text and lose their structure
 MAX_OPEN_TAGS = 150_000
@@ -24,6 +35,11 @@ _CHUNK_BYTES = 16_384
 _MAX_NAME_CHARS = 300
 _NAMING_ATTRIBUTES = ("id", "role", "itemprop", "data-testid", "rel")
 _TELLING_ATTRIBUTES = frozenset([*_NAMING_ATTRIBUTES, "data-language", "data-lang", "aria-hidden", "style"])
+# An element with none of these needs only its class and its link looked at.
+_UNUSUAL_ATTRIBUTES = _TELLING_ATTRIBUTES | {"hidden", "aria-controls"}
+_UNUSUAL_TAGS = (
+    NOTED_TAGS | CAPTURED_TAGS | UNSEEN_TAGS | TRANSPARENT_TAGS | NUMBERED_TAGS | {"html", "body", "dialog", "pre"}
+) - {"li"}
 _UNREADABLE = 1 << 29
 _MOUNT = re.compile(r"#(?:root|app|_+[a-z]+)(?![\w-])")
 _FORMULA_IMAGE = re.compile(r"math|latex|equation|emoji")
@@ -33,17 +49,21 @@ _CODE_FURNITURE = re.compile(r"\b(?:linenos?|line-?numbers?(?:-rows)?|gutter|lnt
 def parse_html(html: str) -> Outline:
     """Past a limit, the outline holds what came before it and is marked partial."""
     data = html.encode(errors="replace").replace(b"\0", b"") or b" "
-    builder = _parse(data, unveiled=0)
+    rules = Visibility()
+    builder = _parse(data, Visibility())
+    if not builder.outline.partial and builder.kept_hidden_text():
+        rules = builder.visibility
+        builder = _parse(data, deepcopy(rules))
     if not builder.outline.partial and (veil := builder.veils.over_whole_page(builder.outline)):
-        builder = _parse(data, veil)
+        builder = _parse(data, rules, veil)
     # The parser and its target refer to each other, and would keep the page in memory until the next collection.
     outline = builder.outline
     vars(builder).clear()
     return outline
 
 
-def _parse(data: bytes, unveiled: int) -> "_Builder":
-    builder = _Builder(unveiled)
+def _parse(data: bytes, visibility: Visibility, unveiled: int = 0) -> "_Builder":
+    builder = _Builder(visibility, unveiled)
     parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True, no_network=True)
     give_up_at = time.thread_time() + MAX_PARSE_S
     for at in range(0, len(data), _CHUNK_BYTES):
@@ -58,15 +78,17 @@ def _parse(data: bytes, unveiled: int) -> "_Builder":
 class _Builder:
     """An lxml parser target."""
 
-    def __init__(self, unveiled: int) -> None:
+    def __init__(self, visibility: Visibility, unveiled: int) -> None:
         self.outline = Outline()
         self.veils = Veils(unveiled)
         self._facts = FactCollector(self.outline)
         self._flow = TextFlow(self.outline.blocks)
-        self._visibility = Visibility()
+        self.visibility = visibility
+        self._styled_late = 0  # how many blocks came before the last rule that hides something
         self._numbering = Numbering()
         self._current = self._root = Element("html", None)
         self._open: list[Element] = []
+        self._harmless_classes = {""}
         self._elements = 0
         self._unseen_depth = 0
         self._is_folded = False  # of the element being opened
@@ -81,7 +103,47 @@ class _Builder:
             or len(self._open) + self._unseen_depth > MAX_OPEN_TAGS
         )
 
+    def kept_hidden_text(self) -> bool:
+        """Whether a <style> hides text that came before it."""
+        seen = set()
+        for block in self.outline.blocks[: self._styled_late]:
+            for _, innermost in block.runs:
+                for element in innermost.lineage():
+                    if element in seen or element.flags & FOLDED:
+                        break
+                    if element.tag not in ("html", "body") and self.visibility.hides_names(element.names):
+                        return True
+                    seen.add(element)
+        return False
+
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """The common case is written out here, as this runs for every tag of every page."""
+        parent = self._current
+        classes = attributes.get("class", "") if attributes else ""
+        if (
+            self._unseen_depth
+            or tag in _UNUSUAL_TAGS
+            or classes not in self._harmless_classes
+            or (attributes and not _UNUSUAL_ATTRIBUTES.isdisjoint(attributes))
+            or parent.flags & PRE
+            or parent.heading
+            or len(self._open) >= MAX_DEPTH
+        ):
+            self._start_any(tag, attributes)
+            return
+        self._open.append(parent)
+        if self._flow.runs and tag in BLOCK_TAGS:
+            self._flow.boundary(parent, tag)
+        self._elements += 1
+        flags, href = parent.flags | TAG_FLAGS.get(tag, 0), parent.href
+        if tag == "a" and "href" in attributes:
+            flags, href = flags | LINK, attributes["href"]
+        element = self._current = Element(tag, parent, classes, flags, href, HEADING_LEVELS.get(tag, 0))
+        element.first = len(self.outline.blocks)
+        if tag == "li":
+            self._numbering.assign(element, parent, attributes)
+
+    def _start_any(self, tag: str, attributes: Mapping[str, str]) -> None:
         # A refresh in <noscript> leads to a plea for JavaScript more often than to content.
         if tag in NOTED_TAGS and not (tag == "meta" and self._current.flags & NOSCRIPT):
             self._facts.see(tag, attributes)
@@ -99,6 +161,8 @@ class _Builder:
             self.outline.flattened = True
             return
         self._elements += 1
+        if tag == "div" and attributes and "role" in attributes:
+            tag = ROLE_TAGS.get(attributes["role"], tag)
         element = self._current = Element(
             tag, parent, "", parent.flags | TAG_FLAGS.get(tag, 0), parent.href, HEADING_LEVELS.get(tag, parent.heading)
         )
@@ -128,6 +192,8 @@ class _Builder:
             self._captured.append(text)
         elif self._unseen_depth:
             self.veils.see_text(text)
+            if self._current.flags & CELL:
+                self._add_mark(text)
         elif (
             self._flow.runs or not text.isspace() or self._current.flags & PRE
         ) and not self._current.flags & _UNREADABLE:
@@ -145,12 +211,14 @@ class _Builder:
         self._is_folded = False
         if not attributes or tag in TRANSPARENT_TAGS or tag in ("html", "body"):
             return tag == "dialog"
-        if self._visibility.hides(attributes):
-            self._is_folded = self._visibility.is_folded(attributes)
+        classes = attributes.get("class", "")
+        if self.visibility.hides(attributes):
+            self._is_folded = self.visibility.is_folded(attributes)
             if self._is_folded or self.veils.cover():
                 return not self._is_folded
-            self._visibility.unveil(attributes)
-        classes = attributes.get("class", "")
+            self.visibility.unveil(attributes)
+        elif len(classes) <= _MAX_NAME_CHARS and classes != "katex-html":
+            self._harmless_classes.add(classes)
         if self._current.flags & PRE or self._current.heading or tag == "td":
             return tag != "code" and (tag == "button" or bool(_CODE_FURNITURE.search(classes)))
         # KaTeX draws each formula a second time, after its MathML.
@@ -160,6 +228,8 @@ class _Builder:
         self._unseen_depth += 1
         if self._unseen_depth == 1:
             self._facts.see_data(attributes)
+            if tag == "svg":
+                self._add_mark(attributes.get("aria-label", ""))
         if tag in ("h1", "main"):
             self.veils.see_landmark(tag)
         if self._capture:
@@ -176,7 +246,9 @@ class _Builder:
         elif tag != "style":
             self._facts.see_text(tag, attributes, text)
         elif attributes.get("media", "all") in ("all", "screen") and not self._current.flags & NOSCRIPT:
-            self._visibility.learn(text)
+            if self.visibility.learn(text):
+                self._styled_late = len(self.outline.blocks)
+            self._harmless_classes = {""}
 
     def _start_void(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag == "br":
@@ -186,6 +258,13 @@ class _Builder:
                 self._flow.add_formula(attributes["alt"], self._current)
             else:
                 self._flow.saw_image = True
+                self._add_mark(attributes.get("alt", ""))
+        elif tag == "input" and not self._flow.runs and (box := task_box(attributes, self._current)):
+            self._flow.add(box, self._current)
+
+    def _add_mark(self, label: str) -> None:
+        if not self._flow.runs and (mark := mark_in_cell(label, self._current)):
+            self._flow.add(f"{mark} ", self._current)
 
     def _describe(self, element: Element, attributes: Mapping[str, str]) -> None:
         get = attributes.get
@@ -193,6 +272,8 @@ class _Builder:
         if element.tag == "a" and "href" in attributes:
             element.flags |= LINK
             element.href = attributes["href"]
+        elif element.tag == "pre" and len(attributes.get("lang", "")) > 2 and "-" not in attributes["lang"]:
+            names = f"{names} language-{attributes['lang'][:30]}"  # shorter ones name human languages
         if not _TELLING_ATTRIBUTES.isdisjoint(attributes):
             for name in _NAMING_ATTRIBUTES:
                 if name in attributes:

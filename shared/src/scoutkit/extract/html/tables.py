@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from scoutkit.extract.html.inline import inline_markdown
 from scoutkit.extract.html.outline import CELL, PRE, Block, Element
@@ -36,9 +37,9 @@ def table_markdown(table: Element, blocks: Sequence[Block], base: str) -> str:
         return ""
     rows: dict[Element | None, dict[int, str]] = {}
     for cell, held in cells.items():
-        text = " ".join([inline_markdown(block, base) for block in held]).replace("\n", " ").replace("|", "\\|")
-        rows.setdefault(cell.parent, {})[cell.number] = text
+        rows.setdefault(cell.parent, {})[cell.number] = _cell_text(held, base)
     _repeat_spanning_cells(cells, rows)
+    _join_header_rows(cells, rows)
     columns = sorted({column for row in rows.values() for column in row})
     if not 1 < len(columns) <= _MAX_COLUMNS or len(rows) * len(columns) > _MAX_SLOTS_A_CELL * len(cells):
         return ""
@@ -46,13 +47,44 @@ def table_markdown(table: Element, blocks: Sequence[Block], base: str) -> str:
     return "\n".join([lines[0], "|" + " --- |" * len(columns), *lines[1:]])
 
 
+def _cell_text(blocks: Sequence[Block], base: str) -> str:
+    pieces = []
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if before:
+            are_items = before.element.tag == block.element.tag == "li"
+            pieces.append("; " if are_items and before.text[-1] not in ".,;:。" else " ")
+        pieces.append(inline_markdown(block, base))
+    return "".join(pieces).replace("\n", " ").replace("|", "\\|")
+
+
+def _join_header_rows(cells: dict[Element, list[Block]], rows: dict[Element | None, dict[int, str]]) -> None:
+    """Markdown has one header row, so "Price" over "Month" and "Year" becomes "Price Month" and "Price Year"."""
+    if len(rows) < 3:
+        return
+    upper, lower = islice(rows, 2)
+    heads = [cell for cell in cells if cell.parent in (upper, lower)]
+    groups = [cell for cell in heads if cell.parent is upper]
+    if len(groups) < 2 or any(cell.tag != "th" for cell in heads) or all(cell.counter == 1 for cell in groups):
+        return
+    if any(len(rows[upper][group.number]) > _MAX_REPEATED_CHARS for group in groups):
+        return
+    for group in groups:
+        name = rows[upper][group.number]
+        for column in range(group.number, group.number + group.counter):
+            own = rows[lower].get(column, "")
+            if own != name and (own or column == group.number):
+                rows[lower][column] = f"{name} {own}".strip()
+    del rows[upper]
+
+
 def _holds_data(table: Element, cells: dict[Element, list[Block]]) -> bool:
     if "#presentation" in table.names or max(Counter(cell.parent for cell in cells).values()) < 2:
         return False
-    if any(block.element.flags & PRE for held in cells.values() for block in held):
-        return False
+    code = [block for held in cells.values() for block in held if block.element.flags & PRE]
     if any(cell.tag == "th" for cell in cells):
-        return True
+        return not any("\n" in "".join([text for text, _ in block.runs]).strip() for block in code)
+    if code:
+        return False
     return all(
         len(held) <= _MAX_CELL_BLOCKS
         and cell.last - cell.first <= _MAX_CELL_BLOCKS

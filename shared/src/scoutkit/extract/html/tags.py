@@ -10,7 +10,7 @@ BLOCK_TAGS = frozenset({
 })  # fmt: skip
 # Their text is never shown as part of the page.
 UNSEEN_TAGS = frozenset({
-    "audio", "canvas", "datalist", "iframe", "noembed", "rp", "select", "svg", "template", "textarea", "video",
+    "audio", "canvas", "datalist", "iframe", "noembed", "rp", "rt", "select", "svg", "template", "textarea", "video",
 })  # fmt: skip
 # Their text is collected for another use.
 CAPTURED_TAGS = frozenset(["script", "style", "title", "math"])
@@ -50,6 +50,16 @@ TAG_FLAGS = {
     "blockquote": o.QUOTE,
     "figure": o.FIGURE,
     "noscript": o.NOSCRIPT,
+}
+# Tables made of <div>s are read like real ones.
+ROLE_TAGS = {
+    "table": "table",
+    "grid": "table",
+    "row": "tr",
+    "cell": "td",
+    "gridcell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
 }
 ROLE_FLAGS = {
     "button": o.CONTROL,

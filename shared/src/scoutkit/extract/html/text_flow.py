@@ -80,6 +80,8 @@ class TextFlow:
 def _stand_apart(previous: Run, text: str, element: Element) -> bool:
     """Neighbours such as <span>Price</span><span>$5</span> are spaced by a style sheet, not by the markup."""
     before, other = previous
+    if other.flags & ~element.flags & SUP and text[:1].isalnum():  # or 2<sup>10</sup>5 would read as 2^105
+        return True
     if (element.flags | other.flags) & (CODE | PRE | SUP | SUB) or text[:1].isspace() or len(before) < 2:
         return False
     if other.flags & element.flags & LINK and other.href != element.href:
