@@ -177,3 +177,9 @@ async def test_a_spent_token_budget_returns_the_notes(world, research):
     report = await research(env={"RESEARCH_MAX_TOKENS": "20000"})
     assert len(report.notes) == 4 and "RESEARCH_MAX_TOKENS" in report.incomplete
     assert len(world.openrouter.requests) == 3
+
+
+async def test_a_fault_of_our_own_while_writing_returns_the_notes(research, monkeypatch):
+    monkeypatch.setattr("scoutkit_research.writer._dossier", lambda *_: 1 / 0)
+    report = await research()
+    assert len(report.notes) == 4 and "fault of its own" in report.incomplete

@@ -27,7 +27,7 @@ class JobRunner:
     def __init__(self, settings: Settings, perform: Perform) -> None:
         self._settings = settings
         self._perform = perform
-        self._store, self._queue = _open_backend(settings)
+        self._store, self._queue = _open_backend(settings, self._see_through)
         self._lanes: dict[Lane, AbstractAsyncContextManager[object]] = {
             "long": asyncio.Semaphore(settings.scoutkit_max_jobs),
             "batch": asyncio.Semaphore(settings.scoutkit_batch_jobs),
@@ -129,7 +129,7 @@ class JobRunner:
             raise ConfigError("A worker takes its jobs from Redis. Set SCOUTKIT_REDIS_URL.")
         await self._store.recent(1)  # a Redis that cannot be reached is said now, in plain words
         self._lanes.clear()
-        await self._queue.work(self._see_through, concurrency)
+        await self._queue.work(concurrency)
 
     async def _see_through(self, job_id: str) -> None:
         while (job := await self._store.get(job_id)) and not job.is_finished:
@@ -207,7 +207,7 @@ class JobRunner:
         return job
 
 
-def _open_backend(settings: Settings) -> "tuple[Store, WorkQueue | None]":
+def _open_backend(settings: Settings, run: Callable[[str], Awaitable[None]]) -> "tuple[Store, WorkQueue | None]":
     if not settings.scoutkit_redis_url:
         from scoutkit_jobs.sqlite_store import SqliteStore
 
@@ -217,4 +217,4 @@ def _open_backend(settings: Settings) -> "tuple[Store, WorkQueue | None]":
     store = RedisStore(settings)  # first, because it names the missing extra
     from scoutkit_jobs.workers import WorkQueue
 
-    return store, WorkQueue(settings)
+    return store, WorkQueue(settings, run)

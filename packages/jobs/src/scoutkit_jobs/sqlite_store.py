@@ -137,7 +137,6 @@ class SqliteStore:
 
     async def aclose(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._close))
-        self._thread.shutdown()
 
     async def _select(self, clause: str, value: str | int) -> list[Job]:
         return await self._transact(

@@ -21,8 +21,12 @@ _RETRY = ExponentialRetry(attempts=8, minimum_delay=timedelta(seconds=1), maximu
 
 
 class WorkQueue:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, run: Callable[[str], Awaitable[None]]) -> None:
+        async def run_job(job_id: str, retry: ExponentialRetry = _RETRY) -> None:
+            await run(job_id)
+
         self._docket = Docket(_QUEUE, settings.scoutkit_redis_url.get_secret_value(), execution_ttl=timedelta(0))
+        self._docket.register(run_job, [_TASK])
         self._stack = AsyncExitStack()
         self._opening = asyncio.Lock()
         self._is_open = False
@@ -48,19 +52,15 @@ class WorkQueue:
         except (RedisError, OSError):
             return False
 
-    async def work(self, run: Callable[[str], Awaitable[None]], concurrency: int) -> None:
+    async def work(self, concurrency: int) -> None:
         """Take jobs until cancelled; the running ones are then finished first."""
-
-        async def run_job(job_id: str, retry: ExponentialRetry = _RETRY) -> None:
-            await run(job_id)
-
         docket = await self._open()
-        docket.register(run_job, [_TASK])
         redelivery, reconnection = timedelta(seconds=LEASE_S), timedelta(seconds=1)
         async with Worker(
             docket, concurrency=concurrency, redelivery_timeout=redelivery, reconnection_delay=reconnection
         ) as worker:
-            await worker.run_forever()
+            # Leaving the block stops and drains it. A cancellation could be swallowed by a Redis read.
+            await asyncio.shield(worker.run_forever())
 
     async def _open(self) -> Docket:
         async with self._opening:

@@ -1,8 +1,10 @@
 """One research run, from topic to checked report. Whatever fails late, what was gathered is returned."""
 
 import asyncio
+import logging
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from scoutkit.api.chat import HOW_TO_GET_A_MODEL, ChatModel
@@ -20,6 +22,8 @@ from scoutkit_research.saving import save_report
 from scoutkit_research.skills import load_skill
 from scoutkit_research.writer import Commission, write
 from scoutkit_search.web import Web
+
+log = logging.getLogger(__name__)
 
 # Shares of the deadline and the token budget; the rest is kept for writing and checking.
 _GATHERING_SHARE = 0.7
@@ -58,10 +62,13 @@ class Research:
         request, evidence, model = self._request, self._evidence, self._web.model
         if not evidence.user_addresses:
             self._web.lineup.choose(wants_answer=False)  # fail for want of a search key before paying a model
-        await self._gather(model)
+        with self._keeping_the_notes():
+            await self._gather(model)
         if not evidence.sources:
             raise UpstreamError(" ".join([str(self._work.no_sources()), *self._stops]))
-        written = await self._write(model) if model and self._can_write else None
+        written = None
+        with self._keeping_the_notes():
+            written = await self._write(model) if model and self._can_write else None
         if not model:
             self._warnings.append(f"No model is configured. {HOW_TO_GET_A_MODEL} for a written report.")
         result = written or await self._digest()
@@ -76,6 +83,16 @@ class Research:
         if request.save:
             await save_report(report, self._web.settings.scoutkit_home, self._run)
         return report
+
+    @contextmanager
+    def _keeping_the_notes(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            if not self._evidence.sources:
+                raise
+            log.exception("research hit an unexpected fault")
+            self._stops.append("Scoutkit hit a fault of its own; its log has the details.")
 
     def _until(self, share: float) -> asyncio.Timeout:
         return asyncio.timeout_at(self._began + share * self._web.settings.research_timeout_s)

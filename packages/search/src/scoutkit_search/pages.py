@@ -1,18 +1,28 @@
 """Reads pages on behalf of a run, so that a resumed run sees the same text."""
 
+import logging
 from dataclasses import asdict, replace
 
+from scoutkit.errors import ScoutkitError, UpstreamError
 from scoutkit.fetch.page import Page
 from scoutkit.fetch.reader import Reader
 from scoutkit.lenient import Json
 from scoutkit.run import Run
+
+log = logging.getLogger(__name__)
 
 MAX_KEPT_CHARS = 400_000
 
 
 async def read_page(reader: Reader, url: str, run: Run, *, obey_robots: bool, timeout_s: float | None = None) -> Page:
     async def read(_: Run) -> Json:
-        page = await reader.read(url, obey_robots=obey_robots, timeout_s=timeout_s)
+        try:
+            page = await reader.read(url, obey_robots=obey_robots, timeout_s=timeout_s)
+        except ScoutkitError:
+            raise
+        except Exception:  # one odd page must not cost a whole run
+            log.exception("reading %s hit an unexpected fault", url)
+            raise UpstreamError(f"Reading {url} hit a fault in Scoutkit. Use another page.") from None
         return asdict(page) | {"text": page.text[:MAX_KEPT_CHARS]}
 
     stored = await run.once(["read", url], read)

@@ -1,9 +1,11 @@
 """Makes a FastMCP server with Scoutkit's habits."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 
 from fastmcp import FastMCP
+from fastmcp.server.providers import Provider
+from fastmcp.utilities.components import FastMCPComponent
 from mcp_types import ToolAnnotations
 
 from scoutkit import __version__
@@ -18,6 +20,13 @@ READS_THE_WEB_AND_SAVES = ToolAnnotations(read_only_hint=False, destructive_hint
 
 class Server(FastMCP):
     services: WebServices | None = None  # where metrics find the providers and the cache
+
+
+class OnDemand(Provider):
+    """Resources or prompts that are looked up only when a client asks."""
+
+    async def get_tasks(self) -> Sequence[FastMCPComponent]:
+        return []  # FastMCP calls this at start-up, and by default it lists everything
 
 
 def new_server(

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from fastmcp.prompts import Prompt
-from fastmcp.server.providers import Provider
 
 from scoutkit.errors import InputError
 from scoutkit_research.skills import Skill, load_skill, skill_files
+from scoutkit_serving.server import OnDemand
 
 
-class SkillPrompts(Provider):
+class SkillPrompts(OnDemand):
     def __init__(self, home: Path) -> None:
         super().__init__()
         self._home = home

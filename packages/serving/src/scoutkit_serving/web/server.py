@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastmcp import Context
 from fastmcp.resources import Resource
-from fastmcp.server.providers import Provider
 from fastmcp.utilities.versions import VersionSpec
 from mcp_types import ToolAnnotations
 from pydantic import Field
 
 from scoutkit.errors import InputError, ScoutkitError
 from scoutkit_serving.calls import FailureLabel
-from scoutkit_serving.server import Server, new_server
+from scoutkit_serving.server import OnDemand, Server, new_server
 from scoutkit_serving.web.services import WebServices
 from scoutkit_serving.web.waiting import hand_over, job_summary, patience, progress_to
 
@@ -62,7 +61,7 @@ def add_get_result(server: Server, services: WebServices) -> None:
         return await hand_over(services, await waiting, start)
 
 
-class _Reports(Provider):
+class _Reports(OnDemand):
     def __init__(self, services: WebServices) -> None:
         super().__init__()
         self._services = services

@@ -1,0 +1,70 @@
+"""Runs `research` against a real local model under llama.cpp: a smoke test of the protocol and the guards.
+
+The first run needs micromamba and downloads about 4.5 GB into `.scratch/`. A model this small cannot research well,
+so this says nothing about the quality of reports.
+"""
+
+import asyncio
+import subprocess
+from pathlib import Path
+
+import httpx
+
+from scoutkit.links import URL
+from tests.standins import World
+from tests.support.clients import connect
+from tests.support.loopback import free_port
+from tests.support.outside import PROJECT
+from tests.support.processes import is_listening, running, wait_until
+
+MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+HERE = Path(__file__).parent
+FOLDER = PROJECT / ".scratch" / "local-model"
+PROGRAMS = FOLDER / "llama" / "bin"
+QUANTISED = FOLDER / "model.gguf"
+
+
+def prepare():
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    if not PROGRAMS.exists():
+        run("micromamba", "create", "-y", "-p", PROGRAMS.parent, "-c", "conda-forge", "llama.cpp=*=cpu*")
+    if not QUANTISED.exists():
+        files, whole = ["config.json", "tokenizer.json", "model.safetensors"], FOLDER / "whole.gguf"
+        run("uvx", "--from", "huggingface_hub", "hf", "download", MODEL, *files, "--local-dir", FOLDER / "weights")
+        run("uv", "run", "--script", HERE / "convert.py", FOLDER / "weights", whole)
+        run(PROGRAMS / "llama-quantize", whole, QUANTISED, "Q4_0")
+        whole.unlink()
+
+
+def run(*words):
+    subprocess.run([str(word) for word in words], check=True)
+
+
+async def research(base_url):
+    async def tell(_progress, _total, message):
+        print(" ", message, flush=True)
+
+    with World() as world:
+        env = world.env(
+            "tavily", LLM_BASE_URL=base_url, LLM_TIMEOUT_S=600, RESEARCH_TIMEOUT_S=1500, SCOUTKIT_WAIT_S=1600
+        )
+        async with connect("scoutkit-research", env=env) as client:
+            arguments = {"topic": "When was the Lindholm ferry founded?", "maxTurns": 4, "format": "bullet"}
+            result = await client.call_tool("research", arguments, progress_callback=tell)
+    print(report := result.content[0].text)
+    assert not result.is_error and "## Sources" in report
+    assert set(URL.findall(report)) <= {world.library.address(n) for n in range(4)}, "an invented address"
+
+
+def main():
+    prepare()
+    port = free_port()
+    words = [PROGRAMS / "llama-server", "-m", QUANTISED, "--host", "127.0.0.1", "--port", port, "-c", 8192, "-np", 1]
+    words += ["-t", 1, "--jinja", "--chat-template-file", HERE / "tools.jinja", "--no-webui", "--offline"]
+    with running(words, FOLDER / "server.log"):
+        health = f"http://127.0.0.1:{port}/health"
+        wait_until(lambda: is_listening(port) and httpx.get(health, trust_env=False).is_success, "llama.cpp", 300)
+        asyncio.run(research(f"http://127.0.0.1:{port}/v1"))
+
+
+main()

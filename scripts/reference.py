@@ -1,0 +1,69 @@
+"""Writes docs/tools.md and docs/settings.md from the code. The tests fail when they are out of date."""
+
+import asyncio
+import json
+
+from pydantic import SecretStr
+
+from scoutkit import Settings
+from tests.support.clients import connect
+from tests.support.outside import PROJECT
+
+GENERATED = "<!-- Generated from the code by `just docs`. -->"
+TOOLS_INTRO = """Bold arguments are required. Names work in camelCase and in snake_case; numbers, lists and objects
+may be sent as strings; `""`, `null` and `"null"` leave an optional argument unset."""
+SETTINGS_INTRO = """Flags come first, then the environment, then `--env-file`, then `.env` in the working directory.
+That last file may belong to any project that the client has open, so it supplies only `*_API_KEY` and `*_MODEL`.
+
+Values are trimmed, and an empty or `${...}` value is unset. Lists are separated by commas. A bad value stops the
+server with one line that names its variable. A vendor's key is sent only to that vendor's `*_BASE_URL`."""
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def tool_section(tool):
+    rows = []
+    for name, schema in tool.input_schema["properties"].items():
+        kind = ", ".join(f"`{choice}`" for choice in schema["enum"]) if "enum" in schema else schema["type"]
+        default = "" if schema.get("default", "") == "" else f"`{json.dumps(schema['default']).strip(chr(34))}`"
+        required = name in tool.input_schema.get("required", ())
+        rows.append([f"**`{name}`**" if required else f"`{name}`", kind, default, schema["description"]])
+    arguments = table(["Argument", "Type", "Default", "Meaning"], rows)
+    return f"### `{tool.name}`\n\n{' '.join(tool.description.split())}\n\n{arguments}"
+
+
+async def tools_page():
+    parts = ["# Tools", GENERATED, TOOLS_INTRO]
+    for command in ("scoutkit-search", "scoutkit-research", "scoutkit-images"):
+        async with connect(command) as client:
+            parts += [f"## {command}", *map(tool_section, (await client.list_tools()).tools)]
+    return "\n\n".join(parts) + "\n"
+
+
+def shown_default(field):
+    if field.default_factory:
+        return "the platform's data folder"
+    if isinstance(field.default, SecretStr) or field.default in ("", ()):
+        return ""
+    return f"`{int(field.default) if isinstance(field.default, bool) else field.default}`"
+
+
+def settings_page():
+    rows = [
+        [f"`{name.upper()}`", shown_default(field), field.description] for name, field in Settings.model_fields.items()
+    ]
+    return (
+        "\n\n".join(["# Settings", GENERATED, SETTINGS_INTRO, table(["Variable", "Default", "Meaning"], rows)]) + "\n"
+    )
+
+
+async def pages():
+    return {PROJECT / "docs" / "tools.md": await tools_page(), PROJECT / "docs" / "settings.md": settings_page()}
+
+
+if __name__ == "__main__":
+    for path, text in asyncio.run(pages()).items():
+        path.write_text(text, encoding="utf-8")

@@ -1,0 +1,84 @@
+"""The one distribution, installed as users install it."""
+
+import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+import pytest
+from mcp import Client, StdioServerParameters
+from PIL import Image
+
+from scoutkit import __version__
+from tests.support.clients import call_json, call_text, clean_environment
+from tests.support.outside import PROJECT, needs_program
+
+ROOT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+MEMBERS = [folder for pattern in ROOT["tool"]["uv"]["workspace"]["members"] for folder in PROJECT.glob(pattern)]
+# FastMCP is pinned to one minor version, and these come with it.
+WITH_FASTMCP = {"fastmcp-slim", "httpx2", "mcp", "mcp-types", "sse-starlette", "starlette", "uvicorn"}
+
+
+def plain_name(requirement):
+    return re.sub(r"[_.]", "-", re.match(r"[\w.-]+", requirement)[0].lower())
+
+
+def test_the_root_lists_exactly_its_members_dependencies():
+    wanted = [tomllib.loads((member / "pyproject.toml").read_text())["project"]["dependencies"] for member in MEMBERS]
+    assert set(ROOT["project"]["dependencies"]) == {d for each in wanted for d in each if not d.startswith("scoutkit")}
+    assert ROOT["project"]["version"] == __version__
+
+
+def test_every_import_is_declared():
+    extras = [requirement for extra in ROOT["project"]["optional-dependencies"].values() for requirement in extra]
+    declared = set(map(plain_name, ROOT["project"]["dependencies"] + extras)) | WITH_FASTMCP
+    nodes = [
+        n for member in MEMBERS for path in member.glob("src/**/*.py") for n in ast.walk(ast.parse(path.read_bytes()))
+    ]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    outside = {name.partition(".")[0] for name in modules if not name.startswith("scoutkit")} - sys.stdlib_module_names
+    providers = packages_distributions()
+    assert {
+        name for name in outside & providers.keys() if declared.isdisjoint(map(plain_name, providers[name]))
+    } == set()
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    """The working tree as a wheel and as a git repository."""
+    uv, git, folder = needs_program("uv"), needs_program("git"), tmp_path_factory.mktemp("sources")
+    clone = folder / "clone"
+    for name in ("shared", "packages", "servers"):
+        shutil.copytree(PROJECT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(PROJECT / name, clone)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    for words in ([git, "init"], [git, "add", "."], [git, *author, "commit", "-m", "x"], [uv, "build", "--wheel"]):
+        subprocess.run(words, cwd=clone, check=True, capture_output=True)
+    return {"wheel": str(next(clone.glob("dist/*.whl"))), "git": f"git+{clone.as_uri()}"}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+async def test_uvx_starts_each_server_from_outside_the_checkout(world, sources, tmp_path, source):
+    Image.new("RGB", (64, 48), "teal").save(tmp_path / "sea.png")
+    for_uv = {name: value for name, value in os.environ.items() if name.startswith(("UV_", "SSL_", "XDG_"))}
+    env = for_uv | clean_environment(tmp_path / "home", world.env("deepseek"))
+
+    def uvx(*words):
+        arguments = ["--quiet", "--python", sys.executable, "--from", sources[source], *words]
+        return Client(
+            StdioServerParameters(command=needs_program("uvx"), args=arguments, env=env, cwd=tmp_path), mode="legacy"
+        )
+
+    async with uvx("scoutkit-search") as client:
+        assert (await call_json(client, "web_search", query="ferry"))["sources"]
+    async with uvx("scoutkit-research") as client:
+        report = await call_text(client, "research", topic="Lindholm ferry", skill="comparison", save=True)
+        assert "4 supported" in report and "Saved to" in report
+    async with uvx("scoutkit-images", str(tmp_path)) as client:
+        assert "64x48" in await call_text(client, "read_image", filePath="sea.png")
