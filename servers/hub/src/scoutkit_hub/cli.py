@@ -7,6 +7,8 @@ from importlib import import_module
 from scoutkit_serving.launch import add_version_flag, clean_exits, fast_imports
 
 COMMANDS = {
+    "config": "print or write the entries for an MCP client",
+    "doctor": "check the set-up and say how to mend it",
     "serve": "serve all three servers and the console over HTTP",
     "call": "call a tool of any MCP server",
     "research": "research a topic and save the report",

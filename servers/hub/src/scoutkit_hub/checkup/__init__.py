@@ -1,0 +1,1 @@
+"""The checks behind `scoutkit doctor`, one module to a subject."""

@@ -1,0 +1,111 @@
+"""What each client wants: its file, the shape of an entry, its timeout keys and how it passes variables on."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from scoutkit.lenient import Json, at
+
+_CALL_S = 600
+_START_S = 120  # the first start downloads the dependencies
+
+
+@dataclass(frozen=True)
+class Client:
+    title: str
+    find_file: Callable[[], Path] | None
+    table: tuple[str, ...] = ("mcpServers",)
+    kind: str = ""
+    timeouts: Json = field(default_factory=dict)
+    pass_on: Callable[[Sequence[str]], Json] | None = None  # for a client that hides the environment from servers
+    sees_the_shell: bool = True
+    is_toml: bool = False
+    has_args: bool = True
+    advice: str = ""
+
+    def command_keys(self, words: Sequence[str]) -> Json:
+        return {"command": words[0], "args": list(words[1:])} if self.has_args else {"command": list(words)}
+
+    def entry(self, words: Sequence[str], variables: Sequence[str]) -> Json:
+        kind = {"type": self.kind} if self.kind else {}
+        passed = self.pass_on(variables) if self.pass_on and variables else {}
+        return kind | self.command_keys(words) | passed | self.timeouts
+
+    def as_used_in(self, document: Any) -> "Client":
+        """opencode 2 keeps its servers one level deeper, and takes no plain number as a timeout."""
+        servers = at(document, "mcp", "servers")
+        if self.table == ("mcp",) and isinstance(servers, dict) and "type" not in servers:
+            return replace(self, table=("mcp", "servers"), timeouts={})
+        return self
+
+
+def _references(form: str) -> Callable[[Sequence[str]], Json]:
+    return lambda names: {"env": {name: form.replace("NAME", name) for name in names}}
+
+
+def _folder(variable: str, under_home: str) -> Path:
+    return Path(os.environ.get(variable, "").strip() or Path.home() / under_home)
+
+
+def _desktop_settings() -> Path:
+    by_platform = {
+        "win32": _folder("APPDATA", "AppData/Roaming"),
+        "darwin": Path.home() / "Library/Application Support",
+    }
+    return by_platform.get(sys.platform, _folder("XDG_CONFIG_HOME", ".config"))
+
+
+def _opencode_file() -> Path:
+    commented = _folder("XDG_CONFIG_HOME", ".config") / "opencode/opencode.jsonc"
+    return commented if os.path.lexists(commented) else commented.with_suffix(".json")
+
+
+CLIENTS = {
+    "claude-desktop": Client(
+        "Claude Desktop", lambda: _desktop_settings() / "Claude/claude_desktop_config.json", sees_the_shell=False
+    ),
+    "claude-code": Client(
+        "Claude Code",
+        lambda: _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json",
+        kind="stdio",
+        timeouts={"timeout": _CALL_S * 1000},
+    ),
+    "cursor": Client(
+        "Cursor", lambda: Path.home() / ".cursor/mcp.json", kind="stdio", pass_on=_references("${env:NAME}")
+    ),
+    "vscode": Client("VS Code", lambda: _desktop_settings() / "Code/User/mcp.json", ("servers",), kind="stdio"),
+    "codex": Client(
+        "Codex",
+        lambda: _folder("CODEX_HOME", ".codex") / "config.toml",
+        ("mcp_servers",),
+        timeouts={"startup_timeout_sec": _START_S, "tool_timeout_sec": _CALL_S},
+        pass_on=lambda names: {"env_vars": list(names)},
+        is_toml=True,
+    ),
+    "gemini-cli": Client(
+        "Gemini CLI",
+        lambda: Path.home() / ".gemini/settings.json",
+        timeouts={"timeout": _CALL_S * 1000},
+        pass_on=_references("${NAME}"),
+    ),
+    "cherry-studio": Client(
+        "Cherry Studio",
+        None,
+        kind="stdio",
+        timeouts={"timeout": _CALL_S, "longRunning": True},
+        sees_the_shell=False,
+        advice="Import the entries as JSON in Cherry Studio's MCP settings.",
+    ),
+    "opencode": Client(
+        "opencode",
+        _opencode_file,
+        ("mcp",),
+        kind="local",
+        timeouts={"timeout": _CALL_S * 1000},
+        has_args=False,
+        advice="opencode 2 wants them under mcp.servers, without `timeout`; --write does so if the file has that key.",
+    ),
+}

@@ -1,0 +1,62 @@
+"""The command line of each server, and the variables that it should be handed."""
+
+import os
+import shutil
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scoutkit.config import Settings
+from scoutkit.errors import ConfigError
+from scoutkit_hub.clients.source import extras_in, installed_extras, requirement
+
+SERVERS = ("scoutkit-search", "scoutkit-research", "scoutkit-images")
+_IMAGES = SERVERS[2]
+_NOT_PASSED_ON = ("debug", "scoutkit_token", "scoutkit_allowed_hosts", "scoutkit_rate_limit")
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """Without `uvx`, the entries name the installed commands. `extras` is None unless the user chose."""
+
+    uvx: Path | None
+    source: str
+    extras: set[str] | None
+    roots: Sequence[Path]
+    env_file: Path | None
+
+    def words(self, server: str, earlier: Sequence[str] = ()) -> list[str]:
+        """What was not given anew is taken from the `earlier` command line, so that an upgrade loses nothing."""
+        earlier_env_file, rest = _own_arguments(server, earlier)
+        env_file = str(self.env_file or earlier_env_file)
+        if server == _IMAGES and self.roots:
+            rest = [str(root) for root in self.roots]
+        return [*self._program(server, earlier), *(["--env-file", env_file] if env_file else []), *rest]
+
+    def _program(self, server: str, earlier: Sequence[str]) -> list[str]:
+        if self.uvx:
+            extras = installed_extras() | extras_in(list(earlier)) if self.extras is None else self.extras
+            return [str(self.uvx), "--from", requirement(self.source, extras), server]
+        if installed := shutil.which(server, path=sysconfig.get_path("scripts")) or shutil.which(server):
+            return [str(Path(installed).absolute())]
+        raise ConfigError(f"Neither uvx nor {server} was found. Install uv, then run this again.")
+
+
+def variables_for(server: str) -> list[str]:
+    """Names only: every API key, and whichever other settings this shell holds."""
+    keys = [name.upper() for name in Settings.model_fields if name.endswith("_api_key")]
+    given = [name for name in os.environ if name.lower() in Settings.model_fields.keys() - _NOT_PASSED_ON]
+    return [name for name in sorted({*keys, *given}) if name.lower().startswith("image_") == (server == _IMAGES)]
+
+
+def _own_arguments(server: str, words: Sequence[str]) -> tuple[str, list[str]]:
+    """The value of `--env-file`, and the server's other arguments."""
+    start = next((place + 1 for place, word in enumerate(words) if Path(word).stem == server), len(words))
+    env_file, rest, remaining = "", [], iter(words[start:])
+    for word in remaining:
+        if word.partition("=")[0] == "--env-file":
+            env_file = word.partition("=")[2] or next(remaining, "")
+        else:
+            rest.append(word)
+    return env_file, rest

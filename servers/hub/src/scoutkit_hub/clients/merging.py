@@ -1,0 +1,76 @@
+"""Puts Scoutkit's entries into the text of a client's file, and proves that nothing else in it changed."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from scoutkit.errors import InputError
+from scoutkit.lenient import Json, at
+from scoutkit_hub.clients import jsonc, toml
+from scoutkit_hub.clients.catalogue import Client
+from scoutkit_hub.clients.launching import SERVERS, Launcher, variables_for
+
+Change = tuple[tuple[str, ...], Any]
+
+_ADDRESS_KEYS = {"url", "httpUrl", "baseUrl"}
+
+
+def merge(text: str, client: Client, launcher: Launcher) -> tuple[str, list[str]]:
+    """The new text, and the entries that were left alone because they name a hosted server."""
+    syntax = toml if client.is_toml else jsonc
+    try:
+        document = syntax.parse(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid {'TOML' if client.is_toml else 'JSON'}: {error}") from None
+    if not isinstance(document, dict):
+        raise InputError("it does not hold an object")
+    client = client.as_used_in(document)
+    changes: list[Change] = []
+    hosted = []
+    for server in SERVERS:
+        path = (*client.table, server)
+        earlier = _object_at(document, path)
+        if _ADDRESS_KEYS & earlier.keys():
+            hosted.append(server)
+            continue
+        words = launcher.words(server, _words_of(earlier))
+        entry = client.entry(words, variables_for(server))
+        changes += _updates(path, earlier, entry, client.command_keys(words)) if earlier else [(path, entry)]
+    try:
+        merged: str = syntax.edit(text, changes)
+        is_faithful = syntax.parse(merged) == _applied(document, changes)
+    except (ValueError, LookupError):
+        is_faithful = False
+    if not is_faithful:
+        raise InputError("its layout cannot be edited safely")
+    return merged, hosted
+
+
+def _updates(path: tuple[str, ...], earlier: Json, entry: Json, command: Json) -> Iterator[Change]:
+    """The command is ours. Everything else in an entry is the user's, and is only added where it is missing."""
+    for key, value in entry.items():
+        if key not in earlier or (key in command and earlier[key] != value):
+            yield (*path, key), value
+
+
+def _object_at(document: Json, path: tuple[str, ...]) -> Json:
+    for depth in range(1, len(path) + 1):
+        if not isinstance(at(document, *path[:depth]), dict | None):
+            raise InputError(f"its `{'.'.join(path[:depth])}` is not an object")
+    return at(document, *path) or {}
+
+
+def _words_of(entry: Json) -> list[str]:
+    parts = [entry.get("command"), entry.get("args")]
+    return [word for part in parts for word in (part if isinstance(part, list) else [part]) if isinstance(word, str)]
+
+
+def _applied(document: Json, changes: list[Change]) -> Json:
+    document = copy.deepcopy(document)
+    for path, value in changes:
+        table = document
+        for name in path[:-1]:
+            table[name] = table.get(name) or {}
+            table = table[name]
+        table[path[-1]] = value
+    return document

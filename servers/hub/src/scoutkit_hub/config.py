@@ -1,0 +1,97 @@
+"""Print the entries that start the three servers in an MCP client, or merge them into the client's file.
+
+No key is ever printed or written. Keep keys in a file and give it as --env-file.
+"""
+
+import argparse
+import os
+import re
+from pathlib import Path
+
+from scoutkit.environment import read_env_file
+from scoutkit.errors import ConfigError, InputError
+from scoutkit.paths import AllowedRoots
+from scoutkit_hub.clients.catalogue import CLIENTS, Client
+from scoutkit_hub.clients.launching import Launcher
+from scoutkit_hub.clients.merging import merge
+from scoutkit_hub.clients.rewriting import UserFile
+from scoutkit_hub.clients.source import EXTRAS, find_uvx, given_source, installed_source
+from scoutkit_hub.terminal import remark, show
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("client", type=_client_name, choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
+    parser.add_argument("roots", nargs="*", type=Path, metavar="ROOT", help="folders that the image server may read")
+    parser.add_argument("--write", action="store_true", help="merge into the client's file, leaving a backup")
+    parser.add_argument("--file", type=_path, help="the file for --write (default: the client's own, for this user)")
+    parser.add_argument("--env-file", type=_path, metavar="FILE", help="have the servers read settings from this file")
+    parser.add_argument("--from", dest="source", help="git+https address, wheel or folder (default: this one's source)")
+    parser.add_argument("--extras", type=_extras, help=f"{','.join(EXTRAS)} or none (default: those installed here)")
+
+
+def run(flags: argparse.Namespace) -> int:
+    client, launcher = CLIENTS[flags.client], _launcher(flags)
+    path = flags.file or (client.find_file() if client.find_file else None)
+    if flags.write and path:
+        _write(path, client, launcher)
+    elif flags.write:
+        raise InputError(f"{client.title} has no file to write. Run this without --write, and import what it prints.")
+    else:
+        show(merge("", client, launcher)[0].rstrip())
+        remark(f"\nAdd --write to merge these into {path}. {client.advice}".rstrip() if path else f"\n{client.advice}")
+    if not flags.roots:
+        remark(f"To choose the folders that the image server may read: scoutkit config {flags.client} ~/Pictures")
+    if not flags.env_file and not client.sees_the_shell:
+        remark(f"{client.title} does not see this shell's variables. Keep keys in a file, and give it as --env-file.")
+    if not launcher.uvx:
+        remark("uvx was not found, so the entries start the commands of this installation.")
+    return 0
+
+
+def _write(path: Path, client: Client, launcher: Launcher) -> None:
+    try:
+        file = UserFile(path)
+        merged, hosted = merge(file.text, client, launcher)
+        backup = file.replace(merged) if merged != file.text else None
+    except (InputError, OSError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise InputError(
+            f"{path} was left alone: {reason}. Mend that, or run this without --write and paste the entries."
+        ) from None
+    show(f"{path} is up to date." if merged == file.text else f"Wrote {path}. Restart {client.title}.")
+    if backup:
+        show(f"The earlier file is kept as {backup}.")
+    for server in hosted:
+        remark(f"{server} names a hosted server, so it was left alone. Remove it to get a local one.")
+
+
+def _launcher(flags: argparse.Namespace) -> Launcher:
+    roots = AllowedRoots(flags.roots).folders
+    for root in roots:
+        if not os.path.isdir(root):  # noqa: PTH112 - never raises
+            raise InputError(f"{root} is not a folder. Name a folder that the image server may read.")
+    if flags.env_file:
+        read_env_file(flags.env_file)  # a wrong path is better told here than in a client's log
+    uvx = find_uvx()
+    if not uvx and (flags.source or flags.extras):
+        raise ConfigError("--from and --extras need uvx, which was not found. Install uv, or leave them out.")
+    source = given_source(flags.source) if flags.source else installed_source() if uvx else ""
+    return Launcher(uvx, source, flags.extras, roots, flags.env_file)
+
+
+def _client_name(text: str) -> str:
+    """`VS Code`, `claude_code` and `gemini` are clear enough."""
+    typed = re.sub(r"[\W_]", "", text.lower())
+    fitting = [name for name in CLIENTS if typed in (name.replace("-", ""), name.partition("-")[0])]
+    return fitting[0] if len(fitting) == 1 else text
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 - pathlib's version raises on "~$name"
+
+
+def _extras(text: str) -> set[str]:
+    names = set(re.findall(r"\w+", text.lower())) - {"none"}
+    if unknown := names - set(EXTRAS):
+        raise argparse.ArgumentTypeError(f"there is no extra {min(unknown)!r}; choose from {', '.join(EXTRAS)}")
+    return names

@@ -1,0 +1,105 @@
+import pytest
+
+from scoutkit_hub.checkup import extras
+from scoutkit_hub.checkup.keys import check_keys
+from scoutkit_hub.checkup.proxies import check_proxies
+from scoutkit_hub.checkup.store import check_store
+from tests.support.loopback import Loopback, free_port
+from tests.support.outside import needs_module
+from tests.support.processes import Redis, run_command, started
+
+
+def doctor(*words, folder, env=None):
+    done = run_command("scoutkit", "doctor", *words, folder=folder, env=env)
+    assert "Traceback" not in done.stderr
+    return done.returncode, [" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()]
+
+
+def said(findings, level):
+    return " ".join(finding.text for finding in findings if finding.level == level)
+
+
+def test_a_fresh_set_up_has_warnings_and_no_fault(tmp_path):
+    status, lines = doctor(folder=tmp_path)
+    assert status == 0 and lines[-1].startswith("0 faults")
+    assert any(line.startswith("warning No search provider") for line in lines)
+    assert any(line.startswith("warning No folder") for line in lines)
+
+
+def test_origins_and_faults_are_told_without_spending_or_showing_a_key(tmp_path, world):
+    (tmp_path / ".env").write_text(f"DEEPSEEK_API_KEY={world.deepseek.key}\nBACKEND=mimo\nLLM_MODEL=shadowed\n")
+    (tmp_path / "keys.env").write_text("TAVILY_API_KEY=tvly-wrong-key\nMIMO_APIKEY=x\nLLM_API_KEY=${OTHER}\n")
+    searxng = f"http://ana:hunter2@{world.library.host}"
+    env = world.env(LLM_MODEL="chosen", SEARXNG_URL=searxng, SCOUTKIT_BROWSER="no-such-browser")
+    status, lines = doctor(tmp_path, tmp_path / "gone", "--env-file", "keys.env", folder=tmp_path, env=env)
+    for start in [
+        "ok DEEPSEEK_API_KEY is set (from .env)",
+        "ok TAVILY_API_KEY is set (from keys.env)",
+        "ok LLM_MODEL=chosen (from the environment)",
+        "off LLM_MODEL in .env is overridden by the environment",
+        "warning BACKEND in .env is ignored",
+        "warning MIMO_APIKEY in keys.env is not a setting. Did you mean MIMO_API_KEY?",
+        "warning LLM_API_KEY in keys.env is a placeholder",
+        "ok deepseek: accepted",
+        "FAULT tavily:",
+        f"ok {tmp_path} can be read",
+        f"FAULT {tmp_path / 'gone'} cannot be listed",
+        "FAULT Browser:",
+        "3 faults",
+    ]:
+        assert any(line.startswith(start) for line in lines), (start, lines)
+    assert status == 1 and not world.paid_calls
+    assert not any(secret in "".join(lines) for secret in (world.deepseek.key, "wrong-key", "hunter2"))
+
+
+def test_a_bad_value_is_a_fault_and_no_key_is_sent(tmp_path, world):
+    status, lines = doctor(folder=tmp_path, env=world.env("tavily", SCOUTKIT_WAIT_S="soon"))
+    assert status == 1 and any(line.startswith("FAULT SCOUTKIT_WAIT_S=soon (from the environment)") for line in lines)
+    assert not world.tavily.requests
+
+
+async def test_a_chosen_backend_needs_its_key(world, settings_for):
+    findings = await check_keys(settings_for(world.env("tavily", BACKEND="mimo")))
+    assert "MIMO_API_KEY is not set" in said(findings, "fault")
+
+
+async def test_proxies_and_certificates(settings_for, tmp_path):
+    with Loopback() as proxy:
+        env = {"HTTPS_PROXY": proxy.url, "ALL_PROXY": f"socks5://ana:secret@127.0.0.1:{free_port()}"}
+        findings = await check_proxies(settings_for(env | {"SSL_CERT_FILE": str(tmp_path / "gone.pem")}))
+    assert f"HTTPS_PROXY: {proxy.host}" in said(findings, "ok")
+    faults = said(findings, "fault")
+    assert "ALL_PROXY: nothing answers" in faults and "SSL_CERT_FILE" in faults and "secret" not in faults
+    for address in ("ftp://127.0.0.1", "http://127.0.0.1:port", "http://"):
+        assert "not a proxy's address" in said(await check_proxies(settings_for({"HTTP_PROXY": address})), "fault")
+
+
+async def test_a_damaged_store_and_an_unusable_home(settings_for, tmp_path):
+    damaged = tmp_path / "jobs.sqlite3"
+    damaged.write_text("not a database " * 20)
+    assert "is damaged" in said(await check_store(settings_for({"SCOUTKIT_HOME": tmp_path})), "fault")
+    assert "SCOUTKIT_HOME" in said(await check_store(settings_for({"SCOUTKIT_HOME": damaged})), "fault")
+
+
+async def test_redis_must_answer_and_have_a_worker(settings_for, tmp_path):
+    needs_module("docket", "redis")
+    redis = Redis(tmp_path)
+    env = {"SCOUTKIT_REDIS_URL": redis.url}
+    assert "Redis cannot be used" in said(await check_store(settings_for(env)), "fault")
+    with redis:
+        assert "scoutkit worker" in said(await check_store(settings_for(env)), "fault")
+        with started("scoutkit", "worker", folder=tmp_path / "worker", env=env, ready="working"):
+            for _ in range(500):  # until its first heartbeat
+                if not said(findings := await check_store(settings_for(env)), "fault"):
+                    break
+            assert "A worker is running" in said(findings, "ok")
+
+
+@pytest.mark.parametrize(("tesseract", "warning"), [(("", []), "has no engine"), (("tesseract", []), "no languages")])
+async def test_missing_extras_are_no_fault(settings_for, monkeypatch, tesseract, warning):
+    monkeypatch.setattr(extras, "find_tesseract", lambda: tesseract)
+    monkeypatch.setattr(extras, "rapid_is_installed", bool)
+    monkeypatch.setattr(extras, "find_spec", lambda _: None)
+    findings = await extras.check_extras(settings_for({}))
+    assert warning in said(findings, "warning") and "`browser` extra" in said(findings, "off")
+    assert not said(findings, "fault")
