@@ -1,8 +1,11 @@
-"""Serve all three servers on one port: /search/mcp, /research/mcp and /images/mcp."""
+"""Serve all three servers on one port: /search/mcp, /research/mcp and /images/mcp, with the console at /."""
 
 import argparse
 import asyncio
+from contextlib import aclosing
 
+from scoutkit.config import Settings
+from scoutkit_hub.console.routes import Console
 from scoutkit_images_server.server import build_server as build_images
 from scoutkit_research_server.server import build_server as build_research
 from scoutkit_search_server.server import build_server as build_search
@@ -16,12 +19,16 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    settings = settings_from(flags)
+    asyncio.run(_serve(settings_from(flags), flags.host, flags.port))
+    return 0
+
+
+async def _serve(settings: Settings, host: str, port: int) -> None:
     services = WebServices(settings)
     servers = {
         "/search": build_search(settings, services),
         "/research": build_research(settings, services),
         "/images": build_images(settings),
     }
-    asyncio.run(serve_http(servers, settings, flags.host, flags.port))
-    return 0
+    async with aclosing(Console(services)) as console:
+        await serve_http(servers, settings, host, port, console.routes)

@@ -1,0 +1,37 @@
+// Shows the view that the address names. A view keeps its state while another is shown.
+
+import { activityView } from "./activity.js";
+import { picturesView } from "./pictures.js";
+import { researchView } from "./research.js";
+import { toolsView } from "./tools.js";
+
+const makers = new Map(
+  Object.entries({ tools: toolsView, pictures: picturesView, research: researchView, activity: activityView }),
+);
+const views = new Map();
+let visit = new AbortController();
+
+function route() {
+  const [wanted, query = ""] = location.hash.slice(1).split("?");
+  const name = makers.has(wanted) ? wanted : "tools";
+  if (!views.has(name)) {
+    views.set(name, makers.get(name)());
+    document.querySelector("main").append(views.get(name).element);
+  }
+  for (const [each, view] of views) view.element.hidden = each !== name;
+  for (const link of document.querySelectorAll("header nav a")) {
+    const isCurrent = link.hash.split("?")[0] === `#${name}`;
+    link.ariaCurrent = isCurrent ? "page" : null;
+    if (isCurrent) {
+      link.hash = query ? `${name}?${query}` : name;
+      document.title = `${link.textContent} · Scoutkit`;
+    }
+  }
+  // Whatever the last address was still loading or polling ends here.
+  visit.abort();
+  visit = new AbortController();
+  views.get(name).show(Object.fromEntries(new URLSearchParams(query)), visit.signal);
+}
+
+addEventListener("hashchange", route);
+route();
