@@ -61,7 +61,7 @@ def main():
         raise SystemExit(f"XQuAD is not in {FOLDER}.")
     methods = {"Scoutkit": excerpt, "BM25 on `\\w+`": plain_bm25, "the page's head": lambda text, _: text[:BUDGET]}
     # A page is tokenised for each of its 200 questions; remembering that changes nothing but the running time.
-    with patch.object(passages, "search_terms", cache(passages.search_terms)):
+    with patch.multiple(passages, search_terms=cache(passages.search_terms), fold=cache(passages.fold)):
         hits = {
             name: [[[gold in method(text, q) for q, gold in asked] for text, asked in pages_of(path)] for path in files]
             for name, method in methods.items()

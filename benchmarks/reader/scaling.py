@@ -1,6 +1,7 @@
 """What a page ten times as long costs."""
 
 from itertools import pairwise
+from statistics import median
 
 from benchmarks.reader.speed import timed
 from benchmarks.reader.tables import print_table
@@ -19,33 +20,30 @@ SHAPES = {
         2,
     ),
 }
-# The first three sizes are classified block by block; the largest is past that limit and takes the cheaper path.
-BLOCKS = (90, 900, 9000, 90_000)
+# Past 10,000 blocks the classifier is skipped, so a step across that limit would flatter. No series crosses it.
+SERIES = {"classified": (98, 980, 9800), "too long to classify": (11_000, 110_000)}
+ROUNDS = 5
 
 
 def run():
     rows = []
-    for name, (wrapper, unit, blocks_a_unit) in SHAPES.items():
-        costs = []
-        for blocks in BLOCKS:
-            body = wrapper.format("".join(map(unit.format, range(blocks // blocks_a_unit))))
-            html = f"<html><body><main><h1>Tides</h1>{body}</main></body></html>".encode()
-            costs.append(
-                min(
-                    timed(extract_text, html, "text/html", "https://example.com/")[1]
-                    for _ in range(3 if blocks < 10_000 else 1)
-                )
-            )
-        rows.append(
-            [
-                name,
-                *(round(cost * 1000) for cost in costs),
-                *(f"{b / a:.1f}" for a, b in pairwise(costs)),
-            ]
-        )
-    header = [
-        "",
-        *(f"{blocks:,} blocks, ms" for blocks in BLOCKS),
-        *(f"step {n}, times" for n in range(1, len(BLOCKS))),
+    for name, shape in SHAPES.items():
+        for path, sizes in SERIES.items():
+            costs = _costs([_page(*shape, blocks) for blocks in sizes], ROUNDS if path == "classified" else 3)
+            for (small, large), (cheap, dear) in zip(pairwise(sizes), pairwise(costs), strict=True):
+                times = (f"{cheap * 1000:.1f}", f"{dear * 1000:.1f}", f"{dear / cheap:.1f}")
+                rows.append([name, path, f"{small:,} to {large:,}", *times])
+    print_table("CPU time as a page grows tenfold", ["", "path", "blocks", "from, ms", "to, ms", "times"], rows)
+
+
+def _page(wrapper, unit, blocks_a_unit, blocks):
+    body = wrapper.format("".join(map(unit.format, range(round(blocks / blocks_a_unit)))))
+    return f"<html><body><main><h1>Tides</h1>{body}</main></body></html>".encode()
+
+
+def _costs(pages, rounds):
+    """The median for each page. The sizes take turns, so that a slow moment of the machine falls on all alike."""
+    runs = [
+        [timed(extract_text, page, "text/html", "https://example.com/")[1] for page in pages] for _ in range(rounds)
     ]
-    print_table("CPU time as a page grows tenfold", header, rows)
+    return [median(each) for each in zip(*runs, strict=True)]

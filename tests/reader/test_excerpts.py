@@ -72,6 +72,24 @@ def test_a_comment_in_code_is_no_heading():
     assert [passage.heading for passage in best_passages(text, "volcano", 500)] == ["Set-up"]
 
 
+def test_a_word_is_found_inside_a_compound():
+    text = f"{FILLER}\n\nDie Gezeitentabelle erscheint montags.\n\n{FILLER}"
+    (passage,) = best_passages(text, "Tabelle", 500)
+    assert "Gezeitentabelle" in passage.text
+
+
+def test_words_that_stand_together_outrank_scattered_ones():
+    apart, together = "The tide is late. It is spring now.", "It is late now. The spring tide is."
+    text = "\n\n".join(f"{each} {'Boats wait. ' * 10}" for each in (apart, together))
+    (passage,) = best_passages(text, "spring tide", 200)
+    assert passage.text.startswith(together)
+
+
+def test_a_heading_is_not_returned_apart_from_its_text():
+    text = f"{FILLER}\n\n## Volcano\n\n{'Lava flows. ' * 80}"
+    assert [(each.heading, each.text[:4]) for each in best_passages(text, "volcano", 2000)] == [("Volcano", "Lava")]
+
+
 def test_terms_and_scores():
     assert terms("Café LIGHTHOUSES 1234567 潮汐表") == ["cafe", "light", "1234567", "潮汐", "汐表"]
     rare, common, none = bm25_scores("the tide", ["the tide", "the moon", "a star"])

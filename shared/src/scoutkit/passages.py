@@ -3,10 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypeVar
 
-from scoutkit.words import search_terms, terms
+from scoutkit.words import fold, long_words, search_terms, terms
 
 __all__ = ["Passage", "best_passages", "bm25_scores", "break_before", "plain_text", "terms"]
 
@@ -14,10 +16,18 @@ MAX_PASSAGE_CHARS = 2400
 PIECE_CHARS = 800  # of a paragraph too long to be one passage
 MIN_PASSAGE_CHARS = 120
 
+_Term = TypeVar("_Term")
+
 _K1, _B = 1.2, 0.75
 # A question often names its subject with words that only the paragraphs nearby repeat.
 _NEIGHBOUR_SHARE = 0.15
+# Three letters in a row still match across compounds, prefixes and spellings, where stems do not.
+_TRIGRAM_SHARE = 0.4
+_PAIR_SHARE, _SENTENCE_SHARE = 0.25, 0.5
+_MAX_QUERY_WORDS = 20  # that are looked for inside other words
+_MIN_PART_LETTERS = 6
 _BREAKS = (r"\n\n", r"\n", r"[.!?؟।]\s|[。！？]", r"\s|[，、；]")
+_SENTENCE_END = re.compile(r"[.!?؟।]\s|[。！？\n]")
 _BLOCK = re.compile(
     r"^(`{3,})[^`\n]*\n(?s:.*?)(?:^\1$|\Z)|^[^\S\n]*\S.*(?:\n(?!#{1,6} |```)[^\S\n]*\S.*)*", re.MULTILINE
 )
@@ -59,16 +69,7 @@ def bm25_scores(query: str, texts: Sequence[str]) -> list[float]:
         found = search_terms(text)
         lengths.append(len(found))
         matches.append(Counter(filter(wanted.__contains__, found)))
-    spread = Counter(term for counts in matches for term in counts)
-    rarity = {term: math.log(1 + (len(texts) - n + 0.5) / (n + 0.5)) for term, n in spread.items()}
-    mean_length = sum(lengths) / len(lengths) if any(lengths) else 1
-    return [
-        math.fsum(
-            rarity[term] * n * (_K1 + 1) / (n + _K1 * (1 - _B + _B * length / mean_length))
-            for term, n in counts.items()
-        )
-        for length, counts in zip(lengths, matches, strict=True)
-    ]
+    return _bm25(matches, lengths)
 
 
 def best_passages(
@@ -81,7 +82,7 @@ def best_passages(
     if max_chars < 1:
         return []
     passages = list(_split(text, max_chars, start, overhead))
-    own = bm25_scores(query, [f"{each.heading}\n{_without_targets(each.text)}" for each in passages])
+    own = _match_scores(query, [fold(f"{each.heading}\n{_without_targets(each.text)}") for each in passages])
     scores = [
         score and score + _NEIGHBOUR_SHARE * max([0, *own[max(0, at - 2) : at], *own[at + 1 : at + 3]])
         for at, score in enumerate(own)
@@ -104,6 +105,61 @@ def break_before(text: str, earliest: int, latest: int) -> int:
         if ends := [match.end() for match in re.compile(pattern).finditer(text, earliest, latest)]:
             return ends[-1]
     return latest
+
+
+def _match_scores(query: str, texts: Sequence[str]) -> list[float]:
+    """For folded texts. One must share a term with the query, or hold a long word of it in a compound."""
+    words = sorted(dict.fromkeys(long_words(fold(query))), key=len, reverse=True)[:_MAX_QUERY_WORDS]
+    trigrams = {word[at : at + 3] for word in words for at in range(min(len(word), 30) - 2)}
+    parts = [word for word in words if len(word) >= _MIN_PART_LETTERS]
+    counts = [{trigram: n for trigram in trigrams if (n := text.count(trigram))} for text in texts]
+    scores = zip(texts, _term_scores(query, texts), _bm25(counts, list(map(len, texts))), strict=True)
+    return [
+        by_terms + _TRIGRAM_SHARE * by_trigrams if by_terms or any(part in text for part in parts) else 0
+        for text, by_terms, by_trigrams in scores
+    ]
+
+
+def _term_scores(query: str, texts: Sequence[str]) -> list[float]:
+    """BM25, and more for terms that stand in one sentence, or side by side as they do in the query."""
+    asked = search_terms(query)
+    wanted, wanted_pairs = set(asked), set(_pairs(asked))
+    lengths, matches, pairs, by_sentence = [], [], [], []
+    for text in texts:
+        sentences = [search_terms(sentence) for sentence in _SENTENCE_END.split(text)]
+        found = list(chain.from_iterable(sentences))
+        lengths.append(len(found))
+        matches.append(Counter(filter(wanted.__contains__, found)))
+        pairs.append(Counter(filter(wanted_pairs.__contains__, _pairs(found))))
+        by_sentence.append({tuple(wanted.intersection(sentence)) for sentence in sentences})
+    rarity = _rarity(matches)
+    best = [max(math.fsum(map(rarity.__getitem__, shared)) for shared in each) for each in by_sentence]
+    return [
+        alone + _PAIR_SHARE * paired + _SENTENCE_SHARE * together
+        for alone, paired, together in zip(_bm25(matches, lengths), _bm25(pairs, lengths), best, strict=True)
+    ]
+
+
+def _pairs(found: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Of neighbouring words, each of which gives two search terms."""
+    return zip(found, found[2:], strict=False)
+
+
+def _bm25(matches: Sequence[Mapping[_Term, int]], lengths: Sequence[int]) -> list[float]:
+    rarity = _rarity(matches)
+    mean_length = sum(lengths) / len(lengths) if any(lengths) else 1
+    return [
+        math.fsum(
+            rarity[term] * n * (_K1 + 1) / (n + _K1 * (1 - _B + _B * length / mean_length))
+            for term, n in counts.items()
+        )
+        for length, counts in zip(lengths, matches, strict=True)
+    ]
+
+
+def _rarity(matches: Sequence[Mapping[_Term, int]]) -> dict[_Term, float]:
+    spread = Counter(term for counts in matches for term in counts)
+    return {term: math.log(1 + (len(matches) - n + 0.5) / (n + 0.5)) for term, n in spread.items()}
 
 
 def _split(text: str, max_chars: int, since: int, overhead: Callable[[Passage], int]) -> Iterator[Passage]:
@@ -130,7 +186,8 @@ def _paragraphs(text: str, limit: int) -> Iterator[tuple[str, int, int]]:
         title = _HEADING.match(block[0])
         leads_on = end - begin < MIN_PASSAGE_CHARS or text[end - 1] in ":："
         if title or not end or not leads_on or block.end() - begin > limit:
-            if end:
+            # A heading that its text is too long to join is left to that text's label.
+            if end and (title or not _HEADING.fullmatch(text, begin, end)):
                 yield heading, begin, end
             begin = block.start()
         if title:

@@ -40,6 +40,11 @@ def search_terms(text: str) -> list[str]:
     return found
 
 
+def long_words(folded: str) -> list[str]:
+    """The words of three letters or more, in the scripts that have spaces."""
+    return [word for _, word in _TOKEN.findall(folded) if len(word) > 2 and not word.isdigit()]
+
+
 def fold(text: str) -> str:
     """Without the differences of case, width and accent."""
     if text.isascii():

@@ -14,7 +14,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]+")
 _WRAPS_THE_PAGE = 0.85
 _WORD = re.compile(r"\w+")
 _TOP_BONUS = {0: -0.6, 1: 0.5}  # by heading level
-_NUMBERS = re.compile(r"\d+")
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def word_count(text: str) -> int:
@@ -121,13 +121,11 @@ class Layout:
 
     def _templates(self) -> list[int]:
         numbers: dict[object, int] = {}
-        unnumbered: dict[str, str] = {}
+        first_classes: dict[str, str] = {}
         paths: dict[Element | None, int] = {None: -1}
         for element in self.elements:
-            first_class = element.names.partition(" ")[0]
-            if first_class not in unnumbered:
-                unnumbered[first_class] = _NUMBERS.sub("", first_class)
-            first_class = unnumbered[first_class]
+            if (first_class := first_classes.get(element.names)) is None:
+                first_class = first_classes[element.names] = element.names.partition(" ")[0].translate(_NO_DIGITS)
             paths[element] = numbers.setdefault((paths[element.parent], element.tag, first_class), len(numbers))
         return [paths[block.element] for block in self.blocks]
 

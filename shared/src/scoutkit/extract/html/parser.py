@@ -40,6 +40,7 @@ _UNUSUAL_ATTRIBUTES = _TELLING_ATTRIBUTES | {"hidden", "aria-controls"}
 _UNUSUAL_TAGS = (
     NOTED_TAGS | CAPTURED_TAGS | UNSEEN_TAGS | TRANSPARENT_TAGS | NUMBERED_TAGS | {"html", "body", "dialog", "pre"}
 ) - {"li"}
+_NOTED_WHEN_UNSEEN = NOTED_TAGS | {"script", "style", "annotation", "h1", "main"}
 _UNREADABLE = 1 << 29
 _MOUNT = re.compile(r"#(?:root|app|_+[a-z]+)(?![\w-])")
 _FORMULA_IMAGE = re.compile(r"math|latex|equation|emoji")
@@ -118,13 +119,16 @@ class _Builder:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         """The common case is written out here, as this runs for every tag of every page."""
+        if self._unseen_depth and tag not in _NOTED_WHEN_UNSEEN:
+            self._unseen_depth += 1
+            return
         parent = self._current
         classes = attributes.get("class", "") if attributes else ""
         if (
             self._unseen_depth
             or tag in _UNUSUAL_TAGS
-            or classes not in self._harmless_classes
             or (attributes and not _UNUSUAL_ATTRIBUTES.isdisjoint(attributes))
+            or (classes not in self._harmless_classes and not self._is_harmless(classes))
             or parent.flags & PRE
             or parent.heading
             or len(self._open) >= MAX_DEPTH
@@ -205,6 +209,12 @@ class _Builder:
         for element in self._current.lineage():
             element.last = len(self.outline.blocks)
 
+    def _is_harmless(self, classes: str) -> bool:
+        if len(classes) > _MAX_NAME_CHARS or classes == "katex-html" or self.visibility.hides_classes(classes):
+            return False
+        self._harmless_classes.add(classes)
+        return True
+
     def _is_unseen(self, tag: str, attributes: Mapping[str, str]) -> bool:
         if tag in UNSEEN_TAGS:
             return "shadowrootmode" not in attributes
@@ -217,8 +227,6 @@ class _Builder:
             if self._is_folded or self.veils.cover():
                 return not self._is_folded
             self.visibility.unveil(attributes)
-        elif len(classes) <= _MAX_NAME_CHARS and classes != "katex-html":
-            self._harmless_classes.add(classes)
         if self._current.flags & PRE or self._current.heading or tag == "td":
             return tag != "code" and (tag == "button" or bool(_CODE_FURNITURE.search(classes)))
         # KaTeX draws each formula a second time, after its MathML.

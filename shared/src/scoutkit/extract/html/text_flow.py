@@ -72,8 +72,9 @@ class TextFlow:
     def _flush(self) -> None:
         self._block_start = self.chars
         runs, self.runs = self.runs, []
-        if text := " ".join("".join([piece for piece, _ in runs]).split()):
-            self._blocks.append(Block(_around(runs), runs, text, self.saw_image))
+        is_one = len(runs) == 1
+        if text := " ".join((runs[0][0] if is_one else "".join([piece for piece, _ in runs])).split()):
+            self._blocks.append(Block(runs[0][1] if is_one else _around(runs), runs, text, self.saw_image))
             self.saw_image = False
 
 
@@ -92,8 +93,10 @@ def _stand_apart(previous: Run, text: str, element: Element) -> bool:
 
 def _around(runs: list[Run]) -> Element:
     first = runs[0][1]
-    last = next(element for text, element in reversed(runs) if not text.isspace())
-    if first is last:
+    last = [element for text, element in runs if not text.isspace()][-1]
+    if first is last or first is last.parent:
         return first
+    if first.parent is last:
+        return last
     outer = set(first.lineage())
     return next(element for element in last.lineage() if element in outer)

@@ -35,10 +35,12 @@ class Visibility:
             self._controlled.update(attributes["aria-controls"].split())
         if "hidden" in attributes or attributes.get("id") in self._hidden_ids:
             return True
-        classes = attributes.get("class")
-        if classes and not self._hidden_classes.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes):
+        if "class" in attributes and self.hides_classes(attributes["class"]):
             return True
         return "style" in attributes and style_hides(attributes["style"], may_fade_in="data-" in "".join(attributes))
+
+    def hides_classes(self, classes: str) -> bool:
+        return not self._hidden_classes.isdisjoint(classes.split()) and not _SHOWN_WHEN_WIDE.search(classes)
 
     def is_folded(self, attributes: Mapping[str, str]) -> bool:
         """Whether a hidden element is one click away, like a tab or an accordion, or is streamed into view by React."""
@@ -58,7 +60,7 @@ class Visibility:
     def hides_names(self, names: str) -> bool:
         """Whether a rule hides an element with these classes and `#`-marked ids."""
         classes, *ids = names.split(" #")
-        return not self._hidden_ids.isdisjoint(ids) or self.hides({"class": classes})
+        return not self._hidden_ids.isdisjoint(ids) or self.hides_classes(classes)
 
     def learn(self, sheet: str) -> bool:
         """Take in a <style>, and say whether it hides anything new.
