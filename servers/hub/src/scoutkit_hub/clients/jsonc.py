@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENTS = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)\*/")
-_TRAILING_COMMAS = re.compile(rf"({_STRING}|[\[{{,]\s*+,)|,(?=\s*+[\]}}])")
+_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+# The first group of each takes long stretches at once, since some of these files hold megabytes.
+_COMMENTS = re.compile(rf'((?:[^"/]+|{_STRING}){{1,999}})|//[^\r\n]*|/\*(?s:.*?)\*/')
+_TRAILING_COMMAS = re.compile(rf'((?:[^",\[{{]+|{_STRING}|[\[{{](?:\s*,)?|,(?!\s*[\]}}])){{1,999}})|,')
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
