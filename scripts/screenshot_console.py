@@ -13,6 +13,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 from playwright.sync_api import Page, sync_playwright
 
+from tests.hub.test_console import ONLY_LOOPBACK
 from tests.standins import World
 from tests.support.outside import PROJECT
 from tests.support.processes import serving
@@ -86,7 +87,7 @@ def main(folder: Path | None) -> None:
         world.model.write = write_report
         draw_pictures(Path(scratch, "Pictures"))
         with serving(Path(scratch), "Pictures", env=world.env("tavily", "openrouter")) as server:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[ONLY_LOOPBACK])
             page = browser.new_page(base_url=server.url, viewport={"width": 1280, "height": 860})
             for view in tour(page, world):
                 if folder:

@@ -62,7 +62,7 @@ def page(chromium, site):
         page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
         page.on("pageerror", lambda error: events.append(str(error)))
         page.on("console", lambda message: "Failed to load resource" in message.text or events.append(message.text))
-        context.on("request", lambda request: addresses.append(request.url))
+        page.on("request", lambda request: addresses.append(request.url))
         yield page
         assert page.locator("body script, [onerror], [onload]").count() == 0
         assert not events
@@ -215,6 +215,9 @@ def test_research_is_watched_live_and_a_citation_opens_its_quote(page, site):
     card = report.locator("aside:popover-open")
     expect(card).to_contain_text("supported")
     assert any(card.locator("blockquote").inner_text() in each.text for each in site.world.library.documents)
+    with page.context.expect_page() as opened:
+        card.get_by_role("link").click()
+    opened.value.wait_for_url(f"{site.world.library.url}/page/*")
 
 
 def test_a_job_of_another_client_is_listed_and_has_a_report(page):
