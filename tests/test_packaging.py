@@ -35,7 +35,9 @@ def test_the_root_lists_exactly_its_members_dependencies():
 
 def test_every_import_is_declared():
     extras = [requirement for extra in ROOT["project"]["optional-dependencies"].values() for requirement in extra]
-    declared = set(map(plain_name, ROOT["project"]["dependencies"] + extras)) | WITH_FASTMCP
+    declared = (
+        set(map(plain_name, ROOT["project"]["dependencies"] + extras)) | WITH_FASTMCP | {"socksio"}
+    )  # httpx[socks]
     nodes = [
         n for member in MEMBERS for path in member.glob("src/**/*.py") for n in ast.walk(ast.parse(path.read_bytes()))
     ]

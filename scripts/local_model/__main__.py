@@ -32,7 +32,7 @@ def prepare():
         files, whole = ["config.json", "tokenizer.json", "model.safetensors"], FOLDER / "whole.gguf"
         run("uvx", "--from", "huggingface_hub", "hf", "download", MODEL, *files, "--local-dir", FOLDER / "weights")
         run("uv", "run", "--script", HERE / "convert.py", FOLDER / "weights", whole)
-        run(PROGRAMS / "llama-quantize", whole, QUANTISED, "Q4_0")
+        run(PROGRAMS / "llama-quantize", whole, QUANTISED, "Q8_0")
         whole.unlink()
 
 
@@ -46,10 +46,10 @@ async def research(base_url):
 
     with World() as world:
         env = world.env(
-            "tavily", LLM_BASE_URL=base_url, LLM_TIMEOUT_S=600, RESEARCH_TIMEOUT_S=1500, SCOUTKIT_WAIT_S=1600
+            "tavily", LLM_BASE_URL=base_url, LLM_TIMEOUT_S=900, RESEARCH_TIMEOUT_S=2400, SCOUTKIT_WAIT_S=2500
         )
         async with connect("scoutkit-research", env=env) as client:
-            arguments = {"topic": "When was the Lindholm ferry founded?", "maxTurns": 4, "format": "bullet"}
+            arguments = {"topic": "When was the Lindholm ferry founded?", "maxTurns": 3, "format": "bullet"}
             result = await client.call_tool("research", arguments, progress_callback=tell)
     print(report := result.content[0].text)
     assert not result.is_error and "## Sources" in report
@@ -60,7 +60,7 @@ def main():
     prepare()
     port = free_port()
     words = [PROGRAMS / "llama-server", "-m", QUANTISED, "--host", "127.0.0.1", "--port", port, "-c", 8192, "-np", 1]
-    words += ["-t", 1, "--jinja", "--chat-template-file", HERE / "tools.jinja", "--no-webui", "--offline"]
+    words += ["-t", 1, "-n", 200, "--jinja", "--chat-template-file", HERE / "tools.jinja", "--no-webui", "--offline"]
     with running(words, FOLDER / "server.log"):
         health = f"http://127.0.0.1:{port}/health"
         wait_until(lambda: is_listening(port) and httpx.get(health, trust_env=False).is_success, "llama.cpp", 300)

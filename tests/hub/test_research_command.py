@@ -31,6 +31,7 @@ def test_one_failed_topic_of_a_file_does_not_sink_the_others(world, tmp_path):
     [
         ("a.txt", "\ufeffTides, and why\r\n\r\n潮汐  \r\n".encode()),
         ("a.txt", "Tides, and why\n潮汐".encode("utf-16")),
+        ("a.txt", "\x1b[32mTides, and why\x1b[0m\n潮汐".encode()),
         ("a.md", "# Topics\n\n1. Tides, and why\n- [ ] 潮汐\n---".encode()),
         ("a.csv", 'Topic,\n"Tides, and why",\n潮汐;;\n,,'.encode()),
     ],

@@ -88,6 +88,11 @@ def test_a_missing_env_file_is_an_error():
         load_settings(Path("nowhere.env"))
 
 
+@pytest.mark.parametrize("typed", ["DeepSeek", "ｄｅｅｐｓｅｅｋ", "deepseek."])
+def test_a_choice_as_people_type_it(typed):
+    assert Settings(backend=typed).backend == "deepseek"
+
+
 def test_only_one_switches_on_debug_and_private_addresses():
     assert not Settings(debug="app:*", mcp_fetch_allow_private="true").mcp_fetch_allow_private
     assert Settings(debug="1").debug

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 
 def _lower(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
+    return unicodedata.normalize("NFKC", value).lower().rstrip(".") if isinstance(value, str) else value
 
 
 def _is_one(value: Any) -> Any:
@@ -128,7 +129,9 @@ class Settings(BaseSettings):
     image_reveal_gps: bool = Field(False, description="Let `image_info` tell where a photo was taken.")
 
     scoutkit_home: Folder = Field(default_factory=_default_home, description="Jobs, reports, cache and skills.")
-    scoutkit_wait_s: Seconds = Field(45, description="How long a call waits before it returns a job id.")
+    scoutkit_wait_s: float = Field(
+        45, ge=0, allow_inf_nan=False, description="How long a call waits before it returns a job id."
+    )
     scoutkit_cache_ttl_s: float = Field(
         900, ge=0, allow_inf_nan=False, description="How long searches and pages are reused; 0 is off."
     )

@@ -51,7 +51,8 @@ async def _check_provider(web: Web, name: str, live: bool) -> Json:
     if name in VARIABLES and routes[0] not in web.lineup.configured:
         return state | {"error": f"{VARIABLES[name]} is not set."}
     if not live:
-        return state | await _check_key(web, routes[0].key_check())
+        state |= await _check_key(web, routes[0].key_check())
+        return state | ({"sample": "", "sources": 0} if state["ok"] else {})
     try:
         # A chain of its own, so that neither the cache nor a rest stands in for the provider.
         _, answer = await Chain(web.settings.search_timeout_s).search(routes, _LIVE_QUERY, Run())

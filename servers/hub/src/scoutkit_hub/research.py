@@ -11,6 +11,7 @@ import asyncio
 import csv
 import re
 import time
+import unicodedata
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import asdict
@@ -62,7 +63,8 @@ def run(flags: argparse.Namespace) -> int:
 
 def read_topics(path: Path) -> list[str]:
     """One topic a line, without list marks, comments or a heading such as "Topics"."""
-    lines = [line.strip() for line in read_text_file(path).split("\n")]
+    text = unicodedata.normalize("NFC", re.sub(r"\x1b\[[\d;]*m", "", read_text_file(path)))
+    lines = [line.strip() for line in text.split("\n")]
     if path.suffix.lower() == ".csv":
         lines = [", ".join(filter(None, (cell.strip(" ;") for cell in row))) for row in csv.reader(lines)]
     topics = [" ".join(re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+(?:\[ \] )?", "", line).split()) for line in lines]

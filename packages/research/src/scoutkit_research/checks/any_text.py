@@ -18,6 +18,7 @@ from scoutkit_search.pages import read_page
 from scoutkit_search.web import Web
 
 MAX_PAGES = 100
+MAX_CITATIONS = 2000
 _PAGES_AT_ONCE = 8
 _HIGHEST_NUMBER = 999
 _NO_ADDRESS = Match("unreachable", "the text gives no web address for this citation", is_final=True)
@@ -33,11 +34,13 @@ async def check_text(text: str, web: Web, run: Run) -> tuple[list[Check], list[s
             "The text cites nothing. Put a Markdown link, a numbered reference such as [1] with its address "
             "in a list at the end, or a footnote in each sentence to be checked."
         )
+    pairs = [(claim, number) for claim in claims for number in claim.cites]
+    if len(pairs) > MAX_CITATIONS:
+        raise InputError(f"The text has {len(pairs):,} citations; the limit is {MAX_CITATIONS:,}. Check it in parts.")
     cited = sorted({number for claim in claims for number in claim.cites if number})
     gate = asyncio.Semaphore(_PAGES_AT_ONCE)
     read = await gather(_read(addresses[number], gate, web, run) for number in cited[:MAX_PAGES])
     pages = {0: _NO_ADDRESS} | dict.fromkeys(cited, _OVER_THE_LIMIT) | dict(zip(cited, read, strict=False))
-    pairs = [(claim, number) for claim in claims for number in claim.cites]
     run.tell(f"Checking {len(pairs)} citations")
     cases = await asyncio.to_thread(lambda: [_case(claim, number, pages) for claim, number in pairs])
     matches, warnings = await judge(cases, web.model, run)

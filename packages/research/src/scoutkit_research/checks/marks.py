@@ -30,6 +30,7 @@ _POINTER = re.compile(
     r"[\W\d]*|(?:source|ref|reference|link|here|see|来源|источник)s?[\s\d]*|\S+\.[a-z]{2,}(?:/\S*)?", re.IGNORECASE
 )
 _LEFT_BY_A_MARK = re.compile(r" ?\((?:sources?|see|via|来源)?[ ,;:]{0,30}\)|(?:sources?|来源)[:：][ ,;.]{0,30}$", re.I)
+_LONGEST_POINTER = 200
 _LONGEST_RANGE = 20
 
 
@@ -86,7 +87,7 @@ def _joined_to_their_marks(line: str) -> list[tuple[int, int]]:
     """A trailing "(Source: [2])" belongs to the sentence before it."""
     spans: list[tuple[int, int]] = []
     for start, end in sentence_spans(line):
-        if spans and _POINTER.fullmatch(_words(line[start:end]).strip("():. ")):
+        if spans and end - start < _LONGEST_POINTER and _POINTER.fullmatch(_words(line[start:end]).strip("():. ")):
             start = spans.pop()[0]
         spans.append((start, end))
     return spans

@@ -105,7 +105,7 @@ def _absent_detail(claim: str, sources: Sequence[SourceText]) -> str:
         if not any(number.is_among(source.values) for source in sources):
             return f"the source does not give the figure {number.text}"
     for month in months_in(claim) & set(range(1, 13)):
-        if not any(month in months_in(source.plain) for source in sources):
+        if not any(month in source.months for source in sources):
             return f"the source does not mention {MONTHS[month - 1]}"
     for name in wording.names_in(claim):
         known = any(source.vocabulary.issuperset(wording.content_terms(name)) for source in sources)

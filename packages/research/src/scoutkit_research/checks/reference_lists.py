@@ -18,12 +18,13 @@ def split_references(text: str) -> tuple[str, dict[str, str]]:
     """The text without its reference list, and the address that each label stands for ("" if it gives none)."""
     kept: list[str] = []
     addresses: dict[str, str] = {}
+    cited = set(re.findall(r"\d+", " ".join(re.findall(r"\[[\d, –-]{1,100}\](?!\()", text))))
     in_list, label = False, ""
     for line in text.split("\n"):
         if _HEADING.fullmatch(line[:200]):
             in_list = True
             continue
-        entry = _entry(line, in_list, text)
+        entry = _entry(line, in_list, cited)
         if entry:
             label = entry["label"].lower()
             addresses.setdefault(label, _address_in(entry["rest"]))
@@ -35,7 +36,7 @@ def split_references(text: str) -> tuple[str, dict[str, str]]:
     return "\n".join(kept).rstrip(), addresses
 
 
-def _entry(line: str, in_list: bool, text: str) -> re.Match[str] | None:
+def _entry(line: str, in_list: bool, cited: set[str]) -> re.Match[str] | None:
     if (found := _DEFINITION.match(line)) and (
         in_list
         or (found["colon"] and "[^" in line)
@@ -44,10 +45,7 @@ def _entry(line: str, in_list: bool, text: str) -> re.Match[str] | None:
         return found
     found = _NUMBERED_ITEM.match(line)
     # With no heading, a numbered line is an entry only if it holds an address and its number is cited.
-    cited = (
-        found and URL.search(line) and re.search(rf"\[(?:[\d, –-]*\D)?{found['label']}(?:\D[\d, –-]*)?\](?!\()", text)
-    )
-    return found if in_list or cited else None
+    return found if found and (in_list or (found["label"] in cited and URL.search(line))) else None
 
 
 def _address_in(text: str) -> str:

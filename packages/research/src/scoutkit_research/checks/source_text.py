@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from scoutkit.passages import plain_text, terms
-from scoutkit_research.checks.numbers import values_in
+from scoutkit_research.checks.numbers import months_in, values_in
 from scoutkit_research.checks.sentences import split_sentences
 from scoutkit_research.checks.wording import content_terms, skeleton
 
@@ -42,6 +42,10 @@ class SourceText:
     @cached_property
     def values(self) -> frozenset[float]:
         return values_in(self.plain)
+
+    @cached_property
+    def months(self) -> set[int]:
+        return months_in(self.plain)
 
     @cached_property
     def _skeleton(self) -> tuple[str, list[int]]:
