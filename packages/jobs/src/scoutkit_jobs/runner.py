@@ -123,6 +123,10 @@ class JobRunner:
             with suppress(StoreError):
                 await self._store.flag(job.id, name)
 
+    async def lacks_workers(self) -> bool:
+        """Whether jobs go to Redis and nobody is there to take them."""
+        return self._queue is not None and not await self._queue.has_workers()
+
     async def work(self, concurrency: int) -> None:
         """Run jobs from Redis until cancelled."""
         if self._queue is None:
@@ -202,7 +206,7 @@ class JobRunner:
                 await (running[0].next_change() if running else asyncio.Event().wait())
 
     async def _with_advice(self, job: Job) -> Job:
-        if self._queue and job.state == "queued" and not job.warning and not await self._queue.has_workers():
+        if job.state == "queued" and not job.warning and await self.lacks_workers():
             job.warning = NO_WORKER
         return job
 

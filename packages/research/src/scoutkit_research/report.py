@@ -142,11 +142,7 @@ def source_remarks(source: Source) -> str:
 
 def verdict_summary(checks: Json) -> str:
     counts = ", ".join(f"{checks[verdict]} {verdict}" for verdict in count_verdicts(()) if checks[verdict])
-    uncited = (
-        f" Sentences and headings that cite nothing ({checks['uncited']}) were not checked."
-        if checks["uncited"]
-        else ""
-    )
+    uncited = f" Sentences that cite nothing ({checks['uncited']}) were not checked." if checks["uncited"] else ""
     return f"Citations: {counts or 'none'}.{uncited}"
 
 

@@ -14,7 +14,7 @@ from scoutkit_research.report import Report, source_remarks, verdict_summary
 _TEMPLATE = Path(__file__).with_name("report_page.html")
 # Private-use characters carry a citation's place through the Markdown renderer.
 _OPEN, _CLOSE = "\ue000", "\ue001"
-_MARKS = re.compile(r"(?:\[\d{1,3}\]| ?\[(?:doubtful|unsupported|unchecked): [^\]]*\])+")
+_MARKS = re.compile(r"(?:\[\d{1,3}\]|(?:(?<=\]) )?\[(?:doubtful|unsupported|unchecked): [^\]]*\])+")
 _MEANINGS = {
     "supported": "A model judged this against the quote.",
     "matched": "Its words and numbers are in the source. No model judged it.",

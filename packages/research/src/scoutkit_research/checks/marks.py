@@ -40,6 +40,7 @@ class Claim:
     start: int
     end: int
     cites: tuple[int, ...]
+    is_heading: bool
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def find_claims(text: str) -> Iterator[Claim]:
             sentence = body[start:end]
             cites = tuple(dict.fromkeys(int(m["number"]) for m in _CODE_OR_MARK.finditer(sentence) if m["number"]))
             if (words := _words(sentence)) or cites:
-                yield Claim(words, offset + start, offset + end, cites)
+                yield Claim(words, offset + start, offset + end, cites, is_heading=line[0].lstrip().startswith("#"))
 
 
 def without_marks(text: str) -> str:

@@ -64,7 +64,11 @@ async def review(draft: str, topic: str, evidence: Evidence, model: ChatModel | 
     matches, warnings = await judge([*(item.case for item in items), *note_cases], model, run)
 
     notes = [_marked_note(note, match) for note, match in zip(evidence.notes, matches[len(items) :], strict=True)]
-    result = Review("", notes, uncited=len(claims) - len(items), warnings=warnings)
+    checked = {item.claim for item in items}
+    uncited = sum(
+        claim not in checked and not claim.is_heading and any(map(str.isalpha, claim.text)) for claim in claims
+    )
+    result = Review("", notes, uncited=uncited, warnings=warnings)
     position = 0
     for item, match in zip(items, matches, strict=False):
         result.text += text[position : item.claim.start]

@@ -9,6 +9,7 @@ from scoutkit.redis_cache import connect_redis
 from scoutkit_hub.checkup.finding import Finding
 from scoutkit_jobs.sqlite_store import SqliteStore
 from scoutkit_jobs.store import StoreError
+from scoutkit_serving.web.services import WebServices
 
 _NO_WORKER = "No worker is running, so research and deep search cannot start. Run `scoutkit worker`."
 
@@ -43,19 +44,13 @@ async def _check_redis(settings: Settings) -> list[Finding]:
     connection = connect_redis(settings)  # first, because it names the missing extra
     from redis import RedisError
 
-    from scoutkit_jobs.workers import WorkQueue
-
     try:
         async with aclosing(connection):
             await connection.ping()
     except (RedisError, OSError) as error:
         reason = str(error).rstrip(".")
         return [Finding("fault", f"Redis cannot be used: {reason}. Start it, or correct SCOUTKIT_REDIS_URL.")]
-    async with aclosing(WorkQueue(settings, _take_no_job)) as queue:
-        has_workers = await queue.has_workers()
-    workers = Finding("ok", "A worker is running.") if has_workers else Finding("fault", _NO_WORKER)
+    async with aclosing(WebServices(settings)) as services:
+        lacks_workers = await services.jobs.lacks_workers()
+    workers = Finding("fault", _NO_WORKER) if lacks_workers else Finding("ok", "A worker is running.")
     return [Finding("ok", "Jobs and the cache are kept in Redis, which answers."), workers]
-
-
-async def _take_no_job(_job_id: str) -> None:
-    """The queue is opened only to count its workers."""
