@@ -23,6 +23,7 @@ async def run():
             await call_json(client, "fetch_page", url=f"{site.url}/ordinary")
             for names in (*([name] for name in BAD_INPUTS | HEAVY_INPUTS), list(BAD_INPUTS)):
                 rows.append(await _measure(client, site, names))
+            rows.append(await _measure(client, site, ["pdf-bomb", "pdf-bomb?again"]))
     header = ["input", "ends in", "seconds", "peak MB, with child processes", "slowest ordinary call meanwhile, ms"]
     print_table(f"Bad input, one server throughout, with a deadline of {TIMEOUT_S} s", header, rows)
 
@@ -32,7 +33,7 @@ async def _measure(client, site, names):
     calls = asyncio.gather(*(client.call_tool("fetch_page", {"url": f"{site.url}/{name}"}) for name in names))
     peak, slowest = await asyncio.gather(_peak_memory(calls), _slowest_ordinary_call(client, site, calls))
     endings = sorted({_ending(result) for result in await calls})
-    label = names[0] if len(names) == 1 else f"the first {len(names)} at once"
+    label = {1: names[0], 2: f"{names[0]} twice at once"}.get(len(names), f"the first {len(names)} at once")
     return [label, ", ".join(endings), f"{time.perf_counter() - started:.1f}", round(peak / 1e6), round(slowest * 1000)]
 
 

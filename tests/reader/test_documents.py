@@ -1,8 +1,10 @@
+import asyncio
 import json
 
 import pytest
 
 from scoutkit.errors import UpstreamError
+from scoutkit.extract import pdf as pdf_module
 from tests.reader.documents import PROSE, article, locked_pdf, pdf
 
 SAMPLES = {
@@ -97,6 +99,28 @@ async def test_a_feed_cannot_include_a_file(reader, site, tmp_path):
 async def test_json_nested_past_any_parser_is_passed_on(reader, site):
     text = "[" * 50_000 + json.dumps("deep") + "]" * 50_000
     assert (await reader.read(site.add(text.encode()))).text == text
+
+
+async def test_pdfs_share_one_memory_limit_and_a_large_one_gets_all_of_it(monkeypatch):
+    granted, totals = [], []
+
+    async def run_worker(data, _, max_bytes):
+        granted.append(max_bytes)
+        totals.append(sum(granted))
+        await asyncio.sleep(0)
+        granted.remove(max_bytes)
+        ran_out = data == b"large" and max_bytes < pdf_module.MAX_MEMORY_BYTES
+        return [] if ran_out else [data], ran_out
+
+    monkeypatch.setattr(pdf_module, "_run_worker", run_worker)
+    workers, files = pdf_module.PdfWorkers(), [b"large", b"small", b"large", b"small", b"small"]
+    assert await asyncio.gather(*(workers.read(file, 5) for file in files)) == [[file] for file in files]
+    assert max(totals) == pdf_module.MAX_MEMORY_BYTES
+
+
+async def test_a_worker_says_when_memory_ended_it():
+    endless = pdf(*["Text"] * 3000)
+    assert (await pdf_module._run_worker(endless, 60, 1))[1]
 
 
 async def test_a_pdf_has_page_numbers_and_details(reader, site):

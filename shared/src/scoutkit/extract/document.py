@@ -8,13 +8,15 @@ from scoutkit.extract import sniff
 from scoutkit.extract.charsets import decode_text
 from scoutkit.extract.collector import collection_paused
 from scoutkit.extract.formats import extract_csv, extract_json, extract_markdown
-from scoutkit.extract.pdf import extract_pdf
+from scoutkit.extract.heap import trim_heap
+from scoutkit.extract.pdf import PdfWorkers, extract_pdf
 from scoutkit.extract.result import MAX_TEXT_CHARS, Extracted, UnreadableError
 
 LARGE_BYTES = 1_000_000
 # Text takes up to four bytes a character in memory, and is copied as it is worked on.
 MAX_DECODED_BYTES = 10_000_000
 
+_TRIM_BYTES = 5_000_000
 _MAX_FIELD_CHARS = 300
 # Control codes, zero-width spaces, direction overrides, lone surrogates, and the invisible "tag" copy of ASCII.
 _INVISIBLE = re.compile(
@@ -28,19 +30,20 @@ class Extractor:
     def __init__(self) -> None:
         self._small = asyncio.Semaphore(4)
         self._large = asyncio.Semaphore(1)
-        self._pdfs = asyncio.Semaphore(2)
+        self._pdfs = PdfWorkers()
 
     async def extract(self, data: bytes, content_type: str, url: str, timeout_s: float) -> tuple[str, Extracted]:
         """The media type that the document turned out to have, and its content."""
         binary = sniff.binary_type(data, content_type)
         if binary == sniff.PDF:
-            async with self._pdfs:
-                return binary, _tidy(await extract_pdf(data, timeout_s))
+            return binary, _tidy(await extract_pdf(data, timeout_s, self._pdfs))
         if binary:
             raise UnreadableError(
                 f"is a binary file ({binary}). Only HTML, PDF, JSON, XML, CSV, Markdown and plain text can be read."
             )
         async with self._large if len(data) > LARGE_BYTES else self._small:
+            if len(data) > _TRIM_BYTES:
+                await asyncio.to_thread(trim_heap)
             return await asyncio.to_thread(extract_text, data, content_type, url)
 
 

@@ -4,12 +4,17 @@ import asyncio
 import json
 import re
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from scoutkit.extract.dates import find_date
+from scoutkit.extract.heap import trim_heap
+from scoutkit.extract.pdf_worker import OUT_OF_MEMORY
 from scoutkit.extract.result import MAX_TEXT_CHARS, Extracted, UnreadableError
+
+MAX_MEMORY_BYTES = 180_000_000
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 # PDFium marks a hyphen at the end of a line with one of these.
@@ -17,8 +22,28 @@ _SOFT_HYPHEN = re.compile("[\x02\ufffe]\n?")
 _MAX_LISTED_PAGES = 10
 
 
-async def extract_pdf(data: bytes, timeout_s: float) -> Extracted:
-    head, *pages = await _run_worker(data, timeout_s) or [{}]
+class PdfWorkers:
+    """Two PDFs are read at once, each with half the memory. One that needs more is read again, alone."""
+
+    def __init__(self) -> None:
+        self._halves = asyncio.Semaphore(2)
+        self._whole = asyncio.Lock()
+
+    async def read(self, data: bytes, timeout_s: float) -> list[Any]:
+        async with self._halves:
+            await asyncio.to_thread(trim_heap)
+            started = time.monotonic()
+            records, ran_out = await _run_worker(data, timeout_s, MAX_MEMORY_BYTES // 2)
+            left_s = timeout_s - (time.monotonic() - started)
+        if not ran_out:
+            return records
+        async with self._whole, self._halves, self._halves:
+            again, _ = await _run_worker(data, left_s, MAX_MEMORY_BYTES)
+        return max(again, records, key=len)
+
+
+async def extract_pdf(data: bytes, timeout_s: float, workers: PdfWorkers) -> Extracted:
+    head, *pages = await workers.read(data, timeout_s) or [{}]
     if head.get("locked"):
         raise UnreadableError("is a PDF locked with a password. Look for an unlocked copy.")
     if not any(page is not None for page in pages):
@@ -26,13 +51,14 @@ async def extract_pdf(data: bytes, timeout_s: float) -> Extracted:
     return await asyncio.to_thread(_assemble, head, pages)
 
 
-async def _run_worker(data: bytes, timeout_s: float) -> list[Any]:
-    """Whatever the worker printed before it finished, died or ran out of time."""
+async def _run_worker(data: bytes, timeout_s: float, max_bytes: int) -> tuple[list[Any], bool]:
+    """Whatever the worker printed before it finished, died or ran out of time; and whether memory ended it."""
     worker = await asyncio.create_subprocess_exec(
         sys.executable,
         "-P",  # keeps this folder, whose `html` would shadow Python's, off the module path
         str(Path(__file__).with_name("pdf_worker.py")),
         str(timeout_s + 1),
+        str(max_bytes),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,
@@ -50,11 +76,13 @@ async def _run_worker(data: bytes, timeout_s: float) -> list[Any]:
                 while chars < MAX_TEXT_CHARS and (line := await worker.stdout.readline()):
                     records.append(json.loads(line))
                     chars += len(records[-1] or "") + 20
+                if chars < MAX_TEXT_CHARS:
+                    await worker.wait()  # killing it now could lose its exit status
     finally:
         with suppress(ProcessLookupError):
             worker.kill()
         await worker.communicate()
-    return records
+    return records, worker.returncode == OUT_OF_MEMORY
 
 
 def _assemble(head: dict[str, Any], pages: list[str | None]) -> Extracted:

@@ -10,13 +10,13 @@ import sys
 import threading
 import time
 
-MAX_MEMORY_BYTES = 180_000_000
+OUT_OF_MEMORY = 77  # exit status
 
 
 def main() -> None:
     import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-    threading.Thread(target=_watch, args=(float(sys.argv[1]),), daemon=True).start()
+    threading.Thread(target=_watch, args=(float(sys.argv[1]), int(sys.argv[2])), daemon=True).start()
     try:
         document = pdfium.PdfDocument(sys.stdin.buffer.read())
     except pdfium.PdfiumError as error:
@@ -33,10 +33,12 @@ def main() -> None:
         _emit(text)
 
 
-def _watch(lifetime_s: float) -> None:
+def _watch(lifetime_s: float, max_bytes: int) -> None:
     """Ends this process when it grows too large, or outlives a parent that should have ended it."""
     end = time.monotonic() + lifetime_s
-    while time.monotonic() < end and _resident_bytes() < MAX_MEMORY_BYTES:
+    while time.monotonic() < end:
+        if _resident_bytes() > max_bytes:
+            os._exit(OUT_OF_MEMORY)
         time.sleep(0.01)
     os._exit(1)
 
