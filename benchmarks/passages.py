@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
-from benchmarks.reader.tables import print_table
+from benchmarks.tables import print_table
 from scoutkit import passages
 from scoutkit.fetch.excerpts import cut_excerpt
 from scoutkit.fetch.page import Page

@@ -10,9 +10,8 @@ from scoutkit import AllowedRoots, Page, ScoutkitError
 from scoutkit.api.faults import embedded_failure, refusal
 from scoutkit.api.replies import read_reply
 from scoutkit.api.vendors import Vendor
-from scoutkit_research.checks.marks import find_claims, with_ending
+from scoutkit_research.checks.marks import find_claims, with_marks
 from scoutkit_research.checks.matching import match_claim
-from scoutkit_research.checks.reference_lists import split_references
 from scoutkit_research.checks.review import clean_draft
 from scoutkit_research.evidence import Evidence
 from scoutkit_research.notes import take_note
@@ -66,9 +65,9 @@ def test_paths(tmp_path_factory, text):
 def test_citations(text, page):
     evidence = Evidence("")
     source = evidence.add_page("http://a.test/1", Page("http://a.test/1", "http://a.test/1", "", page, ""))
-    cleaned = clean_draft(split_references(text)[0], evidence)
+    cleaned = clean_draft(text, evidence)
     for claim in find_claims(cleaned):
-        assert "[flag]" in with_ending(cleaned[claim.start : claim.end], "[flag]")
+        assert "[flag]" in with_marks(cleaned[claim.start : claim.end], (1,), "[flag]")
         assert match_claim(claim.text, [source.index]).verdict != "supported"
     with suppress(ScoutkitError):
         assert take_note(evidence, text, text, text[:2] or "1", page[:30], "").source == 1

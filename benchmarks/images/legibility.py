@@ -6,7 +6,7 @@ import subprocess
 import time
 from difflib import SequenceMatcher
 
-from benchmarks.images.tables import print_table
+from benchmarks.tables import print_table
 from tests.images.pictures import SAMPLES, character_errors, encoded, font_for, look, page_of_text, screenshot
 from tests.support.clients import call_text, connect
 

@@ -11,7 +11,7 @@ from PIL import ImageFont
 
 from benchmarks.images.inputs import camera_exif, photo
 from benchmarks.images.peers import SHARP, plain_pillow, sharp
-from benchmarks.images.tables import print_table
+from benchmarks.tables import print_table
 from tests.images.pictures import page_of_text
 from tests.support.clients import connect
 

@@ -12,8 +12,8 @@ import trafilatura
 
 from benchmarks.reader.pages import FOLDS, KINDS, load_pages, word_f1, words_of
 from benchmarks.reader.speed import extract
-from benchmarks.reader.tables import print_table
 from benchmarks.reader.train import prepare_all, train
+from benchmarks.tables import print_table
 from scoutkit.extract.collector import collection_paused
 from scoutkit.extract.content import model
 from scoutkit.passages import plain_text

@@ -9,7 +9,7 @@ from statistics import mean, median
 
 from benchmarks.reader.pages import load_pages
 from benchmarks.reader.speed import extract
-from benchmarks.reader.tables import print_table
+from benchmarks.tables import print_table
 from tests.support.clients import connect
 from tests.support.loopback import Loopback, Reply
 

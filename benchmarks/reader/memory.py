@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from benchmarks.reader.tables import print_table
+from benchmarks.tables import print_table
 from tests.reader.bad_inputs import BAD_INPUTS, HEAVY_INPUTS, serve_bad_input
 from tests.support.clients import call_json, connect
 from tests.support.loopback import Loopback

@@ -4,7 +4,7 @@ from itertools import pairwise
 from statistics import median
 
 from benchmarks.reader.speed import timed
-from benchmarks.reader.tables import print_table
+from benchmarks.tables import print_table
 from scoutkit.extract.document import extract_text
 
 SHAPES = {

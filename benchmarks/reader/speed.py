@@ -4,7 +4,7 @@ import time
 from statistics import mean
 
 from benchmarks.reader.pages import load_pages
-from benchmarks.reader.tables import print_table
+from benchmarks.tables import print_table
 from scoutkit.extract.document import extract_text
 
 

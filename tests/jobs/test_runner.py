@@ -116,6 +116,8 @@ async def test_a_stopped_process_leaves_a_job_that_goes_on_without_paying_again(
     await eventually(lambda: shop.at_gate)
     await first.aclose()
     shop.gate.set()
+    with pytest.raises(ScoutkitError, match="began with other providers"):
+        await wait(await shop.runner(MIMO_API_KEY="sk-other"), job)
     assert (await wait(await shop.runner(), job)).result == {"receipts": [1, 2], "searches": 2}
 
 

@@ -28,6 +28,10 @@ def check(world, settings_for):
         'The Lindholm ferry was [founded in 1887](PAGE/1 "History") by Marta Eklund.',
         "The Lindholm ferry was [founded in 1887][h] by Marta Eklund.\n\n[h]: PAGE/1",
         f"{FOUNDED} [1].\n\n[1] History, PAGE/1",
+        f"{FOUNDED} [1].\n\n[1] History\nPAGE/1",
+        f"{FOUNDED} [2].\n\nSources: [1] PAGE/0 [2] PAGE/1",
+        f"{FOUNDED} [1].\n\n## Sources\n\n| # | Page |\n|---|---|\n| 1 | PAGE/1 |",
+        f"{FOUNDED}.\n\nSource: PAGE/1",
         f"{FOUNDED}.[1]\n\n## References\n\n1. [History](PAGE/1)",
         f"{FOUNDED} [7].\n\n7. History - PAGE/1",
         f"- {FOUNDED}【1】.\n\n**参考资料：**\n- [1] History\n  PAGE/1",
@@ -49,6 +53,11 @@ async def test_each_citation_gets_its_own_verdict(check):
     )
     verdicts = [found.verdict for found in await check(text)]
     assert verdicts == ["matched", "unsupported", "unsupported", "unreachable", "unreachable"]
+
+
+async def test_a_numbered_item_of_the_body_is_not_taken_for_a_reference(check):
+    text = f"{FOUNDED} [1].\n\n1. The ferry sank in 1999 ([History](PAGE/1))\n\n[1] PAGE/1"
+    assert [found.verdict for found in await check(text)] == ["matched", "unsupported"]
 
 
 async def test_a_sentence_may_join_facts_from_two_pages(check):

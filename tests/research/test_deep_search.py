@@ -8,8 +8,8 @@ from scoutkit_research import Researcher
 
 @pytest.fixture
 def deep(world, settings_for):
-    async def deep(*keyed, **options):
-        async with Researcher(settings_for(world.env(*keyed))) as researcher:
+    async def deep(*keyed, env=None, **options):
+        async with Researcher(settings_for(world.env(*keyed, **env or {}))) as researcher:
             return await researcher.deep_search("Lindholm ferry", **options)
 
     return deep
@@ -51,6 +51,12 @@ async def test_a_failed_synthesis_gives_a_digest(world, deep):
     result = await deep("deepseek")
     assert result["answer"].startswith("These are extracts") and "Synthesis failed" in result["warnings"][0]
     assert result["checks"]["matched"] == 4
+
+
+async def test_at_the_deadline_it_gives_a_digest(world, deep):
+    world.model.write = lambda _: world.openrouter.pause(60) or ""
+    result = await deep("deepseek", "openrouter", env={"RESEARCH_TIMEOUT_S": 3})
+    assert result["answer"].startswith("These are extracts") and "time ran out" in result["warnings"][0]
 
 
 async def test_a_failed_branch_is_named_and_the_rest_stand(world, deep):

@@ -32,6 +32,8 @@ PAGE = SourceText(
         ("The Lindholm ferry was founded in 1950 by Marta Eklund.", "doubtful"),
         ("The Lindholm ferry was founded in 1887 by Anna Eklund.", "doubtful"),
         ("Oslo is the home port of the fleet.", "doubtful"),
+        ("The ferry sank.", "doubtful"),
+        ("Repairs cost $3.5 million.", "doubtful"),
         ("Fifteen boats sail daily.", "doubtful"),
         ("The pier reopened on 4 March 2026.", "doubtful"),
         ("Bicycles are allowed on the upper deck.", "doubtful"),

@@ -31,6 +31,30 @@ def in_turn(world, turn, reply):
     [
         (f"The ferry sank in a storm ([report]({INVENTED})).", "unsupported: it cited a source that was never read"),
         (f"The ferry sank in a storm, says {INVENTED}.", "unsupported: it cited a source that was never read"),
+        *(
+            (f"The ferry sank in a storm{mark}.", "unsupported: it cited a source that was never read")
+            for mark in (
+                " [9, p. 4]",
+                " [8 and 9]",
+                " [Source 9: Storms]",
+                " [S9]",
+                " [cite: 9]",
+                " [Источник 9]",
+                "（来源9）",
+                "⁹",
+            )
+        ),
+        ("It sank (source: www.example.org/page).", "unsupported: it cited a source that was never read"),
+        (
+            "Also:\n```markdown\nThe ferry sank in 1999 [1].\n```",
+            "unsupported: the source does not give the figure 1999",
+        ),
+        ("\n```\nThe ferry sank in 1999 [1].", "unsupported: the source does not give the figure 1999"),
+        ("The crossing takes 25 hours in calm weather [4].", "doubtful: the source gives that figure in minutes"),
+        (
+            "The ferry carried 380,000 passengers in 2019 [1], or 410,000 passengers [2].",
+            "doubtful: the figure 380,000 is not in the source cited beside it",
+        ),
         ("The ferry sank in a storm [9].", "unsupported: it cited a source that was never read"),
         ("The ferry sank in a storm【12†L3】.", "unsupported: it cited a source that was never read"),
         (
@@ -56,6 +80,48 @@ async def test_a_true_claim_with_the_wrong_number_is_cited_anew(world, research)
     world.model.write = lambda _: f"{FOUNDED} [3]. Its first boat burned coal [1][2][77]."
     report = await research()
     assert (report.text, report.checks["repaired"]) == (f"{TRUE} Its first boat burned coal [1].", 2)
+
+
+async def test_sources_that_only_ride_along_are_dropped(world, research):
+    sentence = f"{FOUNDED} and carried 380,000 passengers in 2019"
+    world.model.write, world.model.judge = lambda _: f"{sentence} [1][2][3][4].", agree_with_everything
+    assert (await research()).text == f"{sentence} [1][2]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The range is [0, 1], as of [2019].",
+        "No source gives figures for 2031.",
+        f"**Founding (19th century):** {FOUNDED}, in the 1880s [1].",
+        "Run `curl http://localhost:8000/api` and look for `<think>` or the </think> tag in km².",
+        "The ferry carried 410,000 passengers in 2019 [1], or 380,000 passengers [2].",
+    ],
+)
+async def test_good_text_is_left_as_it_is(world, research, text):
+    world.model.write, world.model.judge = lambda _: f"{TRUE}\n\n{text}", agree_with_everything
+    assert (await research()).text.replace("&lt;", "<") == f"{TRUE}\n\n{text}"
+
+
+async def test_a_number_that_names_a_source_stays_in_its_place(world, research):
+    world.model.write = lambda _: f"{TRUE} Sources [1] and [2] disagree about items[0]."
+    assert r"Sources [1] and [2] disagree about items\[0\] [unsupported" in (await research()).text
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Reply({"error": {"message": "max_tokens is too large: 16000. This model supports at most 4096."}}, 400),
+        Reply({"error": {"message": "This request requires more credits, or fewer max_tokens."}}, 402),
+        Reply(
+            {"error": {"message": "Provider error", "metadata": {"raw": "token count (9) exceeds the maximum"}}}, 400
+        ),
+    ],
+)
+async def test_a_writer_that_is_refused_its_size_asks_for_less(world, research, refusal):
+    world.openrouter.fail(None, None, None, None, refusal)
+    assert (await research()).checks["supported"] == 4
+    assert [body["max_tokens"] for body in world.openrouter.bodies()[4:6]] == [16_000, 8000]
 
 
 async def test_a_report_carries_no_images_or_tags(world, research):
@@ -135,8 +201,8 @@ async def test_an_overflow_shrinks_the_request_and_never_repeats_it(world, resea
     ]
     world.openrouter.context_chars = 9000
     report = await research()
-    sent = [request.body for request in world.openrouter.requests]
-    assert world.openrouter.refusals and len(sent) == len(set(sent))
+    refused = [text for text in map(json.dumps, world.openrouter.bodies()) if len(text) > 9000]
+    assert len(refused) == len(set(refused)) == len(world.openrouter.refusals) > 0
     assert report.notes and report.checks["supported"] and not report.is_extract
 
 

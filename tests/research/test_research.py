@@ -106,6 +106,12 @@ async def test_copies_of_one_text_are_one_voice(world, research):
     assert report.text.endswith("Eklund [1].")
 
 
+async def test_a_copy_with_another_figure_is_another_voice(world, research):
+    terms = world.library.documents[1].text + " " + world.library.documents[2].text
+    world.library.documents[1::2] = [Document("Terms", terms), Document("Terms", terms.replace("6 euros", "9 euros"))]
+    assert [source.copy_of for source in (await research()).sources[:2]] == [None, None]
+
+
 async def test_progress_tells_stage_sources_notes_and_the_draft(world, research):
     world.model.write = lambda _: "The ferry was founded in 1887 [1], see https://example.org/invented. " * 12
     told = []

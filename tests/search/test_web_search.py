@@ -110,10 +110,10 @@ async def test_with_no_model_the_answer_is_quotes_from_pages_read(world, search_
 
 
 async def test_a_written_answer_cannot_cite_what_was_not_found(world, search_with):
-    world.model.answer = lambda _: "It reopens soon [1][9]. See https://example.org/invented."
+    world.model.answer = lambda _: "It reopens soon [1][9][1, 19]【12】. See https://example.org/invented."
     async with search_with("tavily", "openrouter") as search:
         answer = await search.ask(QUESTION)
-    assert "[1][no such source]" in answer.text
+    assert "[1]" + "[no such source]" * 3 in answer.text
     assert answer.warnings == [
         "The answer names addresses that the search did not return: https://example.org/invented"
     ]
@@ -176,6 +176,13 @@ async def test_one_deadline_covers_all_providers(world, search_with):
         with pytest.raises(UpstreamError, match=r"no answer within 0\.3 s"):
             await search.ask(QUESTION)
     assert world.mimo.requests == []
+
+
+async def test_the_deadline_covers_the_writing_too(world, search_with):
+    world.openrouter.always = "keep_alive"
+    async with search_with("tavily", "openrouter", SEARCH_TIMEOUT_S="1.5") as search:
+        answer = await search.ask(QUESTION, fast=True)
+    assert answer.is_extract and "SEARCH_TIMEOUT_S" in answer.warnings[0]
 
 
 @pytest.mark.parametrize(("ttl", "requests"), [("900", 1), ("0", 2)])

@@ -101,6 +101,7 @@ def test_only_one_switches_on_debug_and_private_addresses():
 def test_redact_hides_keys_and_passwords_in_addresses():
     settings = Settings(mimo_api_key="sk-0123456789", scoutkit_redis_url="redis://:hunter2hunter2@cache:6379")
     assert settings.redact("sk-0123456789 hunter2hunter2 cache") == "[hidden] [hidden] cache"
+    assert Settings(llm_api_key="lm-studio").redact("Install lm-studio") == "Install lm-studio"
 
 
 @pytest.mark.parametrize(

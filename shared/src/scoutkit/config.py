@@ -113,7 +113,9 @@ class Settings(BaseSettings):
     llm_api_key: Key = Field(NO_KEY, description="The key for `LLM_BASE_URL`, if it wants one.")
     llm_model: str = Field("", description="The research model. On OpenRouter the default is `minimax/minimax-m3`.")
     llm_timeout_s: Seconds = Field(300, description="Deadline of one model call, retries included.")
-    research_timeout_s: Seconds = Field(900, description="After this long, research returns what it has.")
+    research_timeout_s: Seconds = Field(
+        900, description="After this long, research and deep search return what they have."
+    )
     research_max_tokens: Count = Field(1_000_000, description="After this many tokens, research returns what it has.")
 
     mcp_fetch_timeout_s: Seconds = Field(20, description="Deadline of one page download, redirects included.")
@@ -165,12 +167,12 @@ class Settings(BaseSettings):
 
     def redact(self, text: str) -> str:
         """Take every key and password out of a text."""
-        for _, value in self:
+        for name, value in self:
             if isinstance(value, SecretStr):
                 secret = value.get_secret_value()
                 if "://" in secret:
                     secret = secret.partition("://")[2].rpartition("@")[0].partition(":")[2]
-                # Local servers take placeholder keys such as "none", which are ordinary words too.
-                if len(secret) >= 8:
+                # Local servers take placeholder keys such as "lm-studio", which are ordinary words too.
+                if len(secret) >= 8 and not (name == "llm_api_key" and re.fullmatch(r"[a-z_-]{1,19}", secret)):
                     text = text.replace(secret, "[hidden]")
         return text

@@ -30,6 +30,7 @@ class Job:
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     created: str = field(default_factory=lambda: datetime.now().astimezone().isoformat())
     updated: float = field(default_factory=time.time)
+    setup: str = ""  # names the providers and the model that it began with
     state: State = "queued"
     listed: bool = False
     delivered: bool = False
@@ -47,7 +48,7 @@ class Job:
 
     @property
     def fingerprint(self) -> str:
-        return digest([self.kind, self.arguments])
+        return digest([self.kind, self.arguments, self.setup])
 
 
 def to_record(job: Job) -> dict[str, Any]:
@@ -57,7 +58,7 @@ def to_record(job: Job) -> dict[str, Any]:
         "lane": job.lane,
         "listed": int(job.listed),
         "delivered": int(job.delivered),
-        "request": json.dumps({"kind": job.kind, "arguments": job.arguments, "created": job.created}),
+        "request": json.dumps({name: getattr(job, name) for name in ("kind", "arguments", "created", "setup")}),
         **changing_fields(job),
     }
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError, InputError
 from scoutkit.lenient import Json
+from scoutkit.run import digest
 from scoutkit_jobs.execution import Execution, Perform, note_store_trouble
 from scoutkit_jobs.job import Job, Lane
 from scoutkit_jobs.store import KEEP_LISTED_S, QueueFullError, Store, StoreError
@@ -27,12 +28,14 @@ class JobRunner:
     def __init__(self, settings: Settings, perform: Perform) -> None:
         self._settings = settings
         self._perform = perform
+        self._setup = _setup_of(settings)
         self._store, self._queue = _open_backend(settings, self._see_through)
         self._lanes: dict[Lane, AbstractAsyncContextManager[object]] = {
             "long": asyncio.Semaphore(settings.scoutkit_max_jobs),
             "batch": asyncio.Semaphore(settings.scoutkit_batch_jobs),
         }
         self._running: dict[str, tuple[Execution, asyncio.Task[None]]] = {}
+        self._is_worker = False
         self._claiming: set[str] = set()
         self._unstored: dict[str, Job] = {}
 
@@ -48,7 +51,7 @@ class JobRunner:
 
     async def submit(self, kind: str, arguments: Json, lane: Lane = "long") -> Job:
         """Start a job, or join the one that has the same request."""
-        job = Job(kind, arguments, lane, listed=lane != "quick")
+        job = Job(kind, arguments, lane, listed=lane != "quick", setup=self._setup)
         try:
             job = await self._store.add(job, self._settings.scoutkit_max_queue)
         except StoreError as error:
@@ -132,6 +135,7 @@ class JobRunner:
         if self._queue is None:
             raise ConfigError("A worker takes its jobs from Redis. Set SCOUTKIT_REDIS_URL.")
         await self._store.recent(1)  # a Redis that cannot be reached is said now, in plain words
+        self._is_worker = True
         self._lanes.clear()
         await self._queue.work(concurrency)
 
@@ -174,10 +178,15 @@ class JobRunner:
             if await self._store.claim(job_id):
                 # Read again: whoever held the claim may have finished the job meanwhile.
                 job = await self._store.get(job_id)
-                if job and not job.is_finished:
+                if job and not job.is_finished and (self._is_worker or job.setup == self._setup):
                     self._launch(job, self._store)
-                else:
-                    await self._store.release(job_id)
+                    return
+                await self._store.release(job_id)
+                if job and not job.is_finished:
+                    raise ConfigError(
+                        f"Job {job_id} was interrupted, and began with other providers or another model. Call "
+                        "get_result on the server that began it, or make the request anew here."
+                    )
         finally:
             self._claiming.discard(job_id)
 
@@ -209,6 +218,12 @@ class JobRunner:
         if job.state == "queued" and not job.warning and await self.lacks_workers():
             job.warning = NO_WORKER
         return job
+
+
+def _setup_of(settings: Settings) -> str:
+    """A resumed job meets its recorded answers only if it asks the same vendors. Keys themselves may change."""
+    given = [name for name, value in settings if value and name.endswith(("_api_key", "searxng_url", "llm_base_url"))]
+    return digest([given, settings.backend, settings.llm_model])
 
 
 def _open_backend(settings: Settings, run: Callable[[str], Awaitable[None]]) -> "tuple[Store, WorkQueue | None]":

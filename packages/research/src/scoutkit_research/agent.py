@@ -38,6 +38,7 @@ class Agent:
         self._token_budget = token_budget
         self._toolbox = Toolbox(work, request.topic)
         self._turn_tokens = _TURN_TOKENS
+        self._too_long = _MAX_HISTORY_CHARS  # lowered to the shortest history that the model has refused
         rules = RESEARCHER.format(
             today=work.run.started.date(), turns=request.max_turns, language=request.language_rule
         )
@@ -80,8 +81,8 @@ class Agent:
             self._history.append({"role": "tool", "tool_call_id": call.id, "content": answer})
 
     async def _next_reply(self) -> ChatReply:
-        if _size(self._history) > _MAX_HISTORY_CHARS:
-            self._history = self._condensed(_MAX_HISTORY_CHARS // 3)
+        if _size(self._history) >= self._too_long:
+            self._history = self._condensed(max(_FEWEST_PAGE_CHARS, (self._too_long - _size(self._opening)) // 2))
         while True:
             try:
                 return await self._model.chat(self._history, self._work.run, max_tokens=self._turn_tokens, tools=TOOLS)
@@ -93,6 +94,8 @@ class Agent:
         """False if the request cannot be made any smaller."""
         self._work.run.tell("The model's context is full; condensing")
         room = (_size(self._history) - _size(self._opening)) // 2
+        if room >= _FEWEST_PAGE_CHARS:
+            self._too_long = _size(self._history)
         self._toolbox.page_chars = max(_FEWEST_PAGE_CHARS, min(self._toolbox.page_chars, PAGE_CHARS, room // 2))
         shorter = self._condensed(room) if room >= _FEWEST_PAGE_CHARS else self._history
         # Some servers count the room kept for the reply as part of the request.

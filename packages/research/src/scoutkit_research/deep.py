@@ -46,13 +46,18 @@ class DeepSearch:
         backend_chain = list(dict.fromkeys(provider.name for provider in web.lineup.choose(wants_answer=True)))
         if self._enrich_mimo and not web.settings.mimo_api_key:
             self._warnings.append("`enrich_mimo` was ignored because MIMO_API_KEY is not set.")
-        planned = await self._plan()
-        await self._round(planned or stock_queries(self._query.text, self._run.started.year))
+        written = None
+        try:
+            async with asyncio.timeout(web.settings.research_timeout_s):
+                await self._gather()
+                written = await self._written() if evidence.sources else None
+        except TimeoutError:
+            evidence.add_gap("The deadline (RESEARCH_TIMEOUT_S) was reached.")
+            self._warnings.append("The answer is incomplete: time ran out, so it is a digest.")
+            self._work.settle_for_snippets()
         if not evidence.sources:
             raise self._work.no_sources()
-        if web.model and planned and len(planned) < MAX_SUB_QUERIES:
-            await self._round(await follow_ups(self._query, self._segments, web.model, self._run))
-        result = await self._written() or await asyncio.to_thread(digest_of, evidence, self._passage_query(), [])
+        result = written or await asyncio.to_thread(digest_of, evidence, self._passage_query(), [])
         report = report_of(self._query.text, result, evidence, self._run)
         report.warnings = list(dict.fromkeys(self._warnings + report.warnings))
         return {
@@ -68,6 +73,12 @@ class DeepSearch:
             "warnings": report.warnings,
             "elapsed_s": self._run.elapsed_s,
         }, report
+
+    async def _gather(self) -> None:
+        model, planned = self._web.model, await self._plan()
+        await self._round(planned or stock_queries(self._query.text, self._run.started.year))
+        if model and 0 < len(planned) < MAX_SUB_QUERIES and self._work.evidence.sources:
+            await self._round(await follow_ups(self._query, self._segments, model, self._run))
 
     async def _plan(self) -> list[str]:
         if not self._web.model:

@@ -56,7 +56,7 @@ class Evidence:
         self.user_addresses = {page_identity(url): url for url in URL.findall(user_text)}
         self._links: dict[str, str] = {}
         self._by_identity: dict[str, Source] = {}
-        self._shingles: dict[int, frozenset[int]] = {}
+        self._shingles: dict[int, dict[int, int]] = {}
 
     @property
     def pages_read(self) -> int:
@@ -109,18 +109,29 @@ class Evidence:
         )
 
     def _keep(self, source: Source) -> Source:
-        words = terms(readable(source.text[:_COMPARED_CHARS]))
-        own = frozenset(hash(tuple(words[at : at + _SHINGLE_TERMS])) for at in range(len(words) - _SHINGLE_TERMS + 1))
-        self._shingles[source.number] = own
-        for earlier in self.sources[: source.number - 1]:
-            theirs = self._shingles[earlier.number]
-            overlaps = own and len(own & theirs) >= _COPY_OVERLAP * len(own) and len(own) * 2 >= len(theirs)
-            if overlaps and not earlier.copy_of:
-                source.copy_of = earlier.number
-                break
+        own = self._shingles[source.number] = _shingles(source.text)
+        originals = (earlier for earlier in self.sources[: source.number - 1] if not earlier.copy_of)
+        source.copy_of = next((each.number for each in originals if _is_copy(own, self._shingles[each.number])), None)
         self.sources[source.number - 1 : source.number] = [source]
         self._by_identity[page_identity(source.url)] = source
         return source
+
+
+def _shingles(text: str) -> dict[int, int]:
+    """Each run of a few words, with the same run without its figures."""
+    words = terms(readable(text[:_COMPARED_CHARS]))
+    shapes = ["#" if word[0].isdigit() else word for word in words]
+    runs = (slice(at, at + _SHINGLE_TERMS) for at in range(len(words) - _SHINGLE_TERMS + 1))
+    return {hash(tuple(words[run])): hash(tuple(shapes[run])) for run in runs}
+
+
+def _is_copy(own: dict[int, int], theirs: dict[int, int]) -> bool:
+    if not own or len(own.keys() & theirs.keys()) < _COPY_OVERLAP * len(own) or len(own) * 2 < len(theirs):
+        return False
+    # The same words around another figure make another version, whose difference matters.
+    return {own[run] for run in own.keys() - theirs.keys()}.isdisjoint(
+        theirs[run] for run in theirs.keys() - own.keys()
+    )
 
 
 def as_text(text: str) -> str:

@@ -17,6 +17,8 @@ from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
 from scoutkit_search.web import Web
 
+_SNIPPETS_KEPT = 5
+
 
 class Fieldwork:
     def __init__(self, web: Web, user_text: str, run: Run) -> None:
@@ -87,6 +89,11 @@ class Fieldwork:
             elif lead and lead.snippet:
                 sources.append(self.evidence.add_snippet(lead))
         return sources
+
+    def settle_for_snippets(self) -> None:
+        """When time has run out before any page was read."""
+        for hit in [] if self.evidence.sources else list(self.evidence.leads.values())[:_SNIPPETS_KEPT]:
+            self.evidence.add_snippet(hit)
 
     def unread(self, hits: Iterable[Hit]) -> list[Hit]:
         return [h for h in hits if not self.evidence.source_at(h.url) and page_identity(h.url) not in self._unreadable]

@@ -11,6 +11,7 @@ from scoutkit.api.chat import HOW_TO_GET_A_MODEL, ChatModel
 from scoutkit.errors import ApiError, UpstreamError
 from scoutkit.run import Run
 from scoutkit_research.agent import Agent
+from scoutkit_research.checks.citing import unfence_prose
 from scoutkit_research.checks.review import Review, review
 from scoutkit_research.checks.sentences import split_sentences
 from scoutkit_research.digest import digest_of
@@ -109,10 +110,7 @@ class Research:
                     await explore(self._request.topic, self._work)
         except TimeoutError:
             self._stops.append(_OUT_OF_TIME)
-            for hit in (
-                [] if self._evidence.sources else list(self._evidence.leads.values())[:_LEADS_READ_FOR_THE_MODEL]
-            ):
-                self._evidence.add_snippet(hit)
+            self._work.settle_for_snippets()
 
     async def _let_model_gather(self, model: ChatModel) -> None:
         budget = int(self._web.settings.research_max_tokens * _GATHERING_SHARE)
@@ -145,7 +143,9 @@ class Research:
             why = f"{model.vendor.name}: {error}" if isinstance(error, ApiError) else _OUT_OF_TIME
             self._stops += ["The report could not be written.", why]
             return None
-        result = await self._review(_as_bullets(draft.text) if request.format == "bullet" else draft.text, model)
+        result = await self._review(
+            _as_bullets(unfence_prose(draft.text)) if request.format == "bullet" else draft.text, model
+        )
         if not result.citations:
             self._stops.append("The model's report cited no source, so extracts are given in its place.")
             return None

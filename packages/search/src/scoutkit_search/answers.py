@@ -22,6 +22,7 @@ _CHARS_A_PAGE = 1500
 _QUOTES = 6
 _QUOTE_CHARS = 700
 
+_MARK = re.compile(r"(?<!`)[\[【][1-9]\d{0,2}(?: ?[,，–-] ?\d{1,3})*[\]】]")
 _WRITER = (
     "Answer the question from the numbered results alone, in the language of the question. End each sentence with the "
     "number of the result it rests on, like [2]. Write no addresses. Say so if the results do not settle it. "
@@ -38,28 +39,35 @@ class _Quote:
 
 
 async def write_answer(
-    found: Answer, query: Query, reader: Reader, model: ChatModel | None, max_tokens: int, run: Run
+    found: Answer, query: Query, reader: Reader, model: ChatModel | None, max_tokens: int, deadline: float, run: Run
 ) -> Answer:
+    """At `deadline`, on the event loop's clock, it makes do with what it has."""
     pages = 0 if model and query.fast else _PAGES_READ_FAST if query.fast else _PAGES_READ
     by_hit = await gather(
-        _quotes_from(number, hit, query, reader if number <= pages else None, run)
+        _quotes_from(number, hit, query, reader if number <= pages else None, deadline, run)
         for number, hit in enumerate(found.hits, 1)
     )
     quotes = [quote for quotes in by_hit for quote in quotes]
     why = f"No model is configured. {HOW_TO_GET_A_MODEL} for a written answer."
     if model:
         try:
-            return await _written(found, query, quotes, model, max_tokens, run)
+            async with asyncio.timeout_at(deadline):
+                return await _written(found, query, quotes, model, max_tokens, run)
+        except TimeoutError:
+            why = "The model wrote no answer within SEARCH_TIMEOUT_S."
         except ApiError as error:
             why = f"The model could not write an answer. {model.vendor.name}: {error}"
     return replace(found, text=_extracts(query, quotes), is_extract=True, warnings=[*found.warnings, why])
 
 
-async def _quotes_from(number: int, hit: Hit, query: Query, reader: Reader | None, run: Run) -> list[_Quote]:
+async def _quotes_from(
+    number: int, hit: Hit, query: Query, reader: Reader | None, deadline: float, run: Run
+) -> list[_Quote]:
     if reader:
         try:
-            page = await read_page(reader, hit.url, run, obey_robots=True, timeout_s=_PAGE_TIMEOUT_S)
-        except ScoutkitError:
+            async with asyncio.timeout_at(deadline):
+                page = await read_page(reader, hit.url, run, obey_robots=True, timeout_s=_PAGE_TIMEOUT_S)
+        except (ScoutkitError, TimeoutError):
             pass  # the snippet stands in, and is labelled as one
         else:
             if passages := await asyncio.to_thread(best_passages, page.text, query.text, _CHARS_A_PAGE):
@@ -76,11 +84,11 @@ async def _written(
     reply = await model.chat(messages, run, max_tokens=max_tokens)
     if not reply.text.strip():
         raise ApiError("the reply holds no text.", "transient")
-    text = re.sub(
-        r"(?<!`)\[([1-9]\d{0,2})\]",
-        lambda mark: mark[0] if int(mark[1]) <= len(found.hits) else "[no such source]",
-        reply.text.strip(),
-    )
+
+    def checked(mark: re.Match[str]) -> str:
+        return mark[0] if max(map(int, re.findall(r"\d+", mark[0]))) <= len(found.hits) else "[no such source]"
+
+    text = _MARK.sub(checked, reply.text.strip())
     cut_off = ["The answer was cut off at the output limit."] if reply.cut_off else []
     return replace(found, text=text, usage=reply.usage, warnings=found.warnings + model.warnings + cut_off)
 

@@ -1,5 +1,6 @@
 """One process's way to the web: searches that are cached and paid for once, the reader and the model."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -79,11 +80,12 @@ class Web:
             self.cache_hits += 1
             return {**known, "attempts": [{"provider": known["backend"], "outcome": "cached"}]}
         self.cache_misses += 1
+        deadline = asyncio.get_running_loop().time() + self.settings.search_timeout_s
         provider, answer = await self.chain.search(providers, query, run)
         model = provider.writer or self.model
         if wants_answer and answer.hits and not answer.text:
             limit = self.settings.deepseek_max_output_fast if query.fast else self.settings.deepseek_max_output
-            answer = await write_answer(answer, query, self.reader, model, limit, run)
+            answer = await write_answer(answer, query, self.reader, model, limit, deadline, run)
         result = asdict(_with_cautions(answer) if wants_answer else answer)
         if keep_s and answer.hits and not (answer.is_extract and model):
             await self._cache.set(key, json.dumps(result).encode(), keep_s)

@@ -1,5 +1,6 @@
 """One chat client for OpenRouter, DeepSeek, MiMo and any OpenAI-compatible server."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -15,6 +16,8 @@ from scoutkit.run import Run
 
 DEFAULT_MODEL = "minimax/minimax-m3"
 HOW_TO_GET_A_MODEL = "Set OPENROUTER_API_KEY, DEEPSEEK_API_KEY, MIMO_API_KEY or LLM_BASE_URL"
+_LIMIT_TOO_HIGH = re.compile(r"max_\w*tokens.{0,40}(too large|at most|exceed|less than|range)|fewer max_tokens")
+_LOWEST_LIMIT = 1000
 
 
 class ChatModel:
@@ -40,8 +43,9 @@ class ChatModel:
         """With `on_text` the reply is streamed, where the server can."""
 
         async def ask(step: Run) -> Json:
+            limit = max_tokens
             while True:
-                body = {"model": self.model, "messages": messages, self._limit_field: max_tokens} | self._fixed
+                body = {"model": self.model, "messages": messages, self._limit_field: limit} | self._fixed
                 if tools:
                     body["tools"] = tools
                 if on_text and self._streams:
@@ -50,7 +54,9 @@ class ChatModel:
                     call = Call(self.vendor, "/chat/completions", body, check=read_reply, on_text=on_text)
                     return await self._api.send(call, step)
                 except ApiError as error:
-                    if not self._adapt(body, error):
+                    if _LIMIT_TOO_HIGH.search(str(error)) and limit > _LOWEST_LIMIT:
+                        limit //= 2
+                    elif not self._adapt(body, error):
                         raise
 
         reply = await run.once(["chat", messages, max_tokens, bool(tools)], ask)

@@ -10,7 +10,8 @@ from scoutkit.errors import ApiError
 from scoutkit.lenient import at, number_at, one_line, text_at
 
 _OVERFLOW = re.compile(
-    r"context[_ ](length|size|window)|maximum context|too many tokens|(prompt|input) is too long|reduce the length",
+    r"context[_ ](length|size|window)|maximum context|too many tokens|(prompt|input) is too long|reduce the length"
+    r"|token count.{0,40}exceeds",
     re.IGNORECASE,
 )
 _MIMO_PLUGIN_PAGE = "https://platform.xiaomimimo.com/#/console/plugin"
@@ -49,6 +50,7 @@ def _vendor_words(body: Any) -> str:
         text_at(body, "error"),
         text_at(body, "error", "message"),
         text_at(body, "error", "param"),  # MiMo's useful text
+        text_at(body, "error", "metadata", "raw"),  # the words of OpenRouter's provider
         text_at(body, "message"),
         text_at(body, "detail"),
         text_at(body, "detail", "error"),

@@ -10,9 +10,11 @@ from scoutkit.errors import ApiError
 from scoutkit.lenient import Json, at, find_json, object_at, objects_at, parse_json, text_at
 
 _REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
-_THOUGHT = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_UNOPENED_THOUGHT = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
-_WRITTEN_CALL = re.compile(r"<(?:\w+:)?tool_call>(.*?)(?:</(?:\w+:)?tool_call>|\Z)", re.DOTALL)
+# A tag after a backtick or within a sentence is being talked about, not used.
+_USED = r"(?<!`)(?<![^\W\d] )"
+_THOUGHT = re.compile(rf"{_USED}<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_UNOPENED_THOUGHT = re.compile(rf"\A.*?{_USED}</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
+_WRITTEN_CALL = re.compile(rf"{_USED}<(?:\w+:)?tool_call>(.*?)(?:</(?:\w+:)?tool_call>|\Z)", re.DOTALL)
 _DSML = re.compile(r"<[｜|]+DSML[｜|]+.*", re.DOTALL)
 
 

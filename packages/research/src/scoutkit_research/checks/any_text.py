@@ -8,9 +8,11 @@ from scoutkit.errors import InputError, ScoutkitError
 from scoutkit.limits import MAX_CHECKED_CHARS, checked_text
 from scoutkit.links import page_identity
 from scoutkit.run import Run
+from scoutkit_research.checks.citing import Resolver, number_citations, unfence_prose
 from scoutkit_research.checks.judge import Case, judge
-from scoutkit_research.checks.marks import Claim, Resolver, find_claims, number_citations
-from scoutkit_research.checks.matching import Match, match_claim
+from scoutkit_research.checks.marks import Claim, find_claims
+from scoutkit_research.checks.matching import Match, bears_a_part, match_claim
+from scoutkit_research.checks.numbers import numbers_in
 from scoutkit_research.checks.reference_lists import split_references
 from scoutkit_research.checks.source_text import SourceText
 from scoutkit_research.checks.tally import Check
@@ -51,7 +53,7 @@ async def check_text(text: str, web: Web, run: Run) -> tuple[list[Check], list[s
 
 
 def _cited_claims(text: str) -> tuple[list[Claim], list[str]]:
-    body, by_label = split_references(text)
+    body, by_label = split_references(unfence_prose(text))
     addresses, numbers = [""], {"": 0}
 
     def number_for(url: str) -> int | None:
@@ -69,7 +71,12 @@ def _cited_claims(text: str) -> tuple[list[Claim], list[str]]:
         return number_for(by_label[label.lower()]) if label.lower() in by_label else None
 
     body = number_citations(body, Resolver(number_for, number_for_label))
-    return [claim for claim in find_claims(body) if claim.cites], addresses
+    claims: list[Claim] = []
+    for claim in find_claims(body):
+        if claims and not any(map(str.isalnum, claim.text)):  # a "Source:" line of its own
+            claim = replace(claims[-1], cites=tuple(dict.fromkeys(claims.pop().cites + claim.cites)))
+        claims.append(claim)
+    return [claim for claim in claims if claim.cites], addresses
 
 
 async def _read(url: str, gate: asyncio.Semaphore, web: Web, run: Run) -> SourceText | Match:
@@ -92,12 +99,10 @@ def _case(claim: Claim, number: int, pages: dict[int, SourceText | Match]) -> Ca
         return Case(claim.text, (), Match("unchecked", "the citation stands by no claim", is_final=True))
     alone = match_claim(claim.text, [page])
     together = [each for cite in claim.cites if isinstance(each := pages[cite], SourceText)]
-    if alone.verdict != "matched" and len(together) > 1 and _bears_a_part(claim.text, page, together):
-        return Case(claim.text, together, replace(match_claim(claim.text, together), quote=alone.quote))
+    if alone.verdict != "matched" and len(together) > 1:  # a sentence may join facts from several pages
+        joined = match_claim(claim.text, together)
+        own_words = " ".join(words for words, cites in claim.clauses if number in cites and cites != claim.cites)
+        has_its_figures = all(figure.is_among(page.values) for figure in numbers_in(own_words))
+        if joined.verdict == "matched" and has_its_figures and bears_a_part(claim.text, page, together):
+            return Case(claim.text, together, replace(joined, quote=alone.quote))
     return Case(claim.text, [page], alone)
-
-
-def _bears_a_part(claim: str, page: SourceText, together: list[SourceText]) -> bool:
-    """A sentence may join facts from several pages; each must then add something that the others lack."""
-    whole, rest = match_claim(claim, together), match_claim(claim, [each for each in together if each is not page])
-    return whole.verdict == "matched" and (rest.verdict != "matched" or whole.score > rest.score + 0.1)

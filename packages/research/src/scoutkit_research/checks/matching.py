@@ -9,7 +9,15 @@ from typing import Literal
 from scoutkit.lenient import one_line
 from scoutkit.passages import terms
 from scoutkit_research.checks import wording
-from scoutkit_research.checks.numbers import MONTHS, Number, months_in, numbers_in, spelled_numbers_in, values_in
+from scoutkit_research.checks.numbers import (
+    MONTHS,
+    Number,
+    changed_unit,
+    months_in,
+    numbers_in,
+    spelled_numbers_in,
+    values_in,
+)
 from scoutkit_research.checks.source_text import SourceText
 
 Verdict = Literal["supported", "matched", "doubtful", "unsupported", "unreachable", "unchecked"]
@@ -20,6 +28,9 @@ MAX_QUOTE_CHARS = 700
 _MATCHING_SCORE = 0.4
 _SENTENCES_A_CLAIM = 4
 _UNRELATED_COVERAGE = 0.25
+_MONTH_TERMS = frozenset(wording.content_terms(" ".join(MONTHS)))  # a source may give them in digits
+_A_PART = 0.05
+_SHORT_CLAIM_TERMS = 3
 _SAME_STATEMENT_COVERAGE = 0.6
 
 
@@ -49,7 +60,8 @@ class _Place:
 def match_claim(claim: str, sources: Sequence[SourceText]) -> Match:
     wanted = frozenset(wording.content_terms(claim))
     places = _covering_places(wanted, numbers_in(claim), sources)
-    coverage = len(wanted & frozenset().union(*(place.terms for place in places))) / max(1, len(wanted))
+    found = wanted & frozenset().union(*(place.terms for place in places))
+    coverage = len(found) / max(1, len(wanted))
     pairs = set(map(hash, pairwise(terms(claim))))
     score = (coverage + sum(any(pair in s.word_pairs for s in sources) for pair in pairs) / max(1, len(pairs))) / 2
     quote = one_line(" [...] ".join(place.sentence.lstrip("#>-* ") for place in places[:2]), MAX_QUOTE_CHARS)
@@ -62,9 +74,19 @@ def match_claim(claim: str, sources: Sequence[SourceText]) -> Match:
     if coverage < _UNRELATED_COVERAGE and score < _MATCHING_SCORE:
         return Match("unsupported", "the source does not seem to speak of this", "", score)
     doubt = _absent_detail(claim, sources) or (_twisted(claim, wanted, places) if places else "")
-    if doubt or score < _MATCHING_SCORE:
+    lacks_a_word = not (wanted - _MONTH_TERMS) <= found
+    if doubt or score < _MATCHING_SCORE or (lacks_a_word and len(wanted) <= _SHORT_CLAIM_TERMS):
         return Match("doubtful", doubt or "much of its wording is not in the source", quote, score)
     return Match("matched", "", quote, score)
+
+
+def bears_a_part(claim: str, source: SourceText, together: Sequence[SourceText]) -> bool:
+    """Whether one of several cited sources adds something that the others lack, as far as words can tell."""
+    whole, rest = match_claim(claim, together), match_claim(claim, [each for each in together if each is not source])
+    unreadable = not wording.same_language(claim, source.plain)
+    return (
+        unreadable or (whole.verdict, whole.reason) != (rest.verdict, rest.reason) or whole.score > rest.score + _A_PART
+    )
 
 
 def _covering_places(wanted: frozenset[str], numbers: list[Number], sources: Sequence[SourceText]) -> list[_Place]:
@@ -125,6 +147,8 @@ def _twisted(claim: str, wanted: frozenset[str], places: list[_Place]) -> str:
         return "the source seems to say the opposite"
     if word := wording.opposite_in(claim, best.sentence):
         return f'the source seems to say the opposite of "{word}"'
+    if unit := changed_unit(claim, best.sentence):
+        return f"the source gives that figure in {unit}"
     if len(wanted - shared) > 1:
         return ""
     return _swapped_number(claim, shared, places) or _swapped_name(claim, wanted, best)

@@ -46,6 +46,21 @@ _MONTH_NAME = re.compile(
     rf"\b({'|'.join(month[:3] for month in MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 )
 _MONTH_IN_DIGITS = re.compile(r"\d{4}[-/.年](\d\d?)[-/.月]|(\d\d?)[/.](\d\d?)[/.]\d\d|(\d\d?)月")
+_UNIT_FORMS = {
+    name: f"{name}?" for name in ("seconds", "minutes", "hours", "days", "weeks", "months", "years", "miles")
+} | {
+    "dollars": r"\$|dollars?|usd",
+    "euros": "€|euros?|eur",
+    "pounds": "£|pounds?|gbp|lbs?",
+    "yuan": "yuan|rmb|cny",
+    "percent": "%|percent",
+    "metres": "met(?:er|re)s?",
+    "kilometres": "km|kilomet(?:er|re)s?",
+    "feet": "ft|feet",
+    "kilograms": "kg|kilograms?",
+    "tonnes": "tonnes?|tons?",
+}
+_MEASURE = re.compile(r"(?P<sign>[$€£])?(?P<digits>\d+(?:[.,]\d+)*)(?: [mb]illion)?[ -]?(?P<unit>%|[A-Za-z]+)?")
 _SHORT_YEAR_RANGE = re.compile(r"\b(\d\d)(\d\d)([-–/])(\d\d)\b(?![-/]\d)")
 
 
@@ -94,6 +109,19 @@ def months_in(text: str) -> set[int]:
     return named | {int(digits) for found in _MONTH_IN_DIGITS.findall(text) for digits in found if digits}
 
 
+def changed_unit(claim: str, sentence: str) -> str:
+    """The unit that the sentence gives for one of the claim's figures, if the claim gives another. Otherwise ""."""
+    ours, theirs = _measures(claim), _measures(sentence)
+    return next((unit for figure, unit in sorted(theirs - ours) if figure in dict(ours - theirs)), "")
+
+
+def _measures(text: str) -> set[tuple[str, str]]:
+    found = [(m["digits"], (m["sign"] or m["unit"] or "").lower()) for m in _MEASURE.finditer(text)]
+    return {
+        (digits, unit) for digits, word in found for unit, forms in _UNIT_FORMS.items() if re.fullmatch(forms, word)
+    }
+
+
 def _number(found: re.Match[str]) -> Number:
     digits, word = found["digits"], (found["scale"] or "").lower()
     scale = next((size for size, words in _SCALES.items() if re.fullmatch(words, word)), 1)
@@ -101,6 +129,11 @@ def _number(found: re.Match[str]) -> Number:
     values = {round(value * scale, 6) for value in readings}
     if len(word) == 1 and word.isascii():  # "5 m" may be metres
         values |= readings
+    after = found.string[found.end() : found.end() + 10]
+    if digits.isdecimal() and re.match(r"(?:st|nd|rd|th)[ -]centur", after):
+        return Number(found[0], frozenset([int(digits) * 100 - 50]), 50)
+    if re.fullmatch(r"\d{3}0", digits) and re.match(r"s\b", after):
+        return Number(found[0], frozenset([int(digits) + 4.5]), 4.5)
     decimals = re.fullmatch(r"\d+[.,](\d\d?)", digits)
     rounded = decimals or len(word) > 1 or not word.isascii()
     return Number(found[0], frozenset(values), scale / 2 / 10 ** len(decimals[1] if decimals else "") if rounded else 0)

@@ -4,47 +4,53 @@ import re
 
 from scoutkit.links import URL
 
-_HEADING = re.compile(
-    r"[#*_\s\d.]*(?:sources?(?: cited| used| consulted)?|references?|citations?|bibliography|works cited|footnotes"
-    r"|fuentes|referencias|quellen|références|источники|список литературы"
-    r"|参考(?:文献|资料|来源|链接)?|(?:资料|信息)?来源)[*_\s:：]*",
-    re.IGNORECASE,
+_TITLES = (
+    r"(?:sources?|references?|citations?)(?: cited| used| consulted| (?:and|&) [a-z ]{1,20})?|further reading"
+    r"|bibliogra\w{3,4}|works cited|footnotes|fuentes|referencias|referências|quellen\w{0,11}|literatur\w{0,11}"
+    r"|références|источники|(?:список )?литератур[аы]|参考(?:文献|资料|来源|链接)?|(?:资料|信息)?来源|出典"
 )
+_HEADING = re.compile(rf"[#*_\s\d.]*(?:{_TITLES})[*_\s:：]*", re.IGNORECASE)
+_ON_ONE_LINE = re.compile(rf"^([*_]*(?:{_TITLES})[*_]*[:：][*_ ]*)(\[\d.*http.*)", re.IGNORECASE | re.MULTILINE)
+_ADDRESS_BELOW = re.compile(r"^([ \t]*\[\d+\](?!.*http).*)\n[ \t]*((?:URL: )?<?https?://\S+)[ \t]*$", re.MULTILINE)
 _DEFINITION = re.compile(r"\s*(?:[-*] )?\[\^?(?P<label>[^\]\s][^\]]{0,99})\](?!\()(?P<colon>:?)\s*(?P<rest>.*)")
-_NUMBERED_ITEM = re.compile(r"\s*\(?(?P<label>\d{1,3})[.):]\s+(?P<rest>.*)")
+_NUMBERED_ITEM = re.compile(r"\s*(?:\| *\[?|\()?(?P<label>\d{1,3})(?:[.):]\s|\]? *\|)(?P<rest>.*)")
+_LIST_FILLER = re.compile(r"\s*(?:$|[-*+] |\||<?https?://)")
 
 
 def split_references(text: str) -> tuple[str, dict[str, str]]:
     """The text without its reference list, and the address that each label stands for ("" if it gives none)."""
+    text = _ON_ONE_LINE.sub(lambda line: line[1] + re.sub(r"(?=\[\d+\])", "\n", line[2]), text)
+    lines = _ADDRESS_BELOW.sub(r"\1 \2", text).split("\n")
+    body, addresses = _split(lines, set())
+    # A plain numbered list stands for the references only where nothing else does.
+    cited = set(re.findall(r"\d+", " ".join(re.findall(r"\[[\d, –-]{1,100}\](?!\()", body))))
+    return (body, addresses) if addresses or not cited else _split(lines, cited)
+
+
+def _split(lines: list[str], cited: set[str]) -> tuple[str, dict[str, str]]:
     kept: list[str] = []
     addresses: dict[str, str] = {}
-    cited = set(re.findall(r"\d+", " ".join(re.findall(r"\[[\d, –-]{1,100}\](?!\()", text))))
     in_list, label = False, ""
-    for line in text.split("\n"):
-        if _HEADING.fullmatch(line[:200]):
+    for line in lines:
+        if len(line) < 200 and _HEADING.fullmatch(line):
             in_list = True
-            continue
-        entry = _entry(line, in_list, cited)
-        if entry:
+        elif entry := _entry(line, in_list, cited):
             label = entry["label"].lower()
             addresses.setdefault(label, _address_in(entry["rest"]))
-        elif label and line[:1].isspace() and line.strip():  # an entry that goes on, indented
+        elif label and line.strip() and (line[0].isspace() or URL.match(line)):  # an entry that goes on
             addresses[label] = addresses[label] or _address_in(line)
-        elif not (in_list and (not line.strip() or re.match(r"\s*(?:[-*+] |<?https?://)", line))):
+        elif not (in_list and _LIST_FILLER.match(line)):
             in_list, label = False, ""
             kept.append(line)
     return "\n".join(kept).rstrip(), addresses
 
 
 def _entry(line: str, in_list: bool, cited: set[str]) -> re.Match[str] | None:
-    if (found := _DEFINITION.match(line)) and (
-        in_list
-        or (found["colon"] and "[^" in line)
-        or ((found["colon"] or found["label"].isdigit()) and URL.search(line))
-    ):
-        return found
+    if found := _DEFINITION.match(line):
+        is_footnote = found["colon"] and "[^" in line
+        if in_list or is_footnote or ((found["colon"] or found["label"].isdigit()) and URL.search(line)):
+            return found
     found = _NUMBERED_ITEM.match(line)
-    # With no heading, a numbered line is an entry only if it holds an address and its number is cited.
     return found if found and (in_list or (found["label"] in cited and URL.search(line))) else None
 
 

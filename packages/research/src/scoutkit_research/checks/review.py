@@ -9,18 +9,21 @@ from scoutkit.lenient import Json
 from scoutkit.links import URL
 from scoutkit.passages import bm25_scores
 from scoutkit.run import Run
+from scoutkit_research.checks.citing import Resolver, number_citations, unfence_prose
 from scoutkit_research.checks.conflicts import find_disagreements
 from scoutkit_research.checks.judge import Case, judge
-from scoutkit_research.checks.marks import Claim, Resolver, find_claims, number_citations, with_ending, without_marks
-from scoutkit_research.checks.matching import Match, match_claim
+from scoutkit_research.checks.marks import Claim, find_claims, with_marks, without_marks
+from scoutkit_research.checks.matching import Match, bears_a_part, match_claim
 from scoutkit_research.checks.numbers import numbers_in, values_in
 from scoutkit_research.checks.reference_lists import split_references
 from scoutkit_research.checks.tally import PASSING, Check
+from scoutkit_research.checks.wording import negated_terms
 from scoutkit_research.evidence import Evidence, Note, as_text
 
 _NO_SOURCE = 0
 _SMALLEST_TELLING_NUMBER = 13  # smaller ones count steps, sources and months
 _RECITING_SCORE = 0.6
+_ADDRESS_AS_CODE = re.compile(f"`({URL.pattern})`", re.IGNORECASE)
 _CODE_OR_TAG = re.compile(r"(```.*?```|`[^`\n]+`|<br ?/?>)|<(?=[A-Za-z/!])", re.DOTALL)
 
 
@@ -53,7 +56,7 @@ class _Item:
 
 
 async def review(draft: str, topic: str, evidence: Evidence, model: ChatModel | None, run: Run) -> Review:
-    text = clean_draft(split_references(draft)[0], evidence)
+    text = clean_draft(draft, evidence)
     claims = list(find_claims(text))
     given = values_in(f"{topic} {run.started.date()}")
     items = await asyncio.to_thread(lambda: [item for claim in claims if (item := _prepare(claim, evidence, given))])
@@ -94,26 +97,30 @@ def clean_draft(draft: str, evidence: Evidence) -> str:
     def by_label(label: str) -> int | None:
         return (int(label) if evidence.numbered(int(label)) else _NO_SOURCE) if label.isdecimal() else None
 
-    text = number_citations(draft, Resolver(by_address, by_label))
-    # What is left stands in code, where an address may be subject matter, but only if a source gives it.
-    text = URL.sub(lambda url: url[0] if is_quoted(url[0]) or by_address(url[0]) else "(address removed)", text)
+    text = number_citations(split_references(unfence_prose(draft))[0], Resolver(by_address, by_label))
+    # Inside a command an address is subject matter. Alone in backticks it is a reference, so a source must give it.
+    text = _ADDRESS_AS_CODE.sub(lambda m: m[0] if is_quoted(m[1]) or by_address(m[1]) else "(address removed)", text)
     return _CODE_OR_TAG.sub(lambda found: found[1] or "&lt;", text)
 
 
 def without_citations(text: str) -> str:
     """For text that is shown unchecked, and so must not seem to cite anything."""
-    return without_marks(clean_draft(split_references(text)[0], Evidence("")))
+    return without_marks(clean_draft(text, Evidence("")))
 
 
 def _prepare(claim: Claim, evidence: Evidence, given: frozenset[float]) -> _Item | None:
     if not claim.cites:
         return _uncited_figure(claim, evidence, given)
-    cites = tuple(dict.fromkeys(evidence.voice_of(number) for number in claim.cites if number != _NO_SOURCE))
+    real = [number for number in claim.cites if number != _NO_SOURCE]
+    cites = tuple(n for n in real if n == min(m for m in real if evidence.voice_of(m) == evidence.voice_of(n)))
     if not cites:
         case = Case(claim.text, (), Match("unsupported", "it cited a source that was never read", is_final=True))
     else:
         cites = _needed(claim.text, cites, evidence)
         case = _case(claim.text, cites, evidence)
+        if len(cites) > 1 and not case.match.is_final and (figure := _misplaced_figure(claim, evidence)):
+            reason = f"the figure {figure} is not in the source cited beside it"
+            case = replace(case, match=replace(case.match, verdict="doubtful", reason=reason, is_final=True))
     if case.match.verdict == "unsupported" and (better := _other_source(claim.text, evidence)):
         return _Item(claim, (better,), _case(claim.text, (better,), evidence))
     return _Item(claim, cites, case)
@@ -132,7 +139,23 @@ def _needed(claim: str, cites: tuple[int, ...], evidence: Evidence) -> tuple[int
     if len(cites) == 1:
         return cites
     passing = tuple(n for n in cites if match_claim(claim, [evidence.sources[n - 1].index]).verdict == "matched")
-    return passing or cites
+    if passing:
+        return passing
+    kept = list(cites)
+    for number in reversed(cites):
+        texts = [evidence.sources[n - 1].index for n in kept]
+        if len(kept) > 1 and not bears_a_part(claim, evidence.sources[number - 1].index, texts):
+            kept.remove(number)
+    return tuple(kept)
+
+
+def _misplaced_figure(claim: Claim, evidence: Evidence) -> str:
+    for words, cites in claim.clauses:
+        sources = [source for number in cites if (source := evidence.numbered(number))]
+        for figure in numbers_in(words) if sources else ():
+            if not any(figure.is_among(source.index.values) for source in sources):
+                return figure.text
+    return ""
 
 
 def _other_source(claim: str, evidence: Evidence) -> int | None:
@@ -143,7 +166,9 @@ def _other_source(claim: str, evidence: Evidence) -> int | None:
 
 def _uncited_figure(claim: Claim, evidence: Evidence, given: frozenset[float]) -> _Item | None:
     """Leaving the citation out must not be a way to pass off a figure."""
-    for number in numbers_in(claim.text):
+    for number in (
+        () if negated_terms(claim.text) else numbers_in(URL.sub("", claim.text))
+    ):  # "No source covers 2031" is a gap
         known = number.is_among(given) or any(number.is_among(source.index.values) for source in evidence.sources)
         if not known and max(number.values) >= _SMALLEST_TELLING_NUMBER:
             match = Match("unsupported", f"no source gives the figure {number.text}", is_final=True)
@@ -153,9 +178,8 @@ def _uncited_figure(claim: Claim, evidence: Evidence, given: frozenset[float]) -
 
 def _append_claim(result: Review, sentence: str, item: _Item, match: Match, evidence: Evidence) -> None:
     cites = () if match.verdict == "unsupported" else item.cites
-    ending = " ".join(filter(None, ("".join(f"[{number}]" for number in cites), _flag(match))))
     unchanged = match.verdict in PASSING and cites == item.claim.cites
-    finished = sentence if unchanged else with_ending(sentence, ending)
+    finished = sentence if unchanged else with_marks(sentence, cites, _flag(match))
     result.repaired += match.verdict in PASSING and not unchanged
     url = evidence.sources[item.cites[0] - 1].url if item.cites else ""
     check = Check(item.claim.text, url, match.verdict, match.quote, match.reason)
