@@ -35,7 +35,7 @@ docs:
 
 # Every benchmark beside its peers, or only the named ones.
 bench *names:
-    uv run --all-extras python -m benchmarks "$@"
+    uv run --all-extras --with lightgbm python -m benchmarks "$@"
 
 # What CI runs. It installs Debian packages.
 ci:
