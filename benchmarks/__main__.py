@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-NAMES = ["startup", "reader", "reader.accuracy", "passages", "citations", "multihop", "research", "images", "jobs", "load"]
+NAMES = [
+    "startup",
+    "reader",
+    "reader.accuracy",
+    "passages",
+    "citations",
+    "multihop",
+    "research",
+    "images",
+    "jobs",
+    "load",
+]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     raise SystemExit(f"No such benchmark: {', '.join(unknown)}. Choose from {', '.join(NAMES)}.")

@@ -101,7 +101,8 @@ async def cost(folder):
                 [PEER_HOME / "bin" / "python", "-c", PEER_SCRIPT, question],
                 peer_environment(services, folder),
             ),
-            "scoutkit-research": ([installed("scoutkit-research")], ours),
+            "`scoutkit research`": ([installed("scoutkit"), "research", question], ours),
+            "`scoutkit-research`, over MCP": ([installed("scoutkit-research")], ours),
         }
         costs, pages = {name: [] for name in runs}, {}
         for _ in range(ROUNDS + 1):

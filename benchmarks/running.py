@@ -1,11 +1,9 @@
 """Running the parts of a benchmark, and measuring a process from outside."""
 
 import asyncio
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,22 +18,25 @@ def run_parts(*parts):
             asyncio.run(by_name[name](Path(folder)))
 
 
+# A child's peak memory starts at its parent's, so a bare interpreter stands between it and the benchmark.
+_METER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{usage.ru_utime + usage.ru_stime} {usage.ru_maxrss * 1024 / 1e6}")
+sys.exit(bool(status))
+"""
+
+
 @dataclass(frozen=True)
 class Cost:
     output: str
     cpu_s: float
     peak_mb: float
-    wall_s: float
 
 
 def cost_of(words, env, folder, stdin=""):
     """What a command costs from its start to its exit, with the children that it waited for."""
-    (folder / "in").write_text(stdin)
-    with (folder / "in").open() as source, (folder / "out").open("w") as out, (folder / "err").open("w") as err:
-        began = time.monotonic()
-        process = subprocess.Popen(words, env=env, cwd=folder, stdin=source, stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-    assert status == 0, (folder / "err").read_text()[-3000:]
-    cpu_s = usage.ru_utime + usage.ru_stime
-    return Cost((folder / "out").read_text(), cpu_s, usage.ru_maxrss * 1024 / 1e6, time.monotonic() - began)
+    words = [sys.executable, "-IS", "-c", _METER, *words]
+    finished = subprocess.run(words, env=env, cwd=folder, input=stdin, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr[-3000:]
+    return Cost(finished.stdout, *map(float, finished.stdout.split()[-2:]))

@@ -103,6 +103,15 @@ async def test_good_text_is_left_as_it_is(world, research, text):
     assert (await research()).text.replace("&lt;", "<") == f"{TRUE}\n\n{text}"
 
 
+async def test_facts_listed_under_a_sources_title_are_checked_against_it(world, research):
+    world.model.write = lambda _: f"[1] History of the Lindholm ferry 2019-03-02\n- {FOUNDED}\n- It sank in 2021"
+    assert (await research(format="bullet")).text.split("\n") == [
+        "### History of the Lindholm ferry",
+        f"- {FOUNDED} [1]",
+        "- It sank in 2021 [unsupported: the source does not support it]",
+    ]
+
+
 async def test_a_number_that_names_a_source_stays_in_its_place(world, research):
     world.model.write = lambda _: f"{TRUE} Sources [1] and [2] disagree about items[0]."
     assert r"Sources [1] and [2] disagree about items\[0\] [unsupported" in (await research()).text

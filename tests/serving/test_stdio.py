@@ -59,7 +59,17 @@ def test_a_server_starts_with_no_keys_beside_a_foreign_dot_env_and_loads_nothing
     assert replies(finished)[2]["result"]["tools"]
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "fastmcp.settings" in imported
-    assert not imported & {"httpx", "PIL", "lxml", "trafilatura", "sqlite3", "prometheus_client", "redis", "numpy"}
+    assert not imported & {
+        "httpx",
+        "PIL",
+        "lxml",
+        "trafilatura",
+        "sqlite3",
+        "prometheus_client",
+        "redis",
+        "numpy",
+        "beartype",
+    }
     assert not (tmp_path / "home").exists()
 
 

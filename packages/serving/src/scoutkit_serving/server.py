@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from typing import Any
 
 from fastmcp import FastMCP
 from fastmcp.server.providers import Provider
@@ -18,8 +19,18 @@ READS_THE_WEB = ToolAnnotations(read_only_hint=True, destructive_hint=False, ope
 READS_THE_WEB_AND_SAVES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
 
 
+class _NoSessionState:
+    async def get(self, key: str) -> None:
+        return None
+
+
 class Server(FastMCP):
     services: WebServices | None = None  # where metrics find the providers and the cache
+
+    @property
+    def _state_store(self) -> Any:
+        """No tool keeps state in a session, and loading FastMCP's store for it costs a sixth of the start-up."""
+        return _NoSessionState()
 
 
 class OnDemand(Provider):

@@ -97,10 +97,27 @@ def clean_draft(draft: str, evidence: Evidence) -> str:
     def by_label(label: str) -> int | None:
         return (int(label) if evidence.numbered(int(label)) else _NO_SOURCE) if label.isdecimal() else None
 
-    text = number_citations(split_references(unfence_prose(draft))[0], Resolver(by_address, by_label))
+    text = _cite_under_titles(split_references(unfence_prose(draft))[0], evidence)
+    text = number_citations(text, Resolver(by_address, by_label))
     # Inside a command an address is subject matter. Alone in backticks it is a reference, so a source must give it.
     text = _ADDRESS_AS_CODE.sub(lambda m: m[0] if is_quoted(m[1]) or by_address(m[1]) else "(address removed)", text)
     return _CODE_OR_TAG.sub(lambda found: found[1] or "&lt;", text)
+
+
+def _cite_under_titles(text: str, evidence: Evidence) -> str:
+    """Small models copy the layout that they were shown: "[2] Title", then uncited facts. The facts are the claims."""
+    lines, number = [], _NO_SOURCE
+    for line in text.split("\n"):
+        opening = re.fullmatch(r"[#*\s]*\[(\d{1,3})\] (.+?)[*\s]*", line[:300])
+        source = evidence.numbered(int(opening[1])) if opening else None
+        if opening and source and source.title and opening[2].removesuffix(source.date).strip() == source.title:
+            line, number = f"### {as_text(source.title)}", source.number
+        elif not line.strip() or line.startswith("#"):
+            number = _NO_SOURCE
+        elif number and not re.search(r"\[\d", line):
+            line = with_marks(line, (number,), "")
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def without_citations(text: str) -> str:
