@@ -68,9 +68,11 @@ def settings_from(flags: argparse.Namespace) -> "Settings":
 
 @contextmanager
 def fast_imports() -> Iterator[None]:
-    """Wrap the first import of FastMCP."""
+    """Wrap the first imports of a command."""
     # FastMCP would read the `.env` of whatever project the client has open, and crash on some.
     os.environ.update(FASTMCP_ENV_FILE="", FASTMCP_CHECK_FOR_UPDATES="off", FASTMCP_LOG_ENABLED="false")
+    # httpx loads its own command line, with Rich and Pygments, unless that import fails.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # Imports make many objects and no garbage; collecting meanwhile costs a quarter of the start-up.
     gc.disable()
     try:
