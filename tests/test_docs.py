@@ -69,3 +69,9 @@ def test_examples(world, tmp_path, example, expected):
     words = [sys.executable, PROJECT / "examples" / example, "Lindholm ferry"]
     finished = subprocess.run(words, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert expected in finished.stdout, finished.stderr
+
+
+async def test_the_readers_python_example(world, settings_for):
+    [code] = re.findall(r"(?s)```python\n(.*?)```", (PROJECT / "docs" / "reading-pages.md").read_text("utf-8"))
+    exec(code.replace("https://lindholm.example", world.library.url), names := {})
+    assert "Marta Eklund" in await names["look_up"](settings_for(world.env()))
