@@ -58,3 +58,23 @@ async def test_a_runaway_is_stopped(root, reader, monkeypatch):
     (root / "a.svg").write_text(svg(body + '<rect width="100" height="100" filter="url(#f)"/>' * 500))
     with pytest.raises(InputError, match="SVG that takes over"):
         await reader.read("a.svg")
+
+
+async def test_modern_css_colours(root, see):
+    expected = {
+        "rgb(0 200 0 / 50%)": (127, 227, 127),
+        "hsl(0.5turn 100% 25%)": (0, 128, 128),
+        "hwb(120deg 20% 20%)": (51, 204, 51),
+        "oklch(62.3% 0.214 259.815)": (43, 127, 255),
+        "oklab(0.628 0.2249 0.1258)": (255, 0, 0),
+        "lch(54.29 106.84 40.86)": (255, 0, 0),
+        "lab(50% none 0)": (119, 119, 119),
+        "color(srgb 1 0.5 0)": (255, 128, 0),
+        "#f00;fill:color(display-p3 0.9175 0.2003 0.1386)": (255, 0, 0),
+        "oklch(1e300 x)": (0, 0, 0),
+    }
+    body = "".join(f'<rect x="{n * 10}" width="10" height="99" style="fill:{c}"/>' for n, c in enumerate(expected))
+    (root / "a.svg").write_text(svg(f'<rect width="100" height="100" fill="white"/>{body}'))
+    image = (await see("a.svg", max_size=200)).convert("RGB")
+    for place, (colour, rgb) in enumerate(expected.items()):
+        assert image.getpixel((int((place + 0.5) * image.width / 10), 50)) == pytest.approx(rgb, abs=3), colour

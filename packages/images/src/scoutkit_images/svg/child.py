@@ -11,6 +11,7 @@ import resvg_py
 
 from scoutkit.paths import AllowedRoots
 from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.svg.colours import simplify_colours
 from scoutkit_images.svg.document import declared_size
 from scoutkit_images.svg.fonts import font_options
 from scoutkit_images.svg.links import Links, parse, serialise
@@ -45,6 +46,7 @@ def _limit_self(seconds: int) -> None:
 def _draw(data: bytes, order: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
     root = parse(data)
     resolve_variables(root)
+    simplify_colours(root)
     changes = ["HTML labels drawn as plain text"] * draw_html_labels(root)
     links = Links(AllowedRoots(map(Path, order["roots"])))
     links.seal(root, Path(order["folder"]))  # Last, so that no rewriting can bring a link back.
