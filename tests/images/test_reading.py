@@ -158,3 +158,11 @@ async def test_more_formats_can_be_switched_on(root, reader):
         assert (await wider.read((await wider.list_folder(root)).images[0].path)).format == "TGA"
     with pytest.raises(ConfigError, match="eps"):
         ImageReader(Settings(image_extensions="eps"))
+
+
+@pytest.mark.parametrize("name", ["scan.tif", "scan.png"])
+async def test_twelve_bit_grey_stays_visible_when_shrunk(root, see, name):
+    picture = Image.new("I", (600, 400))
+    picture.paste(4095, (101, 101, 500, 300))
+    picture.convert("I;16").save(root / name)
+    assert (await see(name, max_size=250)).convert("L").getpixel((125, 83)) > 200

@@ -46,7 +46,8 @@ def _to_eight_bits(image: Image.Image, changes: list[str]) -> Image.Image:
     if not math.isfinite(high - low):
         low, high = 0, 1
     # Instruments write 10 or 12 bits into 16, which at the full scale would look black.
-    if full and low >= 0 and high <= full and (high > full / 16 or high == low):
+    # Resampling overshoots at edges, so a shrunk 12-bit picture reaches into the 13th bit.
+    if full and low >= 0 and high <= full and (high > full / 8 or high == low):
         low, high = 0, full
         changes.append("deep grey scaled to 8 bits")
     else:
