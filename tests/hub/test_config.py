@@ -202,3 +202,10 @@ def test_a_file_that_cannot_be_parsed_is_left_alone(config, tmp_path, client, co
     status, _, remarks = config(client, "--write", "--file", file)
     assert status == 2 and said in remarks and "left alone" in remarks
     assert file.read_bytes() == content and list(tmp_path.iterdir()) == [file]
+
+
+@pytest.mark.parametrize("client", ["cursor", "gemini-cli"])
+def test_a_ban_on_keyless_search_does_not_depend_on_the_shell(config, monkeypatch, client):
+    monkeypatch.setenv("SEARCH_KEYLESS", " Off")
+    written = entries(client, config(client)[1])
+    assert [written[server]["env"]["SEARCH_KEYLESS"] for server in SERVERS[:2]] == ["off", "off"]

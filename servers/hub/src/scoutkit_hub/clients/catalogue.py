@@ -43,7 +43,12 @@ class Client:
 
 
 def _references(form: str) -> Callable[[Sequence[str]], Json]:
-    return lambda names: {"env": {name: form.replace("NAME", name) for name in names}}
+    def value(name: str) -> str:
+        # An application started from the desktop may lack the shell's variables, and the ban would lapse unseen.
+        is_ban = name.upper() == "SEARCH_KEYLESS" and os.environ.get(name, "").strip().lower() == "off"
+        return "off" if is_ban else form.replace("NAME", name)
+
+    return lambda names: {"env": {name: value(name) for name in names}}
 
 
 def _folder(variable: str, under_home: str) -> Path:
