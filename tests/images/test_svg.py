@@ -20,6 +20,7 @@ def has_red(image):
     [
         '<text x="5" y="50" font-family="No Such Font">Hello</text>',
         '<foreignObject width="90" height="40"><p xmlns="http://www.w3.org/1999/xhtml">Hello</p></foreignObject>',
+        '<flowRoot><flowRegion><rect width="90" height="40"/></flowRegion><flowPara>Hello</flowPara></flowRoot>',
     ],
 )
 async def test_text_is_drawn_and_returned(root, reader, see, body):
@@ -78,3 +79,15 @@ async def test_modern_css_colours(root, see):
     image = (await see("a.svg", max_size=200)).convert("RGB")
     for place, (colour, rgb) in enumerate(expected.items()):
         assert image.getpixel((int((place + 0.5) * image.width / 10), 50)) == pytest.approx(rgb, abs=3), colour
+
+
+async def test_markup_copied_from_a_web_page(root, reader):
+    label = '<p>A&nbsp;&mdash;<br>B &amp;<br class="x">&copy;<br/>C<br></br>&reg;</p>'
+    body = f'<foreignObject width="99" height="99">{label}</foreignObject>'
+    (root / "a.svg").write_text(f'<!DOCTYPE svg [<!ENTITY reg "own">]>{svg(body)}')
+    assert (await reader.read("a.svg")).text == "A — B & © C own"
+
+
+async def test_an_icons_enlargement_is_a_plain_number(root, reader):
+    (root / "a.svg").write_text(svg('<circle r="9"/>', 'viewBox="0 0 16 16"'))
+    assert "drawn at 6400%" in (await reader.read("a.svg")).changes

@@ -51,7 +51,8 @@ def render(source: Source, path: Path, view: View) -> Picture:
         if view.tile is None and is_elongated(region.size) and scale < _LEGIBLE_SCALE:
             tiles = parts if len(parts := tiles_of(region)) > 1 else []
         pixels, frames = source.pixels(region, size), [source.frame]
-        changes += trimmed + ([f"{'drawn at' if source.vector else 'shrunk to'} {scale * 100:.3g}%"] * (scale != 1))
+        percent = f"{scale:.0%}" if scale > 1 else f"{scale * 100:.3g}%"
+        changes += trimmed + ([f"{'drawn at' if source.vector else 'shrunk to'} {percent}"] * (scale != 1))
         exact = source.lossless and (scale == 1 or source.vector)
     image, encoded = encode(pixels.image, exact=exact, sharp_colour=source.lossless)
     return Picture(

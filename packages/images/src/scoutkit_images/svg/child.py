@@ -15,7 +15,7 @@ from scoutkit_images.svg.colours import simplify_colours
 from scoutkit_images.svg.document import declared_size
 from scoutkit_images.svg.fonts import font_options
 from scoutkit_images.svg.links import Links, parse, serialise
-from scoutkit_images.svg.mending import draw_html_labels, resolve_variables, words_of
+from scoutkit_images.svg.mending import draw_flowed_text, draw_html_labels, resolve_variables, words_of
 
 _MEMORY_BYTES = 1_500_000_000
 
@@ -47,6 +47,7 @@ def _draw(data: bytes, order: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
     root = parse(data)
     resolve_variables(root)
     simplify_colours(root)
+    draw_flowed_text(root)
     changes = ["HTML labels drawn as plain text"] * draw_html_labels(root)
     links = Links(AllowedRoots(map(Path, order["roots"])))
     links.seal(root, Path(order["folder"]))  # Last, so that no rewriting can bring a link back.

@@ -4,6 +4,7 @@ import codecs
 import re
 import zlib
 from collections.abc import Mapping
+from html.entities import name2codepoint
 from xml.etree import ElementTree
 
 from scoutkit_images.decoding.source import UnreadableError
@@ -12,6 +13,7 @@ MAX_SVG_BYTES = 50_000_000
 _GZIP = b"\x1f\x8b"
 _PIXELS_PER = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96, "em": 16, "ex": 8}
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?"
+_UNCLOSED = re.compile(r"<(br|hr|img|wbr)(\s[^<>]*)?(?<!/)>(?!\s*</\1>)")
 
 
 def looks_like_svg(head: bytes) -> bool:
@@ -27,7 +29,11 @@ def svg_text(data: bytes) -> str:
     data = _unpack(data, MAX_SVG_BYTES + 1)
     if len(data) > MAX_SVG_BYTES:
         raise UnreadableError(f"it is an SVG of over {MAX_SVG_BYTES // 10**6} MB", "Export it as PNG first.")
-    text = _decode(data).lstrip().replace("&nbsp;", "\xa0")
+    text = _decode(data).lstrip()
+    own = {"amp", "lt", "gt", "quot", *re.findall(r"<!ENTITY\s+(\w+)", text)}
+    codes = {name: f"&#{code};" for name, code in name2codepoint.items() if name not in own}
+    text = re.sub(r"&(\w{2,8});", lambda entity: codes.get(entity[1], entity[0]), text)
+    text = _UNCLOSED.sub(r"<\1\2/>", text)
     if "xlink:" in text and "xmlns:xlink" not in text:
         text = re.sub(r"<svg\b", '<svg xmlns:xlink="http://www.w3.org/1999/xlink"', text, count=1)
     return text

@@ -1,4 +1,4 @@
-"""Rewrites what resvg leaves out, HTML labels and CSS variables, into what it draws."""
+"""Rewrites what resvg leaves out, HTML labels, flowed text and CSS variables, into what it draws."""
 
 import re
 import textwrap
@@ -36,6 +36,21 @@ def draw_html_labels(root: Element) -> bool:
                 parent[index] = label = _plain_label(child)
                 changed |= len(label) > 0
     return changed
+
+
+def draw_flowed_text(root: Element) -> None:
+    """Inkscape before 1.0 wrote text boxes as `flowRoot`, which never became standard."""
+    for flow in list(root.iter("flowRoot")):
+        box = next(flow.iterfind("flowRegion/*"), flow)
+        x, y, width = (length(box.get(name)) for name in ("x", "y", "width"))
+        styled = re.search(r"font-size\s*:([^;]+)", flow.get("style", ""))
+        size = length(styled[1] if styled else flow.get("font-size")) or _FONT_SIZE
+        letters = max(4, int(width / (size * 0.5))) if width else 80
+        paragraphs = ["".join(paragraph.itertext()) for paragraph in flow.iter("flowPara")]
+        lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, letters) or [""]]
+        flow.tag, flow.text, flow[:] = "text", None, []
+        for number, line in enumerate(lines):
+            SubElement(flow, "tspan", x=str(x), y=str(y + (number * 1.25 + 0.9) * size)).text = line
 
 
 def resolve_variables(root: Element) -> None:
