@@ -88,13 +88,13 @@ async def test_the_printed_commands_start(config, tmp_path):
     printed = {client: config(client, ".", "--env-file", "keys.env", "--extras", "none")[1] for client in EXPECTED}
     commands = {tuple(words_of(entry)) for client in printed for entry in entries(client, printed[client]).values()}
     assert len(commands) == 3
-    # From the cache that installing the project has filled, so that the test stays off the network.
+    # From the cache that an earlier `uvx --from .` has filled, so that the test stays off the network.
     uv_settings = {name: value for name, value in REAL_ENVIRONMENT.items() if name.startswith(("UV_", "XDG_"))}
     homes = {name: REAL_ENVIRONMENT[name] for name in ("HOME", "USERPROFILE") if name in REAL_ENVIRONMENT}
     env = clean_environment(tmp_path / "home", uv_settings | homes | {"UV_OFFLINE": "1"})
     trial = subprocess.run([*min(commands), "--version"], env=env, capture_output=True, text=True)
     if trial.returncode and "network" in trial.stderr.lower():
-        missing("uv's cache does not hold the dependencies")
+        missing("uv's cache lacks the dependencies; run `uvx --from . scoutkit --version` once")
     tools = set()
     for program, *arguments in commands:
         async with Client(StdioServerParameters(command=program, args=arguments, env=env, cwd=tmp_path)) as client:
@@ -108,7 +108,7 @@ def test_clients_that_hide_the_environment_are_given_names_of_variables(config, 
     monkeypatch.setenv("SEARXNG_URL", "http://127.0.0.1:1")
     search = {client: entries(client, config(client)[1])["scoutkit-search"] for client in EXPECTED}
     assert {"SEARXNG_URL", "DEEPSEEK_API_KEY"} <= set(search["codex"]["env_vars"])
-    assert search["cursor"]["env"]["SEARXNG_URL"] == "${env:SEARXNG_URL}"
+    assert search["cursor"]["env"]["TAVILY_API_KEY"] == "${env:TAVILY_API_KEY}"
     assert search["gemini-cli"]["env"]["MIMO_API_KEY"] == "${MIMO_API_KEY}"
     assert "--env-file" in config("Claude Desktop")[2]
 
@@ -205,7 +205,10 @@ def test_a_file_that_cannot_be_parsed_is_left_alone(config, tmp_path, client, co
 
 
 @pytest.mark.parametrize("client", ["cursor", "gemini-cli"])
-def test_a_ban_on_keyless_search_does_not_depend_on_the_shell(config, monkeypatch, client):
-    monkeypatch.setenv("SEARCH_KEYLESS", " Off")
+def test_guards_and_addresses_do_not_depend_on_the_shell(config, monkeypatch, client):
+    monkeypatch.setenv("SEARCH_KEYLESS", " off")
+    monkeypatch.setenv("LLM_BASE_URL", "http://localhost:11434/v1")
+    monkeypatch.setenv("SEARXNG_URL", "http://me:password@localhost:8888")
     written = entries(client, config(client)[1])
+    assert written[SERVERS[0]]["env"]["LLM_BASE_URL"] == "http://localhost:11434/v1" and "password" not in str(written)
     assert [written[server]["env"]["SEARCH_KEYLESS"] for server in SERVERS[:2]] == ["off", "off"]

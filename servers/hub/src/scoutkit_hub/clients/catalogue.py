@@ -1,12 +1,16 @@
 """What each client wants: its file, the shape of an entry, its timeout keys and how it passes variables on."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
+
+from scoutkit.config import Settings
 from scoutkit.lenient import Json, at
 
 _CALL_S = 600
@@ -44,9 +48,11 @@ class Client:
 
 def _references(form: str) -> Callable[[Sequence[str]], Json]:
     def value(name: str) -> str:
-        # An application started from the desktop may lack the shell's variables, and the ban would lapse unseen.
-        is_ban = name.upper() == "SEARCH_KEYLESS" and os.environ.get(name, "").strip().lower() == "off"
-        return "off" if is_ban else form.replace("NAME", name)
+        # An application started from the desktop may lack the shell's variables; a guard or an address would then
+        # lapse unseen. So only what may hold a secret stays a reference.
+        given = os.environ.get(name, "").strip()
+        is_secret = Settings.model_fields[name.lower()].annotation is SecretStr or re.search(r"[@?]", given)
+        return given if given and not is_secret else form.replace("NAME", name)
 
     return lambda names: {"env": {name: value(name) for name in names}}
 
