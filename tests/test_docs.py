@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -71,7 +72,14 @@ def test_examples(world, tmp_path, example, expected):
     assert expected in finished.stdout, finished.stderr
 
 
-async def test_the_readers_python_example(world, settings_for):
-    [code] = re.findall(r"(?s)```python\n(.*?)```", (PROJECT / "docs" / "reading-pages.md").read_text("utf-8"))
-    exec(code.replace("https://lindholm.example", world.library.url), names := {})
-    assert "Marta Eklund" in await names["look_up"](settings_for(world.env()))
+def python_example(page, library_url=""):
+    [code] = re.findall(r"(?s)```python\n(.*?)```", (PROJECT / "docs" / page).read_text("utf-8"))
+    exec(code.replace("https://lindholm.example", library_url), names := {})
+    return names
+
+
+async def test_python_examples(world, settings_for, tmp_path):
+    look_up = python_example("reading-pages.md", world.library.url)["look_up"]
+    assert "Marta Eklund" in await look_up(settings_for(world.env()))
+    Image.new("RGB", (1600, 1200), "teal").save(tmp_path / "sea.jpg")
+    assert Image.open(BytesIO(await python_example("images.md")["newest_picture"](tmp_path))).size == (800, 600)
