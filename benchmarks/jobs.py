@@ -122,9 +122,8 @@ async def crowd(_):
             round(median(waits) * 1000),
             round(max(waits) * 1000),
         )
-    print_table(
-        "Many jobs in one process", ["At once", "Finished", "Peak MB", "Quick call, median ms", "Worst ms"], [row]
-    )
+    header = ["Model calls at once", "Jobs finished", "Peak MB", "Quick call, median ms", "Worst ms"]
+    print_table("Many jobs in one process", header, [row])
 
 
 run_parts(kills, cluster, scaling, cancelling, crowd)
