@@ -104,6 +104,22 @@ async def test_what_is_not_the_page_is_reported(reader, site, reply, cause):
         await reader.read(site.add(reply))
 
 
+@pytest.mark.parametrize("fault", [RESET, Reply("Busy", 503), Reply("", 502), Reply("", 504)])
+async def test_a_passing_fault_gets_one_more_try(reader, site, fault):
+    replies = iter([fault, article()])
+    assert PROSE in (await reader.read(site.add(lambda _: next(replies), "/flaky"))).text
+    with pytest.raises(UpstreamError):
+        await reader.read(site.add(fault, "/down"))
+    assert site.paths == ["/flaky", "/flaky", "/down", "/down"]
+
+
+@pytest.mark.parametrize("reply", [Reply("", 503, {"Retry-After": 30}), Reply("", 429), Reply("", 500), Reply("", 404)])
+async def test_other_faults_are_not_asked_for_again(reader, site, reply):
+    with pytest.raises(UpstreamError):
+        await reader.read(site.add(reply))
+    assert site.paths == ["/page"]
+
+
 async def test_a_page_about_walls_is_not_one(reader, site):
     body = f"<p>Sites say: verify you are human. {PROSE * 12}</p><form><input type=password></form>"
     assert PROSE in (await reader.read(site.add(article(body, "<title>Page not found</title>")))).text

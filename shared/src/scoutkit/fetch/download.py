@@ -24,8 +24,11 @@ AGENT_NAME = "Scoutkit"
 USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT_NAME}/1; page reader for AI assistants)"
 MAX_REDIRECTS = 10
 MAX_REQUESTS_PER_HOST = 6
+SECOND_TRY_AFTER_S = 0.3
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_PASSING_STATUSES = (502, 503, 504)
+_DROPPED_CONNECTION = (httpcore.ReadError, httpcore.WriteError, httpcore.RemoteProtocolError)
 _HEADERS = {
     "User-Agent": USER_AGENT,
     "Accept": "text/html,application/xhtml+xml,text/markdown;q=0.9,*/*;q=0.8",
@@ -39,6 +42,10 @@ _NETWORK_FAULTS = (
     SOCKSError,
     OSError,
 )
+
+
+class _PassingFaultError(Exception):
+    """The next try may well succeed."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +97,11 @@ class Downloader:
         while True:
             if visit.before_request:
                 await visit.before_request(url)
-            download = await self._exchange(url, visit, method, content)
+            try:
+                download = await self._exchange(url, visit, method, content, may_repeat=method == "GET")
+            except _PassingFaultError:
+                await asyncio.sleep(SECOND_TRY_AFTER_S)
+                download = await self._exchange(url, visit, method, content, may_repeat=False)
             if not _is_redirect(download.status, download.headers):
                 return download
             url = visit.hop(url, download.headers["location"])
@@ -100,7 +111,9 @@ class Downloader:
     async def aclose(self) -> None:
         await self._connections.aclose()
 
-    async def _exchange(self, url: str, visit: Visit, method: str, content: bytes | None) -> Download:
+    async def _exchange(
+        self, url: str, visit: Visit, method: str, content: bytes | None, *, may_repeat: bool
+    ) -> Download:
         request = _build_request(url, visit, method, content)
         slots = self._host_slots.setdefault(
             (request.url.raw_host, request.url.port), asyncio.Semaphore(MAX_REQUESTS_PER_HOST)
@@ -112,9 +125,13 @@ class Downloader:
                     visit.cookies.extract_cookies(httpx.Response(response.status, headers=headers, request=request))
                 if _is_redirect(response.status, headers):
                     return Download(url, response.status, headers, b"")
+                if may_repeat and response.status in _PASSING_STATUSES and "retry-after" not in headers:
+                    raise _PassingFaultError
                 body, complete = await self._bodies.read(url, response, headers, visit.holding or held)
                 return Download(url, response.status, headers, body, complete)
         except _NETWORK_FAULTS as error:
+            if may_repeat and isinstance(error, _DROPPED_CONNECTION):
+                raise _PassingFaultError from None
             raise UpstreamError(f"Cannot read {shown(url)}: {_explain(error)}") from None
 
 
