@@ -33,7 +33,12 @@ def patience(services: WebServices) -> Callable[[], bool]:
 
 
 def progress_to(services: WebServices, context: Context) -> Callable[[int, str], Awaitable[None]]:
+    # Without a token FastMCP sends nothing either, but first spends 0.4 s importing Docket if that is installed.
+    is_wanted = "progressToken" in ((context.request_context and context.request_context.meta) or {})
+
     async def send(number: int, message: str) -> None:
+        if not is_wanted:
+            return
         with suppress(Exception):  # a client that has gone must not fail the others who wait
             await context.report_progress(number, None, services.settings.redact(message))
 
