@@ -26,7 +26,7 @@ async def main():
     print(await researcher.write_report())
 asyncio.run(main())
 """
-ROUNDS = 3
+ROUNDS = 5
 
 
 def hotpot():

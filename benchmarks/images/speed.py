@@ -15,7 +15,7 @@ from benchmarks.tables import print_table
 from tests.images.pictures import page_of_text
 from tests.support.clients import connect
 
-ROUNDS = 7
+ROUNDS = 15
 
 
 async def timed(client, tool, **arguments):
