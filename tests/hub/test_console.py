@@ -234,8 +234,9 @@ def test_a_job_is_cancelled_and_refusals_are_told(page, site):
     with writing_held(site.world.model):
         page.get_by_label("Topic").fill("ferry history")
         page.keyboard.press("Enter")
-        page.get_by_role("button", name="Cancel").click()
+        page.get_by_role("button", name="Cancel").press("Enter")
         expect(page.get_by_role("status")).to_contain_text("cancelled")
+        expect(page.get_by_role("status")).to_be_focused()
     page.get_by_label("Topic").fill("x" * 10_001)
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert").first).to_contain_text("`topic`")

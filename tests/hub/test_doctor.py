@@ -103,3 +103,8 @@ async def test_missing_extras_are_no_fault(settings_for, monkeypatch, tesseract,
     findings = await extras.check_extras(settings_for({}))
     assert warning in said(findings, "warning") and "`browser` extra" in said(findings, "off")
     assert not said(findings, "fault")
+
+
+def test_a_home_that_is_a_file_is_called_so(tmp_path):
+    (tmp_path / "home").touch()
+    assert "cannot be written: it is not a folder" in run_command("scoutkit", "doctor", folder=tmp_path).stdout

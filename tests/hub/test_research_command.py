@@ -1,4 +1,5 @@
 import re
+import shlex
 import signal
 
 import pytest
@@ -15,6 +16,7 @@ def test_bare_words_are_one_topic_whose_report_is_printed_and_saved(world, tmp_p
     [folder] = (tmp_path / "home" / "reports").iterdir()
     assert finished.stdout.startswith("# Research Report: паром Lindholm ferry")
     assert "Read [1]" in finished.stderr and finished.stderr.endswith(f"Saved to {folder}\n")
+    assert '"level"' not in finished.stderr
     assert folder.name.endswith("-паром-lindholm-ferry")
     assert {path.name for path in folder.iterdir()} == {"report.md", "report.json", "report.html", "notes.json"}
 
@@ -43,8 +45,9 @@ def test_topic_files_as_people_save_them(tmp_path, name, content):
 
 def test_ctrl_c_leaves_a_job_that_resumes(world, tmp_path):
     world.openrouter.fail(None, None, "stall")
-    env = world.env(*KEYED, SCOUTKIT_CACHE_TTL_S=0)
-    words, log = [installed("scoutkit"), "research", "Lindholm ferry"], tmp_path / "log"
+    env = world.env("tavily", SCOUTKIT_CACHE_TTL_S=0)
+    (tmp_path / "my keys").write_text(f"OPENROUTER_API_KEY={world.openrouter.key}")
+    words, log = [installed("scoutkit"), "research", "Lindholm ferry", "--env-file", "my keys"], tmp_path / "log"
 
     def hear_ctrl_c():  # a shell that starts the tests in the background has it ignored
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -56,6 +59,11 @@ def test_ctrl_c_leaves_a_job_that_resumes(world, tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
     assert "Traceback" not in log.read_text()
-    resume = re.search(r"To go on: scoutkit (.*)", log.read_text())[1].split()
+    resume = shlex.split(re.search(r"To go on: scoutkit (.*)", log.read_text())[1])
     assert "4 supported" in run_command("scoutkit", *resume, folder=tmp_path, env=env).stdout
     assert (len(world.tavily.requests), len(world.openrouter.requests), len(world.library.pages_served)) == (2, 7, 4)
+
+
+def test_an_unknown_job_gets_advice_for_the_terminal(tmp_path):
+    finished = run_command("scoutkit", "research", "--resume", "nothing", folder=tmp_path)
+    assert finished.returncode == 2 and "There is no job 'nothing'. Check the id" in finished.stderr

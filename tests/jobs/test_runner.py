@@ -1,6 +1,7 @@
 """One behaviour, on both stores."""
 
 import asyncio
+import gc
 import time
 from collections import Counter
 from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
@@ -9,6 +10,7 @@ import pytest
 
 from scoutkit import InputError, ScoutkitError, UpstreamError
 from scoutkit_jobs import JobRunner
+from scoutkit_jobs.store import StoreError
 from tests.support.outside import needs_module
 from tests.support.processes import Redis
 
@@ -162,3 +164,31 @@ async def test_a_queue_without_workers_says_so(shop):
     runner = await shop.runner()
     job = await wait(runner, await runner.submit("research", {"topic": "tides"}), until=lambda: True)
     assert ("scoutkit worker" in job.warning) == shop.has_workers
+
+
+async def test_a_job_whose_last_worker_died_says_so_and_a_quick_one_does_not(shop):
+    runner, draining = await shop.runner(), await shop.runner()
+    job = await runner.submit("research", {"topic": "tides"})
+    job.state = "running"
+    await draining._store.keep(job, changed=True)
+    assert not (await wait(runner, job, until=lambda: True)).warning
+    await draining._store.release(job.id)
+    assert ("scoutkit worker" in (await wait(runner, job, until=lambda: True)).warning) == shop.has_workers
+    quick = await runner.submit("search", {"topic": "tides"}, "quick")
+    assert not (await wait(runner, quick, until=lambda: True)).warning
+
+
+async def test_a_claim_that_fails_after_its_caller_left_logs_no_traceback(shop, monkeypatch, caplog):
+    async def claim(_):
+        asking.cancel()
+        await asyncio.sleep(0.05)
+        raise StoreError("Gone.")
+
+    runner = await shop.runner()
+    monkeypatch.setattr(runner._store, "claim", claim)
+    asking = asyncio.create_task(runner.submit("search", {"topic": "tides"}, "quick"))
+    with suppress(asyncio.CancelledError):
+        await asking
+    await asyncio.sleep(0.2)
+    gc.collect()
+    assert "never retrieved" not in caplog.text

@@ -1,12 +1,17 @@
+import asyncio
+import signal
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import aclosing, closing
 
 import pytest
 
+from scoutkit_jobs.redis_store import RedisStore
+from scoutkit_jobs.store import StoreError
 from tests.support.clients import call_error, call_json, call_text, connect
 from tests.support.loopback import free_port
 from tests.support.outside import needs_module
+from tests.support.processes import Redis, run_command
 
 
 def database(home):
@@ -78,6 +83,30 @@ async def test_a_redis_that_is_away_does_not_stop_an_answer(world, settings_for,
     async with Client(server._mcp_server) as client:
         answer = await call_json(client, "web_search", query="ferry")
     assert answer["sources"] and "SCOUTKIT_REDIS_URL" in answer["warnings"][0]
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs SIGSTOP")
+async def test_a_redis_that_hangs_is_waited_for_once_and_used_again_when_it_is_back(
+    settings_for, tmp_path, monkeypatch
+):
+    needs_module("docket", "redis")
+    monkeypatch.setattr("scoutkit_jobs.redis_store._PATIENCE_S", 1)
+    with Redis(tmp_path) as redis:
+        async with aclosing(RedisStore(settings_for({"SCOUTKIT_REDIS_URL": redis.url}))) as store:
+            redis._process.send_signal(signal.SIGSTOP)
+            began = time.monotonic()
+            for _ in range(10):
+                with pytest.raises(StoreError, match="no reply"):
+                    await store.recent(1)
+            assert time.monotonic() - began < 8
+            redis._process.send_signal(signal.SIGCONT)
+            await asyncio.sleep(2.1)
+            assert await store.recent(1) == []
+
+
+def test_a_worker_that_cannot_start_does_not_say_that_it_works(tmp_path):
+    finished = run_command("scoutkit", "worker", folder=tmp_path)
+    assert finished.returncode == 2 and "SCOUTKIT_REDIS_URL" in finished.stderr and "working" not in finished.stderr
 
 
 async def test_old_jobs_are_pruned_and_saved_reports_are_not(world, tmp_path):

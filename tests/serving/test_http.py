@@ -1,4 +1,5 @@
 import asyncio
+import json
 import signal
 
 import httpx
@@ -44,6 +45,14 @@ def test_the_token_opens_them_as_a_bearer_or_a_browsers_password(guarded):
 def test_a_foreign_host_or_origin_is_refused(guarded, route):
     assert guarded.get(route, headers=BEARER | {"Host": "evil.example"}).status_code == 421
     assert guarded.get(route, headers=BEARER | {"Origin": "http://evil.example"}).status_code == 403
+
+
+def test_the_log_says_once_how_to_allow_a_host(tmp_path):
+    with serving(tmp_path) as server:
+        for _ in range(2):
+            httpx.get(server.url, headers={"Host": "scout.example"})
+    log = server.log.read_text()
+    assert log.count("SCOUTKIT_ALLOWED_HOSTS") == 1 and "FASTMCP" not in log
 
 
 def test_a_named_host_is_served_behind_a_proxy(guarded):
@@ -95,6 +104,16 @@ async def test_metrics_count_calls_providers_cache_and_tokens_and_no_key_leaks(w
     assert "[hidden]" in answers[0]
     stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert b"[hidden]" in stored and world.deepseek.key.encode() not in stored + page.encode()
+
+
+async def test_a_long_job_logs_how_it_ended(world, tmp_path):
+    with serving(tmp_path, env=world.env("tavily")) as server:
+        async with Client(f"{server.url}/research/mcp") as client:
+            await call_text(client, "quick_search", query="ferry")
+            await call_text(client, "research", topic="ferry")
+            await call_error(client, "research", topic="zzz")
+    done, failed = (line for line in map(json.loads, server.log.read_text().splitlines()) if line["message"] == "job")
+    assert done["job_id"] and "error" not in done and "No source" in failed["error"]
 
 
 async def test_sigterm_lets_a_running_call_finish(world, tmp_path):

@@ -1,5 +1,6 @@
 """Jobs in Redis, for several machines. A claim is a lease that its holder keeps renewing; keys expire by themselves."""
 
+import asyncio
 import secrets
 import time
 from itertools import chain
@@ -12,6 +13,9 @@ from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, Queu
 
 LEASE_S = 10
 _PATIENCE_S = 10
+# Patience is for a restart, and is spent once: from then on Redis gets one short try after each rest.
+_TRY_S = 1
+_REST_S = 2
 
 # Each script takes the job's id, this process's name and the time, then its own arguments.
 _COMMON = f"""
@@ -83,6 +87,8 @@ class RedisStore:
     def __init__(self, settings: Settings) -> None:
         self._redis = connect_redis(settings, _PATIENCE_S)
         self._name = secrets.token_hex(8)
+        self._outage = ""
+        self._next_try = 0.0
 
     async def add(self, job: Job, max_unfinished: int) -> Job:
         limit = 0 if job.lane == "quick" else max_unfinished
@@ -123,14 +129,28 @@ class RedisStore:
         await self._redis.aclose()
 
     async def _run(self, script: str, job_id: str, *arguments: Any) -> Any:
-        from redis import RedisError
+        import redis
 
+        if self._outage and time.monotonic() < self._next_try:
+            raise _unusable(self._outage)
         try:
-            return await self._redis.register_script(_COMMON + script)(
-                args=[job_id, self._name, time.time(), *arguments]
-            )
-        except (RedisError, OSError) as error:
-            raise StoreError(f"Redis cannot be used ({error}). Check it and SCOUTKIT_REDIS_URL.") from None
+            # The client counts tries, not time, so a Redis that hangs would hold a call for minutes.
+            async with asyncio.timeout(_TRY_S + (0 if self._outage else _PATIENCE_S)):
+                reply = await self._redis.register_script(_COMMON + script)(
+                    args=[job_id, self._name, time.time(), *arguments]
+                )
+        except (redis.ConnectionError, redis.TimeoutError, OSError) as error:
+            self._outage = str(error) or self._outage or "no reply"
+            self._next_try = time.monotonic() + _REST_S
+            raise _unusable(self._outage) from None
+        except redis.RedisError as error:
+            raise _unusable(str(error)) from None
+        self._outage = ""
+        return reply
+
+
+def _unusable(reason: str) -> StoreError:
+    return StoreError(f"Redis cannot be used ({reason.rstrip('.')}). Check it and SCOUTKIT_REDIS_URL.")
 
 
 def _job(flat: list[bytes]) -> Job | None:

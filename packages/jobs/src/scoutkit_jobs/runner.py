@@ -1,6 +1,7 @@
 """The one job runner: submit, wait, cancel, list. A job whose process died goes on when it is next asked for."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
@@ -17,9 +18,11 @@ from scoutkit_jobs.store import KEEP_LISTED_S, QueueFullError, Store, StoreError
 if TYPE_CHECKING:
     from scoutkit_jobs.workers import WorkQueue
 
+log = logging.getLogger(__name__)
+
 _POLL_S = 0.2
 _UNSTORED_KEPT = 100
-NO_WORKER = "No worker is running, so the job cannot start. Run `scoutkit worker`."
+NO_WORKER = "No worker is running, so the job has to wait. Run `scoutkit worker`."
 
 
 class JobRunner:
@@ -137,6 +140,7 @@ class JobRunner:
         await self._store.recent(1)  # a Redis that cannot be reached is said now, in plain words
         self._is_worker = True
         self._lanes.clear()
+        log.info("working", extra={"fields": {"concurrency": concurrency}})
         await self._queue.work(concurrency)
 
     async def _see_through(self, job_id: str) -> None:
@@ -170,8 +174,10 @@ class JobRunner:
     async def _start(self, job_id: str) -> None:
         if job_id not in self._running and job_id not in self._claiming:
             self._claiming.add(job_id)
-            # A caller who gives up halfway must not leave a claim that nobody uses.
-            await asyncio.shield(self._claim_and_launch(job_id))
+            # A caller who gives up halfway must leave neither a claim that nobody uses nor an unread error.
+            claiming = asyncio.create_task(self._claim_and_launch(job_id))
+            claiming.add_done_callback(lambda task: task.cancelled() or task.exception())
+            await asyncio.shield(claiming)
 
     async def _claim_and_launch(self, job_id: str) -> None:
         try:
@@ -184,8 +190,8 @@ class JobRunner:
                 await self._store.release(job_id)
                 if job and not job.is_finished:
                     raise ConfigError(
-                        f"Job {job_id} was interrupted, and began with other providers or another model. Call "
-                        "get_result on the server that began it, or make the request anew here."
+                        f"Job {job_id} was interrupted, and began with other providers or another model. Ask for it "
+                        "with the settings that began it, or make the request anew here."
                     )
         finally:
             self._claiming.discard(job_id)
@@ -215,8 +221,13 @@ class JobRunner:
                 await (running[0].next_change() if running else asyncio.Event().wait())
 
     async def _with_advice(self, job: Job) -> Job:
-        if job.state == "queued" and not job.warning and await self.lacks_workers():
-            job.warning = NO_WORKER
+        needs_worker = not job.is_finished and job.lane != "quick" and job.id not in self._running
+        if needs_worker and not job.warning and await self.lacks_workers():
+            # `running` is true of a dead worker's job and of a draining one's. Only the second still holds its claim.
+            with suppress(StoreError):
+                if await self._store.claim(job.id):
+                    await self._store.release(job.id)
+                    job.warning = NO_WORKER
         return job
 
 

@@ -17,6 +17,7 @@ from scoutkit_jobs.store import StoreError
 _QUEUE = f"{PREFIX}:queue"
 _TASK = "run_job"
 _RESEND_AFTER_S = 5
+_REPLY_S = 5
 _RETRY = ExponentialRetry(attempts=8, minimum_delay=timedelta(seconds=1), maximum_delay=timedelta(minutes=1))
 
 
@@ -41,14 +42,16 @@ class WorkQueue:
         self._sent = {each: at for each, at in self._sent.items() if now - at < _RESEND_AFTER_S}
         if job_id not in self._sent:
             try:
-                await (await self._open()).add(_TASK, key=job_id)(job_id)
+                async with asyncio.timeout(_REPLY_S):
+                    await (await self._open()).add(_TASK, key=job_id)(job_id)
             except (RedisError, OSError) as error:
-                raise StoreError(f"The job could not be queued ({error}). Check Redis.") from None
+                raise StoreError(f"The job could not be queued ({str(error) or 'no reply'}). Check Redis.") from None
             self._sent[job_id] = now
 
     async def has_workers(self) -> bool:
         try:
-            return bool(await (await self._open()).workers())
+            async with asyncio.timeout(_REPLY_S):
+                return bool(await (await self._open()).workers())
         except (RedisError, OSError):
             return False
 

@@ -28,6 +28,14 @@ MoreRoutes = Callable[[Activity], list[BaseRoute]]
 _DRAIN_MARGIN_S = 15
 
 
+class _HostGuard(HostOriginGuardMiddleware):
+    def _log_rejected_host(self, host: str) -> None:
+        """FastMCP's own advice names settings that do nothing here."""
+        level = logging.DEBUG if self._warned_rejected_host else logging.WARNING
+        self._warned_rejected_host = True
+        log.log(level, "Refused the Host %r. If that is this server's name, add it to SCOUTKIT_ALLOWED_HOSTS.", host)
+
+
 async def serve_http(
     servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
 ) -> None:
@@ -100,7 +108,7 @@ def _build_app(servers: Mapping[str, FastMCP], settings: Settings, more_routes: 
         ],
         middleware=[
             # Behind a proxy that ends TLS, the page's origin is https while the request is http.
-            Middleware(HostOriginGuardMiddleware, hosts, [f"https://{host}" for host in hosts], "strict"),
+            Middleware(_HostGuard, hosts, [f"https://{host}" for host in hosts], "strict"),
             Middleware(Guard, settings),
         ],
         lifespan=lifespan,

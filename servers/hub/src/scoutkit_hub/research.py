@@ -9,7 +9,10 @@ After Ctrl-C, the same command or --resume goes on from where it stopped."""
 import argparse
 import asyncio
 import csv
+import logging
+import os
 import re
+import shlex
 import time
 import unicodedata
 from collections.abc import Callable
@@ -53,11 +56,16 @@ def run(flags: argparse.Namespace) -> int:
     options = (flags.max_turns, flags.format, flags.skill, flags.instructions, flags.language)
     requests = [Request(topic, *options, save=True) for topic in topics]
     unfinished: list[str] = []
+    settings = settings_from(flags)
+    if not settings.debug:
+        logging.disable(logging.INFO)  # the progress says the same in plain words
     try:
-        return asyncio.run(_research(WebServices(settings_from(flags)), requests, flags.resume, unfinished))
+        return asyncio.run(_research(WebServices(settings), requests, flags.resume, unfinished))
     except KeyboardInterrupt:
         if unfinished:
-            remark(f"\nStopped. To go on: scoutkit research {' '.join(f'--resume {each}' for each in unfinished)}")
+            # A job goes on only with the providers that it began with.
+            env_file = f" --env-file {_quoted(flags.env_file)}" if flags.env_file else ""
+            remark(f"\nStopped. To go on: scoutkit research --resume {' --resume '.join(unfinished)}{env_file}")
         raise
 
 
@@ -69,6 +77,10 @@ def read_topics(path: Path) -> list[str]:
         lines = [", ".join(filter(None, (cell.strip(" ;") for cell in row))) for row in csv.reader(lines)]
     topics = [" ".join(re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+(?:\[ \] )?", "", line).split()) for line in lines]
     return [topic for topic in topics if re.search(r"\w", topic) and not re.match(r"#|(?i:topics?:?$)", topic)]
+
+
+def _quoted(path: Path) -> str:
+    return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
 
 
 def _topics(flags: argparse.Namespace) -> list[str]:
@@ -83,12 +95,19 @@ def _topics(flags: argparse.Namespace) -> list[str]:
 
 async def _research(services: WebServices, requests: list[Request], resumed: list[str], unfinished: list[str]) -> int:
     async with aclosing(services):
-        jobs = [await services.jobs.get(job_id.strip()) for job_id in resumed]
+        jobs = [await _find(services, job_id.strip()) for job_id in resumed]
         for request in requests:
             jobs.append(await services.jobs.submit("research", asdict(request), "batch"))
         unfinished += [job.id for job in jobs]
         outcomes = await gather(_follow(services, job, len(jobs) > 1, unfinished) for job in jobs)
     return 0 if all(outcomes) else 1
+
+
+async def _find(services: WebServices, job_id: str) -> Job:
+    try:
+        return await services.jobs.get(job_id)
+    except InputError:  # whose advice is for a model
+        raise InputError(f"There is no job {job_id[:40]!r}. Check the id and --env-file, or give the topic.") from None
 
 
 async def _follow(services: WebServices, job: Job, is_one_of_many: bool, unfinished: list[str]) -> bool:

@@ -2,15 +2,12 @@
 
 import argparse
 import asyncio
-import logging
 import signal
 from contextlib import aclosing, suppress
 
 from scoutkit.errors import InputError
 from scoutkit_serving.launch import add_env_file_flag, settings_from
 from scoutkit_serving.web.services import WebServices
-
-log = logging.getLogger(__name__)
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +28,5 @@ async def _work(services: WebServices, concurrency: int) -> None:
         working = asyncio.create_task(services.jobs.work(concurrency))
         with suppress(NotImplementedError):  # Windows has no SIGTERM to catch
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, working.cancel)
-        log.info("working", extra={"fields": {"concurrency": concurrency}})
         with suppress(asyncio.CancelledError):
             await working

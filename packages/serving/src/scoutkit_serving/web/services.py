@@ -1,5 +1,7 @@
 """The reader, the providers and the job runner of one process, each made when it is first needed."""
 
+import logging
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
     from scoutkit_jobs.job import Job, Result
     from scoutkit_jobs.runner import JobRunner
     from scoutkit_search.web import Web
+
+log = logging.getLogger(__name__)
 
 
 class WebServices:
@@ -42,4 +46,16 @@ class WebServices:
         from scoutkit_serving.web.tasks import perform
 
         call_id.set(call_id.get() or job.id)
-        return await perform(self.web, job, run)
+        started, problem = time.monotonic(), "stopped"
+        try:
+            result = await perform(self.web, job, run)
+            problem = ""
+        except Exception as error:
+            problem = str(error) or type(error).__name__
+            raise
+        finally:
+            # It may end long after its call, or in a worker, where no call's line tells of it.
+            if job.lane != "quick":
+                fields = {"job_id": job.id, "kind": job.kind, "seconds": round(time.monotonic() - started, 3)}
+                log.info("job", extra={"fields": fields | {"error": problem}})
+        return result

@@ -51,9 +51,11 @@ async def hand_over(services: WebServices, job: "Job", start: int = 0) -> str:
     if job.error:
         raise unpack_error(job.error)
     if job.result is None:
-        await services.jobs.flag(job, "listed")
         progress = [one_line(message, 300) for message in job.progress[-_PROGRESS_SHOWN:]]
-        return to_json(job_summary(job) | {"progress": progress, "findings": job.findings[:20_000]})
+        # Taken first: the job may end during the next wait, and `done` must never come without the result.
+        status = job_summary(job) | {"progress": progress, "findings": job.findings[:20_000]}
+        await services.jobs.flag(job, "listed")
+        return to_json(status)
     page, has_more = page_of(job.result, job.id, start)
     if has_more:
         await services.jobs.flag(job, "listed")

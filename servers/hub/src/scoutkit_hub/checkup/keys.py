@@ -33,5 +33,5 @@ def _tried(name: str, state: Json) -> Finding:
     if not state["ok"]:
         return Finding("fault", f"{name}: {state['error']}")
     if state["checked"] == "nothing":
-        return Finding("warning", f"{name}: it answers, but gave no free way to try the key. Make one real call.")
+        return Finding("warning", f"{name}: it answers, but gave no free way to check it. Make one real call.")
     return Finding("ok", f"{name}: accepted.")

@@ -27,7 +27,8 @@ def _check_home(home: Path) -> Finding:
         with tempfile.TemporaryFile(dir=home, buffering=0) as trial:
             trial.write(b"room")
     except OSError as error:
-        return Finding("fault", f"{home} cannot be written: {error.strerror}. Set SCOUTKIT_HOME to a folder that can.")
+        reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+        return Finding("fault", f"{home} cannot be written: {reason}. Set SCOUTKIT_HOME to a folder that can.")
     return Finding("ok", f"{home} can be written.")
 
 

@@ -12,7 +12,7 @@ export const statusBadge = (job) => badge(job.status, TONES[job.status]);
 
 export function showJob(stage, id, signal, onNewState) {
   const trouble = el("div");
-  const heading = el("div.row", { role: "status" });
+  const heading = el("div.row", { role: "status", tabIndex: -1 });
   const body = el("div.stack");
   const steps = el("ol.steps", { role: "log", ariaLabel: "Progress" });
   const findings = el("div.stack");
@@ -27,7 +27,9 @@ export function showJob(stage, id, signal, onNewState) {
   const drawState = whenChanged((job) => {
     onNewState();
     const facts = hint(el("span.code", {}, job.tool), ` · ${moment(job.started)}`);
+    const hadFocus = heading.contains(document.activeElement);
     fill(heading, statusBadge(job), facts, isUnfinished(job) && el("span.end", {}, button("Cancel", cancel)));
+    if (hadFocus) (heading.querySelector("button") ?? heading).focus();
     fill(
       body,
       job.warning && el("p.problem.mild", {}, job.warning),
