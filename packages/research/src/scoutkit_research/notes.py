@@ -7,11 +7,13 @@ from scoutkit.passages import best_passages, bm25_scores
 from scoutkit_research.checks.matching import MAX_QUOTE_CHARS, match_claim
 from scoutkit_research.checks.review import without_citations
 from scoutkit_research.checks.source_text import SourceText
+from scoutkit_research.checks.wording import content_terms
 from scoutkit_research.evidence import Evidence, Note, Source
 
 CONFIDENCES = ("high", "medium", "low")
 _MAX_FINDING_CHARS = 1000
 _EXTRACT_CHARS = 600
+_ADDED_CHARS = 400
 
 
 def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote: str, confidence: str) -> Note:
@@ -53,6 +55,15 @@ def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote:
 def extract_note(source: Source, query: str) -> Note:
     """With no model to read it, a source's note is its passage nearest to the query."""
     text = SourceText(source.text)
+    quote = _best_run(text, query)
+    if more := _what_it_lacks(quote, text, query):
+        quote += f" [...] {more}"
+    return Note(
+        source.title or "Extract", quote, source.url, "medium" if source.was_read else "low", quote, source.number
+    )
+
+
+def _best_run(text: SourceText, query: str) -> str:
     passages = best_passages(text.plain, query, 3 * _EXTRACT_CHARS)
     best = SourceText(max(passages, key=lambda passage: passage.score).text) if passages else text
     sentences = [sentence for sentence in best.sentences if not sentence.startswith("#")] or best.sentences or [""]
@@ -63,7 +74,15 @@ def extract_note(source: Source, query: str) -> Note:
         if len(quote) + len(sentence) > _EXTRACT_CHARS:
             break
         quote += f" {sentence}"
-    quote = one_line(quote, MAX_QUOTE_CHARS)
-    return Note(
-        source.title or "Extract", quote, source.url, "medium" if source.was_read else "low", quote, source.number
-    )
+    return one_line(quote, MAX_QUOTE_CHARS)
+
+
+def _what_it_lacks(quote: str, text: SourceText, query: str) -> str:
+    """The sentence with most of the query's other words: a page's opening names the subject but seldom answers."""
+    lacking = set(content_terms(query)).difference(content_terms(quote))
+    adding = [
+        (len(lacking & found), sentence)
+        for sentence, found in zip(text.sentences, text.sentence_terms, strict=True)
+        if lacking & found and len(sentence) < _ADDED_CHARS and not sentence.startswith("#")
+    ]
+    return max(adding, key=lambda pair: pair[0])[1].lstrip(">-* ") if adding else ""

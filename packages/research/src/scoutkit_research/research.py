@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -11,9 +10,7 @@ from scoutkit.api.chat import HOW_TO_GET_A_MODEL, ChatModel
 from scoutkit.errors import ApiError, UpstreamError
 from scoutkit.run import Run
 from scoutkit_research.agent import Agent
-from scoutkit_research.checks.citing import unfence_prose
 from scoutkit_research.checks.review import Review, review
-from scoutkit_research.checks.sentences import split_sentences
 from scoutkit_research.digest import digest_of
 from scoutkit_research.explorer import explore
 from scoutkit_research.fieldwork import Fieldwork
@@ -143,9 +140,7 @@ class Research:
             why = f"{model.vendor.name}: {error}" if isinstance(error, ApiError) else _OUT_OF_TIME
             self._stops += ["The report could not be written.", why]
             return None
-        result = await self._review(
-            _as_bullets(unfence_prose(draft.text)) if request.format == "bullet" else draft.text, model
-        )
+        result = await self._review(draft.text, model)
         if not result.citations:
             self._stops.append("The model's report cited no source, so extracts are given in its place.")
             return None
@@ -154,11 +149,12 @@ class Research:
         return result
 
     async def _review(self, text: str, judge: ChatModel | None) -> Review:
+        bullets = self._request.format == "bullet"
         with suppress(TimeoutError):
             async with self._until(1):
-                return await review(text, self._request.topic, self._evidence, judge, self._run)
+                return await review(text, self._request.topic, self._evidence, judge, self._run, bullets=bullets)
         self._warnings.append("Time ran out, so the claims were checked by code alone.")
-        return await review(text, self._request.topic, self._evidence, None, self._run)
+        return await review(text, self._request.topic, self._evidence, None, self._run, bullets=bullets)
 
     async def _digest(self) -> Review:
         notes = (
@@ -171,12 +167,3 @@ class Research:
 
     def _query(self) -> str:
         return " ".join([self._request.topic, *self._work.queries])
-
-
-def _as_bullets(text: str) -> str:
-    """Whatever the model made of the request, each sentence of prose becomes a bullet."""
-    lines = []
-    for line in text.split("\n"):
-        is_prose = line.strip() and not re.match(r"\s*(?:[-*+#|>`]|\d+[.)] |\[\^?\w+\]|.{0,40}:\s*$)", line)
-        lines += [f"- {sentence}" for sentence in split_sentences(line)] if is_prose else [line]
-    return "\n".join(lines)

@@ -10,6 +10,8 @@ from scoutkit.textfiles import read_text_file
 
 MAX_SKILL_CHARS = 20_000
 _BUILT_IN = Path(__file__).parent / "built_in_skills"
+_IN_A_FOLDER = ("SKILL.md", "Skill.md", "skill.md")
+_DESCRIPTION = re.compile(r"^description:[ \t]*[>|]?[-+]?(.*(?:\n[ \t]+.*)*)", re.MULTILINE | re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
@@ -32,8 +34,8 @@ def skill_files(home: Path) -> dict[str, Path]:
             # Notepad saves "name.md" as "name.md.txt".
             if found := re.fullmatch(r"([^.~].*?)(?:\.md|\.markdown|\.txt)+", path.name, re.IGNORECASE):
                 files[_plain_name(found[1])] = path
-            elif (path / "SKILL.md").is_file():
-                files[_plain_name(path.name)] = path / "SKILL.md"
+            elif inner := next(filter(Path.is_file, (path / name for name in _IN_A_FOLDER)), None):
+                files[_plain_name(path.name)] = inner
     return files
 
 
@@ -49,8 +51,9 @@ def load_skill(name: str, home: Path) -> Skill:
     text = whole[head.end() if head else 0 :].strip()
     if not 0 < len(text) <= MAX_SKILL_CHARS:
         raise InputError(f"{files[name]} has {len(text):,} characters of text. A skill needs 1 to {MAX_SKILL_CHARS:,}.")
-    described = re.search(r"^description:[ \t]*[>|]?-?\s*(.+)", head[1] if head else "", re.MULTILINE | re.IGNORECASE)
-    return Skill(name, one_line(described[1] if described else text.partition("\n")[0], 200).strip("#\"' "), text)
+    described = _DESCRIPTION.search(head[1] if head else "")
+    description = (described[1].strip() if described else "") or text.partition("\n")[0]
+    return Skill(name, one_line(description, 200).strip("#\"' "), text)
 
 
 def _plain_name(name: str) -> str:

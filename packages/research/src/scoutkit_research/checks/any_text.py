@@ -8,8 +8,9 @@ from scoutkit.errors import InputError, ScoutkitError
 from scoutkit.limits import MAX_CHECKED_CHARS, checked_text
 from scoutkit.links import page_identity
 from scoutkit.run import Run
-from scoutkit_research.checks.citing import Resolver, number_citations, unfence_prose
+from scoutkit_research.checks.citing import Resolver, number_citations, unfence_prose, unwrap_citations
 from scoutkit_research.checks.judge import Case, judge
+from scoutkit_research.checks.layout import plain_tables, spread_citations
 from scoutkit_research.checks.marks import Claim, find_claims
 from scoutkit_research.checks.matching import Match, bears_a_part, match_claim
 from scoutkit_research.checks.numbers import numbers_in
@@ -53,7 +54,7 @@ async def check_text(text: str, web: Web, run: Run) -> tuple[list[Check], list[s
 
 
 def _cited_claims(text: str) -> tuple[list[Claim], list[str]]:
-    body, by_label = split_references(unfence_prose(text))
+    body, by_label = split_references(unwrap_citations(unfence_prose(text)))
     addresses, numbers = [""], {"": 0}
 
     def number_for(url: str) -> int | None:
@@ -70,13 +71,8 @@ def _cited_claims(text: str) -> tuple[list[Claim], list[str]]:
     def number_for_label(label: str) -> int | None:
         return number_for(by_label[label.lower()]) if label.lower() in by_label else None
 
-    body = number_citations(body, Resolver(number_for, number_for_label))
-    claims: list[Claim] = []
-    for claim in find_claims(body):
-        if claims and not any(map(str.isalnum, claim.text)):  # a "Source:" line of its own
-            claim = replace(claims[-1], cites=tuple(dict.fromkeys(claims.pop().cites + claim.cites)))
-        claims.append(claim)
-    return [claim for claim in claims if claim.cites], addresses
+    body = spread_citations(number_citations(plain_tables(body), Resolver(number_for, number_for_label)))
+    return [claim for claim in find_claims(body) if claim.cites], addresses
 
 
 async def _read(url: str, gate: asyncio.Semaphore, web: Web, run: Run) -> SourceText | Match:

@@ -5,14 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from scoutkit.passages import plain_text
-from scoutkit_research.checks.citing import CODE, POINTER
+from scoutkit_research.checks.citing import CODE, POINTER, SOURCE
 from scoutkit_research.checks.sentences import sentence_spans
 
+BULLET = r"(?:[-*+][ \t]|\d{1,3}[.)][ \t]|[•●▪◦]|\d{1,3}、|[(（]\d{1,2}[)）])"
+TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+")
+
 _CODE_OR_MARK = re.compile(rf"{CODE}|[ \t]?\[(?P<number>\d{{1,3}})\]", re.MULTILINE)
-_BLOCK_START = r"[ \t]*(?:[-*+>|#`~]|\d{1,3}[.)] |\n|\Z)"
-_WRAPPED = re.compile(rf"^(?![ \t]*[#|])(.*\S[ \t]?)\n(?!{_BLOCK_START})", re.MULTILINE)
-_LINE_LEAD = re.compile(r"[ \t]*(?:(?:[-*+>]|#{1,6}|\d{1,3}[.)])[ \t]+)*")
-_LEFT_BY_A_MARK = re.compile(r" ?\((?:sources?|see|via|来源)?[ ,;:]{0,30}\)|(?:sources?|来源)[:：][ ,;.]{0,30}$", re.I)
+_BLOCK_START = rf"[ \t]*(?:[-*+>|#`~]|{BULLET}|\n|\Z)"
+_HEADING = r"[ \t]*(?:#|\*\*[^*\n]+\*\*[:： \t]*$)"
+# A line that ends in a mark is whole, unless the next plainly goes on.
+_WRAPPED = re.compile(
+    rf"^(?!{_HEADING}|[ \t]*\|)(.*\S[ \t]?)\n(?!{_BLOCK_START})(?:(?<!\d\]\n)|(?=[ \t]*[a-zа-я(\[]))", re.MULTILINE
+)
+_SECTION_NUMBER = r"(?:\d{1,2}\.){1,3}\d{1,2}\.? (?![MB]illion)(?=[A-ZА-Я][a-zа-я]|[\u4e00-\u9fff])"
+_LINE_LEAD = re.compile(rf"[ \t]*(?:(?:{BULLET}|>[ \t]|#{{1,6}}[ \t](?:{_SECTION_NUMBER})?)[ \t]*)*")
+_LEFT_BY_A_MARK = re.compile(
+    rf" ?[*_]?[(（](?:{SOURCE}|see|via)?[ ,;:：]{{0,30}}[)）][*_]?|{SOURCE}[:：][ ,;.]{{0,30}}$", re.IGNORECASE
+)
 _LONGEST_POINTER = 200
 _NAMES_A_SOURCE = re.compile(r"(?:sources?|\] and|according to|来源)$", re.IGNORECASE)
 
@@ -32,14 +42,16 @@ def find_claims(text: str) -> Iterator[Claim]:
     # Both views keep the offsets of `text`.
     prose = _CODE_OR_MARK.sub(lambda m: re.sub(r".", " ", m[0]) if m["fence"] else m[0], text)
     prose = _WRAPPED.sub(r"\1 ", prose)
+    row = 0
     for line in re.finditer(r".+", prose):
+        row = 0 if TABLE_RULE.fullmatch(line[0]) else row + 1
         lead = _LINE_LEAD.match(line[0])
         offset = line.start() + (lead.end() if lead else 0)
         body = prose[offset : line.end()]
         spans = [(0, len(body.rstrip()))] if body.startswith("|") else _joined_to_their_marks(body)
         for start, end in spans:
-            sentence = body[start:end]
-            cites = tuple(dict.fromkeys(int(m["number"]) for m in _CODE_OR_MARK.finditer(sentence) if m["number"]))
+            sentence = _without_row_number(body[start:end], row)
+            cites = cites_in(sentence)
             if (words := _words(sentence)) or cites:
                 yield Claim(
                     words,
@@ -49,6 +61,10 @@ def find_claims(text: str) -> Iterator[Claim]:
                     _clauses(sentence),
                     is_heading=line[0].lstrip().startswith("#"),
                 )
+
+
+def cites_in(text: str) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(int(found["number"]) for found in _CODE_OR_MARK.finditer(text) if found["number"]))
 
 
 def without_marks(text: str) -> str:
@@ -71,6 +87,12 @@ def with_marks(sentence: str, cites: Sequence[int], flag: str) -> str:
         return text
     cut = len(text.rstrip(" |.!?。！？")) or len(text)
     return " ".join(filter(None, (text[:cut], added, flag))) + text[cut:]
+
+
+def _without_row_number(sentence: str, row: int) -> str:
+    """A first column that counts the rows states no figure."""
+    first = re.match(r"\|[ *]*(\d{1,3})[ *.]*(?=\|)", sentence)
+    return sentence[first.end() :] if first and int(first[1]) == row else sentence
 
 
 def _clauses(sentence: str) -> tuple[tuple[str, tuple[int, ...]], ...]:

@@ -41,6 +41,11 @@ _NUMBER_WORD = re.compile(
     r"(?: (thousand|million|billion))?",
     re.IGNORECASE | re.ASCII,
 )
+_CHINESE_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
+_CHINESE_STEPS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
+_KILO = "[瓦米克卡焦赫伏]"  # after these "千" is the unit's own "kilo"
+_CHINESE_NUMBER = re.compile(f"[一二两三四五六七八九十](?:[〇零一二两三四五六七八九十百万亿]|千(?!{_KILO})){{0,20}}")
+_CHINESE_MEASURE = re.compile(f"[台座名人家艘辆元吨年岁米倍]|公[里斤]|分钟|小时|千{_KILO}")
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH_NAME = re.compile(
     rf"\b({'|'.join(month[:3] for month in MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
@@ -86,7 +91,12 @@ def numbers_in(text: str) -> list[Number]:
 
 def spelled_numbers_in(text: str) -> list[Number]:
     """Those written in words. "One" and the ordinals are left out, being so often not counts."""
-    return [
+    chinese = [
+        Number(found[0], frozenset([_chinese_value(found[0])]))
+        for found in _CHINESE_NUMBER.finditer(text)
+        if found[0] != "一" and _CHINESE_MEASURE.match(text, found.end())
+    ]
+    return chinese + [
         Number(found[0], frozenset([value]))
         for found in _NUMBER_WORD.finditer(text)
         if found[1].lower() in f"{_UNITS} {_TENS}".split() and (value := _spelled_value(found)) > 1
@@ -101,6 +111,7 @@ def values_in(text: str) -> frozenset[float]:
         if " " in found["digits"] or found["digits"].count(".") > 1 or found["digits"].count(",") > 1:
             values |= {float(part) for part in re.findall(r"\d+", found["digits"])}
     values |= {_spelled_value(found) for found in _NUMBER_WORD.finditer(text)}
+    values |= set(map(_chinese_value, _CHINESE_NUMBER.findall(text)))
     return frozenset(values | months_in(text))
 
 
@@ -127,9 +138,11 @@ def _number(found: re.Match[str]) -> Number:
     scale = next((size for size, words in _SCALES.items() if re.fullmatch(words, word)), 1)
     readings = _readings(digits)
     values = {round(value * scale, 6) for value in readings}
+    after = found.string[found.end() : found.end() + 10]
+    if word == "千" and re.match(_KILO, after):
+        return Number(digits, frozenset(values | readings))
     if len(word) == 1 and word.isascii():  # "5 m" may be metres
         values |= readings
-    after = found.string[found.end() : found.end() + 10]
     if digits.isdecimal() and re.match(r"(?:st|nd|rd|th)[ -]centur", after):
         return Number(found[0], frozenset([int(digits) * 100 - 50]), 50)
     if re.fullmatch(r"\d{3}0", digits) and re.match(r"s\b", after):
@@ -147,6 +160,20 @@ def _readings(digits: str) -> set[float]:
             readings.add(float(bare.replace(group, "").replace(point, ".")))
     # What is left is a version or a date, which only the same digits can back.
     return readings or {-float(re.sub(r"\D", "", bare)[:15])}
+
+
+def _chinese_value(numeral: str) -> float:
+    total = group = digits = 0
+    for sign in numeral:
+        step = _CHINESE_STEPS.get(sign)
+        if step is None:
+            digits = digits * 10 + _CHINESE_DIGITS[sign]  # years are spelled digit by digit
+        elif step < _CHINESE_STEPS["万"]:
+            group, digits = group + (digits or 1) * step, 0
+        else:
+            rest = group + digits
+            total, group, digits = (total + rest) * step if total < step else total + rest * step, 0, 0
+    return total + group + digits
 
 
 def _spelled_value(found: re.Match[str]) -> float:

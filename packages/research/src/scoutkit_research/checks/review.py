@@ -9,21 +9,27 @@ from scoutkit.lenient import Json
 from scoutkit.links import URL
 from scoutkit.passages import bm25_scores
 from scoutkit.run import Run
-from scoutkit_research.checks.citing import Resolver, number_citations, unfence_prose
+from scoutkit_research.checks.citing import CODE, Resolver, number_citations, unfence_prose, unwrap_citations
 from scoutkit_research.checks.conflicts import find_disagreements
 from scoutkit_research.checks.judge import Case, judge
+from scoutkit_research.checks.layout import as_bullets, plain_tables, spread_citations
 from scoutkit_research.checks.marks import Claim, find_claims, with_marks, without_marks
 from scoutkit_research.checks.matching import Match, bears_a_part, match_claim
+from scoutkit_research.checks.named_works import names_an_unknown_work
 from scoutkit_research.checks.numbers import numbers_in, values_in
 from scoutkit_research.checks.reference_lists import split_references
 from scoutkit_research.checks.tally import PASSING, Check
-from scoutkit_research.checks.wording import negated_terms
+from scoutkit_research.checks.wording import content_terms, negated_terms
 from scoutkit_research.evidence import Evidence, Note, as_text
 
 _NO_SOURCE = 0
 _SMALLEST_TELLING_NUMBER = 13  # smaller ones count steps, sources and months
 _RECITING_SCORE = 0.6
 _ADDRESS_AS_CODE = re.compile(f"`({URL.pattern})`", re.IGNORECASE)
+_SOURCE_BY_NUMBER = re.compile(
+    rf"{CODE}|\b(?P<word>Source|(?<=\b(?:to|in|by) )source|Источник) (?P<number>\d\d?)(?![\w%-]|[.,]\d)", re.MULTILINE
+)
+_NEVER_READ = Match("unsupported", "it cited a source that was never read", is_final=True)
 _CODE_OR_TAG = re.compile(r"(```.*?```|`[^`\n]+`|<br ?/?>)|<(?=[A-Za-z/!])", re.DOTALL)
 
 
@@ -55,8 +61,11 @@ class _Item:
     case: Case
 
 
-async def review(draft: str, topic: str, evidence: Evidence, model: ChatModel | None, run: Run) -> Review:
-    text = clean_draft(draft, evidence)
+async def review(
+    draft: str, topic: str, evidence: Evidence, model: ChatModel | None, run: Run, *, bullets: bool = False
+) -> Review:
+    text = spread_citations(clean_draft(draft, evidence))
+    text = as_bullets(text) if bullets else text
     claims = list(find_claims(text))
     given = values_in(f"{topic} {run.started.date()}")
     items = await asyncio.to_thread(lambda: [item for claim in claims if (item := _prepare(claim, evidence, given))])
@@ -95,10 +104,17 @@ def clean_draft(draft: str, evidence: Evidence) -> str:
         return source.number if source else _NO_SOURCE
 
     def by_label(label: str) -> int | None:
-        return (int(label) if evidence.numbered(int(label)) else _NO_SOURCE) if label.isdecimal() else None
+        if label.isdecimal():
+            return int(label) if evidence.numbered(int(label)) else _NO_SOURCE
+        return by_address(listed[label.lower()]) if label.lower() in listed else None
 
-    text = _cite_under_titles(split_references(unfence_prose(draft))[0], evidence)
-    text = number_citations(text, Resolver(by_address, by_label))
+    def as_mark(named: re.Match[str]) -> str:
+        is_a_name = not evidence.sources or is_quoted(named[0])  # the pages may be about a "Source 2"
+        return named[0] if named["code"] or is_a_name else f"{named['word']} [{by_label(named['number'])}]"
+
+    text, listed = split_references(unwrap_citations(unfence_prose(draft)))
+    text = number_citations(plain_tables(_cite_under_titles(text, evidence)), Resolver(by_address, by_label))
+    text = _SOURCE_BY_NUMBER.sub(as_mark, text)
     # Inside a command an address is subject matter. Alone in backticks it is a reference, so a source must give it.
     text = _ADDRESS_AS_CODE.sub(lambda m: m[0] if is_quoted(m[1]) or by_address(m[1]) else "(address removed)", text)
     return _CODE_OR_TAG.sub(lambda found: found[1] or "&lt;", text)
@@ -127,11 +143,14 @@ def without_citations(text: str) -> str:
 
 def _prepare(claim: Claim, evidence: Evidence, given: frozenset[float]) -> _Item | None:
     if not claim.cites:
+        addresses = " ".join([*evidence.user_addresses.values(), *(source.url for source in evidence.sources)])
+        if names_an_unknown_work(claim.text, [source.index for source in evidence.sources], addresses):
+            return _Item(claim, (), Case(claim.text, (), _NEVER_READ))
         return _uncited_figure(claim, evidence, given)
     real = [number for number in claim.cites if number != _NO_SOURCE]
     cites = tuple(n for n in real if n == min(m for m in real if evidence.voice_of(m) == evidence.voice_of(n)))
     if not cites:
-        case = Case(claim.text, (), Match("unsupported", "it cited a source that was never read", is_final=True))
+        case = Case(claim.text, (), _NEVER_READ)
     else:
         cites = _needed(claim.text, cites, evidence)
         case = _case(claim.text, cites, evidence)
@@ -176,7 +195,10 @@ def _misplaced_figure(claim: Claim, evidence: Evidence) -> str:
 
 
 def _other_source(claim: str, evidence: Evidence) -> int | None:
-    matches = [(match_claim(claim, [source.index]), source.number) for source in evidence.sources]
+    # Matching cannot tell whether the first word is a name, and like facts about another subject are no repair.
+    subject = content_terms(" ".join(claim.split()[:1]))[:2]
+    sources = [source for source in evidence.sources if source.index.vocabulary.issuperset(subject)]
+    matches = [(match_claim(claim, [source.index]), source.number) for source in sources]
     good = [(match.score, -number) for match, number in matches if match.verdict == "matched"]
     return -max(good)[1] if good and max(good)[0] >= _RECITING_SCORE else None
 

@@ -34,6 +34,10 @@ _OPPOSITES = [
         ("opened opens", "closed closes"),
         ("approved accepted allowed", "rejected refused banned"),
         ("before", "after"),
+        ("增长 增加 上升 上涨 提高", "下降 减少 下跌 降低"),
+        ("最大 最高 最多 高于", "最小 最低 最少 低于"),
+        ("вырос выросла выросло выросли", "снизился снизилась снизилось снизились упал упала упало упали"),
+        ("выше больше", "ниже меньше"),
     )
 ]
 _WORD = re.compile(r"[^\W\d_]+")
@@ -98,9 +102,14 @@ def _is_english(text: str) -> bool | None:
     return None if abs(english - other) < 2 else english > other
 
 
+def _possible_words(text: str) -> set[str]:
+    """Chinese has no spaces, so any two neighbouring characters may be a word."""
+    return {*_WORD.findall(text.lower()), *re.findall(r"(?=([\u4e00-\u9fff]{2}))", text)}
+
+
 def opposite_in(claim: str, sentence: str) -> str:
     """A word of the claim whose opposite stands in the sentence in its place, or ""."""
-    ours, theirs = set(_WORD.findall(claim.lower())), set(_WORD.findall(sentence.lower()))
+    ours, theirs = _possible_words(claim), _possible_words(sentence)
     for pair in _OPPOSITES:
         for one, other in (pair, pair[::-1]):
             if ours & one and theirs & other and not ours & other and not theirs & one:
