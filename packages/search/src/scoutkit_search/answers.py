@@ -1,7 +1,6 @@
 """Turns hits into an answer: written by a model where there is one, otherwise quoted."""
 
 import asyncio
-import re
 from dataclasses import dataclass, replace
 
 from scoutkit.api.chat import HOW_TO_GET_A_MODEL, ChatModel, prompt
@@ -11,6 +10,7 @@ from scoutkit.fetch.reader import Reader
 from scoutkit.lenient import one_line
 from scoutkit.passages import best_passages, bm25_scores, plain_text
 from scoutkit.run import Run
+from scoutkit_search.marks import without_footnotes
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit
@@ -22,7 +22,6 @@ _CHARS_A_PAGE = 1500
 _QUOTES = 6
 _QUOTE_CHARS = 700
 
-_MARK = re.compile(r"(?<!`)[\[【][1-9]\d{0,2}(?: ?[,，–-] ?\d{1,3})*[\]】]")
 _WRITER = (
     "Answer the question from the numbered results alone, in the language of the question. End each sentence with the "
     "number of the result it rests on, like [2]. Write no addresses. Say so if the results do not settle it. "
@@ -47,7 +46,7 @@ async def write_answer(
         _quotes_from(number, hit, query, reader if number <= pages else None, deadline, run)
         for number, hit in enumerate(found.hits, 1)
     )
-    quotes = [quote for quotes in by_hit for quote in quotes]
+    quotes = [replace(quote, text=without_footnotes(quote.text)) for quotes in by_hit for quote in quotes]
     why = f"No model is configured. {HOW_TO_GET_A_MODEL} for a written answer."
     if model:
         try:
@@ -84,13 +83,10 @@ async def _written(
     reply = await model.chat(messages, run, max_tokens=max_tokens)
     if not reply.text.strip():
         raise ApiError("the reply holds no text.", "transient")
-
-    def checked(mark: re.Match[str]) -> str:
-        return mark[0] if max(map(int, re.findall(r"\d+", mark[0]))) <= len(found.hits) else "[no such source]"
-
-    text = _MARK.sub(checked, reply.text.strip())
     cut_off = ["The answer was cut off at the output limit."] if reply.cut_off else []
-    return replace(found, text=text, usage=reply.usage, warnings=found.warnings + model.warnings + cut_off)
+    return replace(
+        found, text=reply.text.strip(), usage=reply.usage, warnings=found.warnings + model.warnings + cut_off
+    )
 
 
 def _extracts(query: Query, quotes: list[_Quote]) -> str:

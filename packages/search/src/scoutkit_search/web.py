@@ -20,6 +20,7 @@ from scoutkit.run import Run, digest
 from scoutkit_search.answers import write_answer
 from scoutkit_search.chain import Chain
 from scoutkit_search.lineup import Lineup
+from scoutkit_search.marks import with_known_marks
 from scoutkit_search.providers.base import Provider
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, restore_answer
@@ -116,4 +117,5 @@ def _with_cautions(answer: Answer) -> Answer:
     strays = [url for url in dict.fromkeys(URL.findall(answer.text)) if page_identity(url) not in known]
     if strays and not answer.is_extract:
         cautions.append(f"The answer names addresses that the search did not return: {', '.join(strays[:5])}")
-    return replace(answer, warnings=answer.warnings + cautions)
+    text = answer.text if answer.is_extract else with_known_marks(answer.text, len(answer.hits))
+    return replace(answer, text=text, warnings=answer.warnings + cautions)
