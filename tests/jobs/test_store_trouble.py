@@ -1,11 +1,14 @@
 import asyncio
 import signal
+import socket
 import sqlite3
 import time
 from contextlib import aclosing, closing
+from unittest.mock import patch
 
 import pytest
 
+from scoutkit.redis_cache import RedisCache
 from scoutkit_jobs.redis_store import RedisStore
 from scoutkit_jobs.store import StoreError
 from tests.support.clients import call_error, call_json, call_text, connect
@@ -94,14 +97,23 @@ async def test_a_redis_that_hangs_is_waited_for_once_and_used_again_when_it_is_b
     with Redis(tmp_path) as redis:
         async with aclosing(RedisStore(settings_for({"SCOUTKIT_REDIS_URL": redis.url}))) as store:
             redis._process.send_signal(signal.SIGSTOP)
-            began = time.monotonic()
-            for _ in range(10):
-                with pytest.raises(StoreError, match="no reply"):
-                    await store.recent(1)
-            assert time.monotonic() - began < 8
+            with patch.object(store._redis, "register_script", wraps=store._redis.register_script) as tries:
+                for _ in range(10):
+                    with pytest.raises(StoreError, match="no reply"):
+                        await store.recent(1)
+            assert tries.call_count == 1
             redis._process.send_signal(signal.SIGCONT)
             await asyncio.sleep(2.1)
             assert await store.recent(1) == []
+
+
+async def test_a_cache_that_does_not_reply_is_a_miss(settings_for, caplog):
+    needs_module("redis", "redis")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings = settings_for({"SCOUTKIT_REDIS_URL": f"redis://127.0.0.1:{silent.getsockname()[1]}"})
+        async with aclosing(RedisCache(settings)) as cache:
+            assert [await cache.get("ferry") for _ in range(3)] == [None] * 3
+    assert caplog.text.count("failed (no reply)") == 1
 
 
 def test_a_worker_that_cannot_start_does_not_say_that_it_works(tmp_path):

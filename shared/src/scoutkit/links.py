@@ -5,9 +5,13 @@ from urllib.parse import unquote, urlsplit
 
 MAX_URL_CHARS = 2000
 
+# Chinese and Japanese prose follows an address with no space. Such letters may be part of a path, but not after these.
+_ENDINGS = ("com", "org", "net", "cn", "jp", "htm", "html", "shtml", "pdf", "php", "aspx")
+_PROSE = "(?:{})[\u3040-\u30ff\u4e00-\u9fff]".format("|".join(rf"(?<=\.{ending})" for ending in _ENDINGS))
 # Brackets belong to an address only in pairs, and closing punctuation belongs to the sentence.
 URL = re.compile(
-    r"""https?://(?:[^\s<>"`()\[\]\\，。；：！？（）【】「」、“”]|\([^\s()]{0,200}\))+(?<![.,;:!?'*])""", re.IGNORECASE
+    rf"""https?://(?:(?!{_PROSE})[^\s<>"`()\[\]\\，。；：！？（）【】「」、“”]|\([^\s()]{{0,200}}\))+(?<![.,;:!?'*])""",
+    re.IGNORECASE,
 )
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|msclkid|spm|ref_src", re.IGNORECASE)
 

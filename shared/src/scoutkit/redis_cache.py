@@ -1,5 +1,6 @@
 """Redis: the connection, and the cache that replicas and workers share."""
 
+import asyncio
 import logging
 import time
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 PREFIX = "scoutkit:1"
 _TIMEOUT_S = 5
 _RETRY_PAUSE_S = 0.5
+_CACHE_WAIT_S = 2
 _REST_S = 5
 
 
@@ -65,8 +67,9 @@ class RedisCache:
         if time.monotonic() < self._away_until:
             return None
         try:
-            return await self._redis.execute_command(*words)  # type: ignore[no-untyped-call]
+            async with asyncio.timeout(_CACHE_WAIT_S):
+                return await self._redis.execute_command(*words)  # type: ignore[no-untyped-call]
         except (RedisError, OSError) as error:
             self._away_until = time.monotonic() + _REST_S
-            log.warning("The cache in Redis failed (%s). Going on without it.", error)
+            log.warning("The cache in Redis failed (%s). Going on without it.", str(error) or "no reply")
             return None
