@@ -1,6 +1,7 @@
 """Seeded fuzzing of the parsers written here: each gives a result or a `ScoutkitError`, never anything else."""
 
 import json
+import re
 from contextlib import suppress
 
 from hypothesis import given, settings
@@ -10,6 +11,8 @@ from scoutkit import AllowedRoots, Page, ScoutkitError
 from scoutkit.api.faults import embedded_failure, refusal
 from scoutkit.api.replies import read_reply
 from scoutkit.api.vendors import Vendor
+from scoutkit_research.checks.any_text import _cited_claims
+from scoutkit_research.checks.layout import as_bullets, spread_citations
 from scoutkit_research.checks.marks import find_claims, with_marks
 from scoutkit_research.checks.matching import match_claim
 from scoutkit_research.checks.review import clean_draft
@@ -32,6 +35,8 @@ PROSE = made_of(
     *'[ ] ( ) [1] [2,3] [1-99] [^a] [^a]: 【1】 ![ ]( ` ``` . 。 " “ ” # - | < > \\ ² ٣ ſix İ'.split(),  # noqa: SIM905
     *(" ", "\n", "\n\n", "1,234.5", "3.5 million", "1.2.3", "2019-20", "May", "not", "Ferry", "twenty-one", "Sources"),
     *("http://a.test/1", "https://[", "http://a:b"),
+    *("| a | b |\n|---|---|\n", "Source: ", "<sup>", "</sup>", "**", "• ", ":\n", "(Lee et al., 2021)"),
+    *("四千一百", "万", "亿", "零", "台", "〔1〕", "[1~3]", "参考文献", "—"),
 )
 KEYS = "choices message content tool_calls function name arguments id finish_reason error code detail text type".split()  # noqa: SIM905
 WORDS = made_of(
@@ -65,7 +70,11 @@ def test_paths(tmp_path_factory, text):
 def test_citations(text, page):
     evidence = Evidence("")
     source = evidence.add_page("http://a.test/1", Page("http://a.test/1", "http://a.test/1", "", page, ""))
-    cleaned = clean_draft(text, evidence)
+    cleaned = spread_citations(clean_draft(text, evidence))
+    assert set(re.findall(r"\[1\]", as_bullets(cleaned))) == set(re.findall(r"\[1\]", cleaned))
+    with suppress(ScoutkitError):
+        claims, addresses = _cited_claims(text)
+        assert all(number < len(addresses) for claim in claims for number in claim.cites)
     for claim in find_claims(cleaned):
         assert "[flag]" in with_marks(cleaned[claim.start : claim.end], (1,), "[flag]")
         assert match_claim(claim.text, [source.index]).verdict != "supported"
