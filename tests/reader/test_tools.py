@@ -63,9 +63,9 @@ async def test_bad_inputs_end_clearly_while_other_calls_are_answered():
 
 
 async def test_real_pages(site):
-    scores = []
+    scores, folder = [], shared_data("pages")
     async with search_server(site) as client:
-        for page in load_pages(shared_data("pages"))[::20]:
+        for page in load_pages(folder)[::20]:
             found = extract(page)
             if found.refresh_to or found.needs_scripts or found.wall:
                 continue  # reading it could call on its real host
@@ -78,9 +78,9 @@ async def test_real_pages(site):
 
 
 async def test_questions_find_their_paragraph_in_twelve_languages(site):
-    hits = []
+    hits, folder = [], shared_data("research", "xquad")
     async with search_server(site) as client:
-        for path in sorted(shared_data("research", "xquad").glob("*.jsonl")):
+        for path in sorted(folder.glob("*.jsonl")):
             text, questions = list(pages_of(path))[-1]
             url = site.add(text.encode(), f"/{path.stem}")
             for question, gold in questions[::10]:
