@@ -51,8 +51,8 @@ async def write(commission: Commission, evidence: Evidence, model: ChatModel, ru
     run.tell("Writing")
     room, max_tokens, text = _DOSSIER_CHARS, commission.max_tokens, ""
     continuations = 0
+    dossier = await asyncio.to_thread(_dossier, evidence, commission.query, room)
     while True:
-        dossier = await asyncio.to_thread(_dossier, evidence, commission.query, room)
         messages = prompt(f"{WRITER} Today is {run.started.date()}.", f"{quoted(dossier)}\n\n{commission.task}")
         messages += _continuation(text, room)
         try:
@@ -61,6 +61,7 @@ async def write(commission: Commission, evidence: Evidence, model: ChatModel, ru
             if error.fault == "overflow" and (len(dossier) > _SMALLEST_DOSSIER_CHARS or max_tokens > _FEWEST_TOKENS):
                 room = max(_SMALLEST_DOSSIER_CHARS, min(room, len(dossier)) // 2)
                 max_tokens = max(_FEWEST_TOKENS, max_tokens // 2)
+                dossier = await asyncio.to_thread(_dossier, evidence, commission.query, room)
                 continue
             if not text:
                 raise

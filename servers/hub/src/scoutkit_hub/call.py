@@ -104,7 +104,7 @@ def _typed(given: list[Json | tuple[str, str]], tool: Tool | None) -> Json:
         name, text = each
         schema: Any = properties.get(name, {"type": "string"})
         wants_text = any(option.get("type") == "string" for option in (schema, *schema.get("anyOf", ())))
-        arguments[name] = text if wants_text or parse_json(text) is None else parse_json(text)
+        arguments[name] = text if wants_text or (parsed := parse_json(text)) is None else parsed
     return arguments
 
 

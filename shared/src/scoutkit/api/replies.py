@@ -92,7 +92,7 @@ def _arguments(sent: Any) -> Json | None:
         if isinstance(sent, str):
             if not sent.strip():
                 return {}
-            sent = parse_json(sent) if parse_json(sent) is not None else find_json(sent) or False
+            sent = parsed if (parsed := parse_json(sent)) is not None else find_json(sent) or False
     return {} if sent is None else sent if isinstance(sent, dict) else None
 
 

@@ -59,15 +59,16 @@ class _Place:
 
 def match_claim(claim: str, sources: Sequence[SourceText]) -> Match:
     wanted = frozenset(wording.content_terms(claim))
-    places = _covering_places(wanted, numbers_in(claim), sources)
+    numbers, language = numbers_in(claim), wording.language_of(claim)
+    places = _covering_places(wanted, numbers, sources)
     found = wanted & frozenset().union(*(place.terms for place in places))
     coverage = len(found) / max(1, len(wanted))
     pairs = set(map(hash, pairwise(terms(claim))))
     score = (coverage + sum(any(pair in s.word_pairs for s in sources) for pair in pairs) / max(1, len(pairs))) / 2
     quote = one_line(" [...] ".join(place.sentence.lstrip("#>-* ") for place in places[:2]), MAX_QUOTE_CHARS)
-    comparable = any(wording.same_language(claim, source.plain) for source in sources)
+    comparable = any(language.may_be(source.language) for source in sources)
 
-    if absent := _absent_fact(claim, sources, comparable):
+    if absent := _absent_figure(numbers, sources) or (_absent_quotation(claim, sources) if comparable else ""):
         return Match("unsupported", absent, quote, score, is_final=True)
     if not comparable and score < _MATCHING_SCORE:
         return Match("unchecked", "the source is in another language", quote, score)
@@ -83,7 +84,7 @@ def match_claim(claim: str, sources: Sequence[SourceText]) -> Match:
 def bears_a_part(claim: str, source: SourceText, together: Sequence[SourceText]) -> bool:
     """Whether one of several cited sources adds something that the others lack, as far as words can tell."""
     whole, rest = match_claim(claim, together), match_claim(claim, [each for each in together if each is not source])
-    unreadable = not wording.same_language(claim, source.plain)
+    unreadable = not wording.language_of(claim).may_be(source.language)
     return (
         unreadable or (whole.verdict, whole.reason) != (rest.verdict, rest.reason) or whole.score > rest.score + _A_PART
     )
@@ -112,20 +113,23 @@ def _covering_places(wanted: frozenset[str], numbers: list[Number], sources: Seq
     return chosen
 
 
-def _absent_fact(claim: str, sources: Sequence[SourceText], comparable: bool) -> str:
-    for number in numbers_in(claim):
+def _absent_figure(numbers: list[Number], sources: Sequence[SourceText]) -> str:
+    for number in numbers:
         if not any(number.is_among(source.values) for source in sources):
             return f"the source does not give the figure {number.text}"
-    for quotation in wording.quotations_in(claim) if comparable else ():
+    return ""
+
+
+def _absent_quotation(claim: str, sources: Sequence[SourceText]) -> str:
+    for quotation in wording.quotations_in(claim):
         if not any(source.holds(quotation) for source in sources):
             return "the quotation is not in the source"
     return ""
 
 
 def _absent_detail(claim: str, sources: Sequence[SourceText]) -> str:
-    for number in spelled_numbers_in(claim):
-        if not any(number.is_among(source.values) for source in sources):
-            return f"the source does not give the figure {number.text}"
+    if absent := _absent_figure(spelled_numbers_in(claim), sources):
+        return absent
     for month in months_in(claim) & set(range(1, 13)):
         if not any(month in source.months for source in sources):
             return f"the source does not mention {MONTHS[month - 1]}"

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from scoutkit.passages import plain_text, terms
 from scoutkit_research.checks.numbers import months_in, values_in
 from scoutkit_research.checks.sentences import split_sentences
-from scoutkit_research.checks.wording import content_terms, skeleton
+from scoutkit_research.checks.wording import Language, content_terms, language_of, skeleton
 
 _FOOTNOTE_MARK = re.compile(r"(?:<sup>)?\[+\^?\d{1,3}\]+(?:</sup>)?")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
@@ -46,6 +46,10 @@ class SourceText:
     @cached_property
     def months(self) -> set[int]:
         return months_in(self.plain)
+
+    @cached_property
+    def language(self) -> Language:
+        return language_of(self.plain[:3000])
 
     @cached_property
     def _skeleton(self) -> tuple[str, list[int]]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from dataclasses import dataclass
 
 from scoutkit.passages import terms
 
@@ -78,7 +79,7 @@ def skeleton(text: str) -> str:
     return re.sub(r"(?!(?<=\d)[.,]\d)[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def main_script(text: str) -> str:
+def _main_script(text: str) -> str:
     scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text[:2000] if letter.isalpha())
     # One ideograph says about as much as three letters.
     return max(scripts, key=lambda script: scripts[script] * (3 if script == "CJK" else 1), default="")
@@ -88,12 +89,19 @@ def _singular(term: str) -> str:
     return term[:-1] if len(term) > 3 and term.endswith("s") else term
 
 
-def same_language(claim: str, source: str) -> bool:
+@dataclass(frozen=True)
+class Language:
     """A rough guess, but enough to know when comparing words would be meaningless."""
-    if main_script(claim) != main_script(source):
-        return False
-    claim_is_english, source_is_english = _is_english(claim), _is_english(source[:3000])
-    return None in (claim_is_english, source_is_english) or claim_is_english == source_is_english
+
+    script: str
+    is_english: bool | None
+
+    def may_be(self, other: "Language") -> bool:
+        return self.script == other.script and {self.is_english, other.is_english} != {True, False}
+
+
+def language_of(text: str) -> Language:
+    return Language(_main_script(text), _is_english(text))
 
 
 def _is_english(text: str) -> bool | None:
