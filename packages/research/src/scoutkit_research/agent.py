@@ -7,7 +7,7 @@ from scoutkit.api.replies import ChatReply
 from scoutkit.errors import ApiError
 from scoutkit.lenient import Json, one_line
 from scoutkit_research.agent_tools import PAGE_CHARS, TOOLS, Toolbox, quoted
-from scoutkit_research.fieldwork import Fieldwork
+from scoutkit_research.fieldwork import OUT_OF_TOKENS, Fieldwork
 from scoutkit_research.request import Request
 
 IDLE_TURNS_BEFORE_STOP = 3
@@ -50,7 +50,7 @@ class Agent:
         idle_turns, nudged = 0, False
         while self.turns_used < self._request.max_turns:
             if self._work.run.spend.tokens >= self._token_budget:
-                return "The token budget (RESEARCH_MAX_TOKENS) ran out."
+                return OUT_OF_TOKENS
             self._work.run.tell(f"Turn {self.turns_used + 1} of at most {self._request.max_turns}")
             known = self._amount_known()
             reply = await self._next_reply()

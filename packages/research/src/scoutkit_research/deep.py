@@ -13,7 +13,7 @@ from scoutkit.links import page_identity
 from scoutkit.run import Run
 from scoutkit_research.checks.review import Review, review, without_citations
 from scoutkit_research.digest import digest_of
-from scoutkit_research.fieldwork import Fieldwork
+from scoutkit_research.fieldwork import OUT_OF_TIME, Fieldwork
 from scoutkit_research.planning import MAX_SUB_QUERIES, follow_ups, plan, stock_queries
 from scoutkit_research.report import Report, appendix, report_of
 from scoutkit_research.writer import Commission, write
@@ -52,7 +52,7 @@ class DeepSearch:
                 await self._gather()
                 written = await self._written() if evidence.sources else None
         except TimeoutError:
-            evidence.add_gap("The deadline (RESEARCH_TIMEOUT_S) was reached.")
+            evidence.add_gap(OUT_OF_TIME)
             self._warnings.append("The answer is incomplete: time ran out, so it is a digest.")
             self._work.settle_for_snippets()
         if not evidence.sources:
@@ -135,9 +135,7 @@ class DeepSearch:
         model, evidence = self._web.model, self._work.evidence
         if model is None:
             return None
-        task = _TASK.format(question=self._query.text) + (
-            f" The user is in {self._query.place}." if self._query.place else ""
-        )
+        task = _TASK.format(question=self._query.text) + self._query.place_remark
         try:
             commission = Commission(task, self._passage_query(), self._web.settings.deepseek_max_output)
             draft = await write(commission, evidence, model, self._run)

@@ -17,6 +17,9 @@ from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
 from scoutkit_search.web import Web
 
+OUT_OF_TIME = "The deadline (RESEARCH_TIMEOUT_S) was reached."
+OUT_OF_TOKENS = "The token budget (RESEARCH_MAX_TOKENS) ran out."
+
 _SNIPPETS_KEPT = 5
 
 

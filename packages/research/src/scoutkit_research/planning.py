@@ -25,8 +25,7 @@ FOLLOWER = (
 
 
 async def plan(query: Query, model: ChatModel, run: Run) -> list[str]:
-    place = f" The user is in {query.place}." if query.place else ""
-    messages = prompt(f"{PLANNER} Today is {run.started.date()}.{place}", query.text)
+    messages = prompt(f"{PLANNER} Today is {run.started.date()}.{query.place_remark}", query.text)
     for _ in range(2):
         reply = await model.chat(messages, run, max_tokens=_PLAN_TOKENS)
         if queries := read_queries(reply.text):

@@ -13,7 +13,7 @@ from scoutkit_research.agent import Agent
 from scoutkit_research.checks.review import Review, review
 from scoutkit_research.digest import digest_of
 from scoutkit_research.explorer import explore
-from scoutkit_research.fieldwork import Fieldwork
+from scoutkit_research.fieldwork import OUT_OF_TIME, OUT_OF_TOKENS, Fieldwork
 from scoutkit_research.report import Report, report_of
 from scoutkit_research.request import Request
 from scoutkit_research.saving import save_report
@@ -28,7 +28,6 @@ _GATHERING_SHARE = 0.7
 _WRITING_SHARE = 0.92
 _REPORT_TOKENS = 16_000
 _LEADS_READ_FOR_THE_MODEL = 5
-_OUT_OF_TIME = "The deadline (RESEARCH_TIMEOUT_S) was reached."
 
 _LENGTH = "Aim at 2,000 to 5,000 words if the sources bear that much; never pad."
 _SHAPES = {
@@ -106,7 +105,7 @@ class Research:
                 elif not self._evidence.sources and not self._work.queries:
                     await explore(self._request.topic, self._work)
         except TimeoutError:
-            self._stops.append(_OUT_OF_TIME)
+            self._stops.append(OUT_OF_TIME)
             self._work.settle_for_snippets()
 
     async def _let_model_gather(self, model: ChatModel) -> None:
@@ -129,7 +128,7 @@ class Research:
     async def _write(self, model: ChatModel) -> Review | None:
         request = self._request
         if self._run.spend.tokens >= self._web.settings.research_max_tokens:
-            self._stops.append("The token budget (RESEARCH_MAX_TOKENS) ran out.")
+            self._stops.append(OUT_OF_TOKENS)
             return None
         task = f"Topic: {request.topic}\n\n{_SHAPES[request.format]} {request.language_rule}\n\n{self._guidance}"
         commission = Commission(task.strip(), self._query(), _REPORT_TOKENS)
@@ -137,7 +136,7 @@ class Research:
             async with self._until(_WRITING_SHARE):
                 draft = await write(commission, self._evidence, model, self._run)
         except (ApiError, TimeoutError) as error:
-            why = f"{model.vendor.name}: {error}" if isinstance(error, ApiError) else _OUT_OF_TIME
+            why = f"{model.vendor.name}: {error}" if isinstance(error, ApiError) else OUT_OF_TIME
             self._stops += ["The report could not be written.", why]
             return None
         result = await self._review(draft.text, model)

@@ -77,9 +77,10 @@ async def _quotes_from(
 async def _written(
     found: Answer, query: Query, quotes: list[_Quote], model: ChatModel, max_tokens: int, run: Run
 ) -> Answer:
-    place = f" The user is in {query.place}." if query.place else ""
     results = "\n\n".join(f"[{q.number}] {q.hit.title} {q.hit.published}\n{q.text}" for q in quotes)
-    messages = prompt(f"{_WRITER} Today is {run.started.date()}.{place}", f"{results}\n\nQuestion: {query.text}")
+    messages = prompt(
+        f"{_WRITER} Today is {run.started.date()}.{query.place_remark}", f"{results}\n\nQuestion: {query.text}"
+    )
     reply = await model.chat(messages, run, max_tokens=max_tokens)
     if not reply.text.strip():
         raise ApiError("the reply holds no text.", "transient")

@@ -39,6 +39,11 @@ class Query:
     def is_filtered(self) -> bool:
         return bool(self.recency or self.sites)
 
+    @property
+    def place_remark(self) -> str:
+        """A sentence to append to a prompt, or ""."""
+        return f" The user is in {self.place}." if self.place else ""
+
     def echo(self) -> dict[str, object]:
         """How a result names what was asked."""
         return {"query": self.text, "location": asdict(self.place) if self.place else None}

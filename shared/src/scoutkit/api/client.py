@@ -1,4 +1,4 @@
-"""JSON over HTTP to a vendor, with the project's one retry policy."""
+"""JSON over HTTP to a vendor, with the one retry policy of all API calls."""
 
 import asyncio
 import json

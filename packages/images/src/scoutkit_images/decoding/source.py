@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from scoutkit_images.geometry import Region, Size
+from scoutkit_images.geometry import Region, Size, whole
 
 if TYPE_CHECKING:  # The SVG child shares this module, and starts faster without Pillow.
     from PIL import Image
@@ -51,4 +51,4 @@ class Source(ABC):
 
     def preview(self, size: Size) -> Pixels:
         """The whole picture, small, by the cheapest means."""
-        return self.pixels(Region(0, 0, *self.size), size)
+        return self.pixels(whole(self.size), size)

@@ -13,7 +13,7 @@ from scoutkit.paths import AllowedRoots
 from scoutkit_images.children import PYTHON_MODULE, run_child
 from scoutkit_images.decoding.colour import finish
 from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
-from scoutkit_images.geometry import Region, Size
+from scoutkit_images.geometry import Region, Size, whole
 from scoutkit_images.limits import MAX_SOURCE_SIDE
 from scoutkit_images.svg.document import MAX_SVG_BYTES, declared_size, root_attributes, svg_text
 from scoutkit_images.workers import Workers
@@ -42,7 +42,7 @@ class Drawing(Source):
         return self._draw(region, size, DRAW_SECONDS)
 
     def preview(self, size: Size) -> Pixels:
-        return self._draw(Region(0, 0, *self.size), size, _PREVIEW_SECONDS)
+        return self._draw(whole(self.size), size, _PREVIEW_SECONDS)
 
     def _draw(self, region: Region, size: Size, seconds: int) -> Pixels:
         reply, image = self._run((self.size, region, size), seconds)

@@ -87,8 +87,7 @@ class DeepSeekSearch(Provider):
 
 def _instructions(query: Query, today: date) -> str:
     # Said in the system prompt because gateways refuse the `latest_reminder` role.
-    place = f" The user is in {query.place}." if query.place else ""
-    return f"{SEARCH_FIRST} Today is {today.isoformat()}.{place}"
+    return f"{SEARCH_FIRST} Today is {today.isoformat()}.{query.place_remark}"
 
 
 def _hits_of(message: Json) -> list[Hit]:

@@ -1,5 +1,6 @@
 """Search providers and the model, tried with calls that cost nothing."""
 
+from scoutkit.api.chat import HOW_TO_GET_A_MODEL
 from scoutkit.config import Settings
 from scoutkit.lenient import Json
 from scoutkit_hub.checkup.finding import Finding
@@ -22,8 +23,7 @@ async def check_keys(settings: Settings) -> list[Finding]:
     if "provider" in model:
         findings.append(_tried(f"Model {model['model']} at {model['provider']}", model))
     else:
-        advice = "Set OPENROUTER_API_KEY, DEEPSEEK_API_KEY, MIMO_API_KEY or LLM_BASE_URL."
-        findings.append(Finding("warning", f"{model['error']} {advice}"))
+        findings.append(Finding("warning", f"{model['error']} {HOW_TO_GET_A_MODEL}."))
     if settings.llm_api_key and not settings.llm_base_url:
         findings.append(Finding("warning", "LLM_API_KEY is not used without LLM_BASE_URL. Set that too."))
     return findings + [Finding("warning", warning) for warning in report["warnings"]]
