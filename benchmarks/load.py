@@ -13,7 +13,7 @@ from PIL import Image
 
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
-from scoutkit.lenient import parse_json, text_at
+from scoutkit.loose_json import parse_json, text_at
 from tests.standins import World
 from tests.support.library import Document
 from tests.support.loopback import RESET, Reply

@@ -12,7 +12,7 @@ from statistics import mean
 from unittest.mock import patch
 
 from benchmarks.tables import print_table
-from scoutkit import passages
+from scoutkit.text import passages
 from scoutkit.fetch.excerpts import cut_excerpt
 from scoutkit.fetch.page import Page
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from scoutkit import AllowedRoots, Page, ScoutkitError
 from scoutkit.api.faults import embedded_failure, refusal
-from scoutkit.api.replies import read_reply
 from scoutkit.api.vendors import Vendor
-from scoutkit_research.checks.any_text import _cited_claims
+from scoutkit.models.replies import read_reply
+from scoutkit_research.checks.check_text import _cited_claims
 from scoutkit_research.checks.layout import as_bullets, spread_citations
 from scoutkit_research.checks.marks import find_claims, with_marks
 from scoutkit_research.checks.matching import match_claim

@@ -14,9 +14,9 @@ from benchmarks.reader.pages import FOLDS, KINDS, load_pages, word_f1, words_of
 from benchmarks.reader.speed import extract
 from benchmarks.reader.train import prepare_all, train
 from benchmarks.tables import print_table
-from scoutkit.extract.collector import collection_paused
-from scoutkit.extract.content import model
-from scoutkit.passages import plain_text
+from scoutkit.documents.content import model
+from scoutkit.documents.gc_pause import collection_paused
+from scoutkit.text.passages import plain_text
 
 
 def cross_extract(pages):

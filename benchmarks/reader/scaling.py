@@ -5,7 +5,7 @@ from statistics import median
 
 from benchmarks.reader.speed import timed
 from benchmarks.tables import print_table
-from scoutkit.extract.document import extract_text
+from scoutkit.documents.document import extract_text
 
 SHAPES = {
     "linked paragraphs": (

@@ -5,7 +5,7 @@ from statistics import mean
 
 from benchmarks.reader.pages import load_pages
 from benchmarks.tables import print_table
-from scoutkit.extract.document import extract_text
+from scoutkit.documents.document import extract_text
 
 
 def extract(page):

@@ -14,14 +14,14 @@ import numpy as np
 
 from benchmarks.reader.labels import label_blocks
 from benchmarks.reader.pages import LabelledPage, load_pages
-from scoutkit.extract.collector import collection_paused
-from scoutkit.extract.content.features import describe_blocks
-from scoutkit.extract.content.forest import LEAF_UNIT
-from scoutkit.extract.content.layout import Layout
-from scoutkit.extract.content.model import MODEL_FILE
-from scoutkit.extract.content.vocabulary import Vocabulary, name_words, opening_words
-from scoutkit.extract.html.linked_data import linked_items
-from scoutkit.extract.html.parser import parse_html
+from scoutkit.documents.content.features import describe_blocks
+from scoutkit.documents.content.forest import LEAF_UNIT
+from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.model import MODEL_FILE
+from scoutkit.documents.content.vocabulary import Vocabulary, name_words, opening_words
+from scoutkit.documents.gc_pause import collection_paused
+from scoutkit.documents.html.linked_data import linked_items
+from scoutkit.documents.html.parser import parse_html
 
 VOCABULARY_GROUPS = 5
 SURELY_SAMPLED_WEIGHT = 2

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from scoutkit.links import URL
+from scoutkit.text.links import URL
 from tests.standins import World
 from tests.support.clients import connect
 from tests.support.loopback import free_port

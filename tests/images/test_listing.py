@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from scoutkit.errors import InputError
-from scoutkit_images.listing.spellings import parse_bytes, parse_moment
+from scoutkit_images.listing.parse_filters import parse_bytes, parse_moment
 from tests.images.pictures import acceptable, difference, scene
 
 

@@ -44,9 +44,9 @@ class Workshop:
             step.spend.searches += 1
             return {"receipt": self.paid[job.arguments["topic"]]}
 
-        first = await run.once("step", pay)
+        first = await run.recorded_step("step", pay)
         run.show_findings("so far")
-        run.tell("halfway")
+        run.progress("halfway")
         self.at_gate += 1
         try:
             await self.gate.wait()
@@ -55,7 +55,7 @@ class Workshop:
         if job.arguments["topic"] == "doomed":
             raise UpstreamError("It went wrong.")
         return {
-            "receipts": [first["receipt"], (await run.once("step", pay))["receipt"]],
+            "receipts": [first["receipt"], (await run.recorded_step("step", pay))["receipt"]],
             "searches": run.spend.searches,
         }
 

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from scoutkit.documents import pdf as pdf_module
 from scoutkit.errors import UpstreamError
-from scoutkit.extract import pdf as pdf_module
 from tests.reader.documents import PROSE, article, locked_pdf, pdf
 
 SAMPLES = {

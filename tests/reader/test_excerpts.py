@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scoutkit.errors import InputError
 from scoutkit.fetch.excerpts import cut_excerpt
 from scoutkit.fetch.page import Page
-from scoutkit.passages import best_passages, bm25_scores, plain_text, terms
+from scoutkit.text.passages import best_passages, bm25_scores, plain_text, terms
 from tests.reader.documents import PROSE
 
 FILLER = "\n\n".join([f"{PROSE} {PROSE}"] * 20)

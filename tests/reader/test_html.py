@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoutkit.extract.collector import collection_paused
-from scoutkit.extract.content.forest import LEAF_UNIT, Forest
-from scoutkit.extract.content.layout import Layout
-from scoutkit.extract.content.selection import choose
-from scoutkit.extract.content.speakers import restore_speakers
-from scoutkit.extract.document import extract_text
-from scoutkit.extract.html.parser import parse_html
-from scoutkit.passages import plain_text
+from scoutkit.documents.content.forest import LEAF_UNIT, Forest
+from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.selection import choose
+from scoutkit.documents.content.speakers import restore_speakers
+from scoutkit.documents.document import extract_text
+from scoutkit.documents.gc_pause import collection_paused
+from scoutkit.documents.html.parser import parse_html
+from scoutkit.text.passages import plain_text
 from tests.reader.documents import PROSE, article
 
 

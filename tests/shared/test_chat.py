@@ -2,10 +2,10 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
-from scoutkit.api.chat import choose_model, prompt
 from scoutkit.api.client import ApiClient
-from scoutkit.api.replies import read_reply
 from scoutkit.errors import ApiError
+from scoutkit.models.chat import choose_model, prompt
+from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
 from tests.support.loopback import Loopback, Reply
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scoutkit.links import URL
+from scoutkit.text.links import URL
 
 
 @pytest.mark.parametrize(

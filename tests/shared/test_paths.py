@@ -4,8 +4,8 @@ import unicodedata
 import pytest
 
 from scoutkit.errors import ConfigError, InputError, RefusedError
-from scoutkit.pasted import path_forms
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.forms import path_forms
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links and shell escapes")
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from scoutkit.environment import load_settings
     from scoutkit.fetch.page import Excerpt, Page
     from scoutkit.fetch.reader import Reader
-    from scoutkit.paths import AllowedRoots
+    from scoutkit.paths.allowed import AllowedRoots
 else:
     __getattr__ = lazy_exports(
         __name__,
@@ -21,7 +21,7 @@ else:
             "environment": ["load_settings"],
             "fetch.page": ["Excerpt", "Page"],
             "fetch.reader": ["Reader"],
-            "paths": ["AllowedRoots"],
+            "paths.allowed": ["AllowedRoots"],
         },
     )
 

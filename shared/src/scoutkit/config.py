@@ -65,7 +65,7 @@ Address = Annotated[str, AfterValidator(_check_address)]
 Key = Annotated[SecretStr, AfterValidator(_check_key)]
 Folder = Annotated[Path, AfterValidator(_expand_home)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_list)]
-OnlyOneEnables = Annotated[bool, BeforeValidator(_is_one)]
+OnIfOne = Annotated[bool, BeforeValidator(_is_one)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0)]
 NO_KEY = SecretStr("")
@@ -120,7 +120,7 @@ class Settings(BaseSettings):
 
     mcp_fetch_timeout_s: Seconds = Field(20, description="Deadline of one page download, redirects included.")
     mcp_fetch_max_chars: Count = Field(20_000, description="Default length of a `fetch_page` part.")
-    mcp_fetch_allow_private: OnlyOneEnables = Field(False, description="`1` lets pages be read from private addresses.")
+    mcp_fetch_allow_private: OnIfOne = Field(False, description="`1` lets pages be read from private addresses.")
     mcp_fetch_allow_hosts: Names = Field((), description="Private hosts that may be read: `host` or `host:port`.")
     scoutkit_browser: str = Field("", description="Chromium or Chrome program for the `browser` extra, if not found.")
 
@@ -146,7 +146,7 @@ class Settings(BaseSettings):
     scoutkit_redis_url: Annotated[SecretStr, AfterValidator(_check_redis_address)] = Field(
         NO_KEY, description="Redis for shared jobs and cache; needs the `redis` extra."
     )
-    debug: OnlyOneEnables = Field(False, description="`1` logs more.")
+    debug: OnIfOne = Field(False, description="`1` logs more.")
 
     http_proxy: SecretStr = Field(NO_KEY, description="Proxy for http addresses.")
     https_proxy: SecretStr = Field(NO_KEY, description="Proxy for https addresses.")

@@ -11,7 +11,7 @@ from pydantic import SecretStr, ValidationError
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError, InputError
-from scoutkit.textfiles import read_text_file
+from scoutkit.text.files import read_text_file
 
 _UNEXPANDED = re.compile(r"\$\{.*\}|\{env:.*\}")
 _QUOTE_PAIRS = ('""', "''", "“”", "‘’")

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from scoutkit.errors import ScoutkitError, pack_error, unpack_error
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Run:
     def elapsed_s(self) -> float:
         return round((datetime.now().astimezone() - self.started).total_seconds(), 1)
 
-    def tell(self, message: str) -> None:
+    def progress(self, message: str) -> None:
         if self._on_progress:
             self._on_progress(message)
 
@@ -67,7 +67,7 @@ class Run:
         if self._on_findings:
             self._on_findings(findings)
 
-    async def once(self, request: Any, work: Callable[["Run"], Awaitable[Json]]) -> Json:
+    async def recorded_step(self, request: Any, work: Callable[["Run"], Awaitable[Json]]) -> Json:
         """Do `work`, or give what it gave before the restart. Failures replay too, so the run takes the same path."""
         if self._journal is None:
             return await work(self)

@@ -12,7 +12,7 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from scoutkit.pasted import printable
+from scoutkit.paths.forms import printable
 from scoutkit_images.decoding.colour import profile_name
 from scoutkit_images.decoding.raster import Raster
 from scoutkit_images.decoding.source import Source

@@ -11,8 +11,8 @@ from typing import Self
 from scoutkit.concurrency import gather
 from scoutkit.config import Settings
 from scoutkit.errors import InputError
-from scoutkit.pasted import printable
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.forms import printable
 from scoutkit_images.decoding.opening import Opener
 from scoutkit_images.encoding import encode
 from scoutkit_images.formats import Formats

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from scoutkit.errors import ScoutkitError, pack_error
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit.run import Run
 from scoutkit_jobs.job import PROGRESS_KEPT, Job, Result
 from scoutkit_jobs.store import Store, StoreError, pack_entry, unpack_entry

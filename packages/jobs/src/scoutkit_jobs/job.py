@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit.run import digest
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError, InputError
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit.run import digest
 from scoutkit_jobs.execution import Execution, Perform, note_store_trouble
 from scoutkit_jobs.job import Job, Lane
@@ -32,7 +32,7 @@ class JobRunner:
         self._settings = settings
         self._perform = perform
         self._setup = _setup_of(settings)
-        self._store, self._queue = _open_backend(settings, self._see_through)
+        self._store, self._queue = _open_backend(settings, self._run_to_end)
         self._lanes: dict[Lane, AbstractAsyncContextManager[object]] = {
             "long": asyncio.Semaphore(settings.scoutkit_max_jobs),
             "batch": asyncio.Semaphore(settings.scoutkit_batch_jobs),
@@ -143,7 +143,7 @@ class JobRunner:
         log.info("working", extra={"fields": {"concurrency": concurrency}})
         await self._queue.work(concurrency)
 
-    async def _see_through(self, job_id: str) -> None:
+    async def _run_to_end(self, job_id: str) -> None:
         while (job := await self._store.get(job_id)) and not job.is_finished:
             if finished := self._unstored.pop(job_id, None):  # Redis was away at the end
                 await self._store.keep(finished, changed=True)

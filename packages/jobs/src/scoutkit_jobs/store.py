@@ -5,7 +5,7 @@ import zlib
 from typing import Literal, Protocol
 
 from scoutkit.errors import ScoutkitError
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit_jobs.job import Job
 
 KEEP_LISTED_S = 30 * 86_400

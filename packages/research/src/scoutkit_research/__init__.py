@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scoutkit.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from scoutkit_research.checks.tally import Check
+    from scoutkit_research.checks.verdicts import Check
     from scoutkit_research.report import Report
     from scoutkit_research.researcher import Researcher
 else:

@@ -2,10 +2,11 @@
 
 import json
 
-from scoutkit.api.chat import ChatModel, prompt
-from scoutkit.api.replies import ChatReply
 from scoutkit.errors import ApiError
-from scoutkit.lenient import Json, one_line
+from scoutkit.loose_json import Json
+from scoutkit.models.chat import ChatModel, prompt
+from scoutkit.models.replies import ChatReply
+from scoutkit.text.lines import one_line
 from scoutkit_research.agent_tools import PAGE_CHARS, TOOLS, Toolbox, quoted
 from scoutkit_research.fieldwork import OUT_OF_TOKENS, Fieldwork
 from scoutkit_research.request import Request
@@ -51,7 +52,7 @@ class Agent:
         while self.turns_used < self._request.max_turns:
             if self._work.run.spend.tokens >= self._token_budget:
                 return OUT_OF_TOKENS
-            self._work.run.tell(f"Turn {self.turns_used + 1} of at most {self._request.max_turns}")
+            self._work.run.progress(f"Turn {self.turns_used + 1} of at most {self._request.max_turns}")
             known = self._amount_known()
             reply = await self._next_reply()
             self.turns_used += 1
@@ -92,7 +93,7 @@ class Agent:
 
     def _shrink(self) -> bool:
         """False if the request cannot be made any smaller."""
-        self._work.run.tell("The model's context is full; condensing")
+        self._work.run.progress("The model's context is full; condensing")
         room = (_size(self._history) - _size(self._opening)) // 2
         if room >= _FEWEST_PAGE_CHARS:
             self._too_long = _size(self._history)

@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from scoutkit.api.replies import ToolCall
 from scoutkit.concurrency import gather
 from scoutkit.errors import ScoutkitError
-from scoutkit.lenient import Json, number_at, one_line
 from scoutkit.limits import clamp
-from scoutkit.passages import best_passages
+from scoutkit.loose_json import Json, number_at
+from scoutkit.models.replies import ToolCall
+from scoutkit.text.lines import one_line
+from scoutkit.text.passages import best_passages
 from scoutkit_research.evidence import Source
 from scoutkit_research.fieldwork import Fieldwork
 from scoutkit_research.notes import CONFIDENCES, take_note
@@ -142,7 +143,7 @@ class Toolbox:
             note = await asyncio.to_thread(take_note, evidence, topic, finding, address, quote, confidence)
         except ScoutkitError as error:
             return f"Error: not saved. {error}"
-        self._work.run.tell(f'Note {len(evidence.notes)} from [{note.source}]: "{one_line(note.quote, 160)}"')
+        self._work.run.progress(f'Note {len(evidence.notes)} from [{note.source}]: "{one_line(note.quote, 160)}"')
         self._work.show_findings()
         return f"Saved as note {len(evidence.notes)}."
 

@@ -5,12 +5,13 @@ import re
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from scoutkit.api.chat import HOW_TO_GET_A_MODEL
 from scoutkit.concurrency import gather
 from scoutkit.errors import ApiError, ScoutkitError
-from scoutkit.lenient import Json, one_line
-from scoutkit.links import page_identity
+from scoutkit.loose_json import Json
+from scoutkit.models.chat import HOW_TO_GET_A_MODEL
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
+from scoutkit.text.links import page_identity
 from scoutkit_research.checks.review import Review, review, without_citations
 from scoutkit_research.digest import digest_of
 from scoutkit_research.fieldwork import OUT_OF_TIME, Fieldwork
@@ -84,7 +85,7 @@ class DeepSearch:
         if not self._web.model:
             self._warnings.append(f"No model is configured. {HOW_TO_GET_A_MODEL} for a planned, written answer.")
             return []
-        self._run.tell("Planning")
+        self._run.progress("Planning")
         try:
             return await plan(self._query, self._web.model, self._run)
         except ApiError as error:
@@ -118,7 +119,7 @@ class DeepSearch:
         await self._work.read_all([*self._work.evidence.user_addresses.values(), *urls[:wanted]])
 
     async def _branch(self, text: str) -> tuple[Answer | ScoutkitError, Answer | ScoutkitError | None]:
-        self._run.tell(f"Searching: {one_line(text, 120)}")
+        self._run.progress(f"Searching: {one_line(text, 120)}")
         answer = await self._ask(text)
         answered_by_mimo = isinstance(answer, Answer) and answer.backend == "mimo"
         enrich = self._enrich_mimo and self._web.settings.mimo_api_key and not answered_by_mimo

@@ -3,7 +3,7 @@
 from scoutkit_research.checks.conflicts import find_disagreements
 from scoutkit_research.checks.review import Citation, Review
 from scoutkit_research.checks.sentences import split_sentences
-from scoutkit_research.checks.tally import Check
+from scoutkit_research.checks.verdicts import Check
 from scoutkit_research.evidence import Evidence, Note, as_text
 from scoutkit_research.notes import extract_note
 

@@ -4,9 +4,9 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from scoutkit.lenient import one_line
-from scoutkit.links import URL
-from scoutkit.passages import bm25_scores
+from scoutkit.text.lines import one_line
+from scoutkit.text.links import URL
+from scoutkit.text.passages import bm25_scores
 from scoutkit_research.checks.numbers import MONTHS
 from scoutkit_research.checks.wording import content_terms
 from scoutkit_research.evidence import Source

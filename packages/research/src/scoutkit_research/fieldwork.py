@@ -8,9 +8,9 @@ from dataclasses import replace
 from scoutkit.concurrency import gather
 from scoutkit.errors import RefusedError, ScoutkitError, UpstreamError
 from scoutkit.fetch.page import Page
-from scoutkit.lenient import one_line
-from scoutkit.links import page_identity
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
+from scoutkit.text.links import page_identity
 from scoutkit_research.evidence import Evidence, Source, as_text
 from scoutkit_search import Hit
 from scoutkit_search.pages import read_page
@@ -33,7 +33,7 @@ class Fieldwork:
 
     async def search(self, text: str, max_results: int = 10, *, thorough: bool = False) -> list[Hit] | ScoutkitError:
         """The outcome, to be passed to `file_search`."""
-        self.run.tell(f"Searching: {one_line(text, 120)}")
+        self.run.progress(f"Searching: {one_line(text, 120)}")
         try:
             query = replace(Query.parse(text), max_results=max_results, thorough=thorough)
             return (await self.web.find(query, self.run)).hits
@@ -73,7 +73,7 @@ class Fieldwork:
         address = self.evidence.known_address(url)
         if isinstance(outcome, Page):
             source = await asyncio.to_thread(self.evidence.add_page, address, outcome)
-            self.run.tell(f"Read [{source.number}] {source.title} - {source.url}")
+            self.run.progress(f"Read [{source.number}] {source.title} - {source.url}")
             self.show_findings()
             return source
         if isinstance(outcome, ScoutkitError) and address:

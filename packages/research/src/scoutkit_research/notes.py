@@ -1,9 +1,9 @@
 """Taking notes. Each carries a quote that code has found in the stored page."""
 
 from scoutkit.errors import InputError
-from scoutkit.lenient import one_line
-from scoutkit.links import page_identity
-from scoutkit.passages import best_passages, bm25_scores
+from scoutkit.text.lines import one_line
+from scoutkit.text.links import page_identity
+from scoutkit.text.passages import best_passages, bm25_scores
 from scoutkit_research.checks.matching import MAX_QUOTE_CHARS, match_claim
 from scoutkit_research.checks.review import without_citations
 from scoutkit_research.checks.source_text import SourceText

@@ -1,9 +1,10 @@
 """The sub-queries of a deep search."""
 
-from scoutkit.api.chat import ChatModel, prompt
 from scoutkit.errors import ApiError
-from scoutkit.lenient import Json, find_json, one_line, text_at
+from scoutkit.loose_json import Json, find_json, text_at
+from scoutkit.models.chat import ChatModel, prompt
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
 from scoutkit_research.agent_tools import quoted
 from scoutkit_search.providers.base import is_chinese
 from scoutkit_search.query import Query

@@ -3,10 +3,11 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from scoutkit.lenient import Json, one_line
+from scoutkit.loose_json import Json
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
 from scoutkit_research.checks.review import Citation, Review
-from scoutkit_research.checks.tally import PASSING, Check, count_verdicts
+from scoutkit_research.checks.verdicts import PASSING, Check, count_verdicts
 from scoutkit_research.evidence import Evidence, Note, Source, as_text
 from scoutkit_research.request import Format
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from scoutkit.errors import InputError
-from scoutkit.lenient import one_line
 from scoutkit.limits import MAX_TURNS, checked_text
+from scoutkit.text.lines import one_line
 
 Format = Literal["markdown", "json", "bullet"]
 DEFAULT_TURNS = 15

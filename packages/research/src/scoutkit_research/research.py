@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from scoutkit.api.chat import HOW_TO_GET_A_MODEL, ChatModel
 from scoutkit.errors import ApiError, UpstreamError
+from scoutkit.models.chat import HOW_TO_GET_A_MODEL, ChatModel
 from scoutkit.run import Run
 from scoutkit_research.agent import Agent
 from scoutkit_research.checks.review import Review, review

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit.run import Run
-from scoutkit_research.checks.any_text import check_text
-from scoutkit_research.checks.tally import Check
+from scoutkit_research.checks.check_text import check_text
+from scoutkit_research.checks.verdicts import Check
 from scoutkit_research.deep import DeepSearch
 from scoutkit_research.report import Report
 from scoutkit_research.request import DEFAULT_TURNS, Format, Request

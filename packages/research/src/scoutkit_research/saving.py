@@ -8,7 +8,7 @@ from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit.run import Run
 from scoutkit_research.report import FORMAT_VERSION, Report
 
@@ -23,7 +23,7 @@ async def save_report(report: Report, home: Path, run: Run) -> None:
         return {"name": await asyncio.to_thread(_new_folder, home / "reports", name)}
 
     try:
-        report.saved_to = home.absolute() / "reports" / (await run.once("folder", reserve))["name"]
+        report.saved_to = home.absolute() / "reports" / (await run.recorded_step("folder", reserve))["name"]
         await asyncio.to_thread(_write_files, report, report.saved_to)
     except OSError as error:
         report.saved_to = None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoutkit.errors import InputError
-from scoutkit.lenient import one_line
-from scoutkit.textfiles import read_text_file
+from scoutkit.text.files import read_text_file
+from scoutkit.text.lines import one_line
 
 MAX_SKILL_CHARS = 20_000
 _BUILT_IN = Path(__file__).parent / "built_in_skills"

@@ -4,12 +4,13 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from scoutkit.api.chat import ChatModel, prompt
-from scoutkit.api.replies import visible_text
 from scoutkit.errors import ApiError
-from scoutkit.lenient import Json, one_line
-from scoutkit.passages import best_passages
+from scoutkit.loose_json import Json
+from scoutkit.models.chat import ChatModel, prompt
+from scoutkit.models.replies import visible_text
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
+from scoutkit.text.passages import best_passages
 from scoutkit_research.agent_tools import quoted
 from scoutkit_research.checks.review import without_citations
 from scoutkit_research.checks.sentences import sentence_spans
@@ -48,7 +49,7 @@ class Draft:
 
 
 async def write(commission: Commission, evidence: Evidence, model: ChatModel, run: Run) -> Draft:
-    run.tell("Writing")
+    run.progress("Writing")
     room, max_tokens, text = _DOSSIER_CHARS, commission.max_tokens, ""
     continuations = 0
     dossier = await asyncio.to_thread(_dossier, evidence, commission.query, room)
@@ -90,7 +91,7 @@ class _DraftTeller:
         self._looked_at = len(so_far)
         if fresh := _whole_sentences(visible_text(so_far)[self._told :]):
             self._told += len(fresh)
-            self._run.tell(f"Draft, not yet checked: {one_line(without_citations(fresh), 2000)}")
+            self._run.progress(f"Draft, not yet checked: {one_line(without_citations(fresh), 2000)}")
 
 
 def _dossier(evidence: Evidence, query: str, room: int) -> str:

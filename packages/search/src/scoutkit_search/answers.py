@@ -3,13 +3,13 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from scoutkit.api.chat import HOW_TO_GET_A_MODEL, ChatModel, prompt
 from scoutkit.concurrency import gather
 from scoutkit.errors import ApiError, ScoutkitError
 from scoutkit.fetch.reader import Reader
-from scoutkit.lenient import one_line
-from scoutkit.passages import best_passages, bm25_scores, plain_text
+from scoutkit.models.chat import HOW_TO_GET_A_MODEL, ChatModel, prompt
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
+from scoutkit.text.passages import best_passages, bm25_scores, plain_text
 from scoutkit_search.marks import without_footnotes
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query

@@ -8,11 +8,12 @@ from scoutkit.api.vendors import current_model
 from scoutkit.concurrency import gather
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError, ConfigError, ScoutkitError
-from scoutkit.lenient import Json, one_line
+from scoutkit.loose_json import Json
 from scoutkit.run import Run
-from scoutkit_search.chain import Chain
-from scoutkit_search.lineup import VARIABLES
+from scoutkit.text.lines import one_line
+from scoutkit_search.fallback import FallbackChain
 from scoutkit_search.query import Query
+from scoutkit_search.registry import VARIABLES
 from scoutkit_search.web import Web
 
 _CHECK_TIMEOUT_S = 8
@@ -55,7 +56,7 @@ async def _check_provider(web: Web, name: str, live: bool) -> Json:
         return state | ({"sample": "", "sources": 0} if state["ok"] else {})
     try:
         # A chain of its own, so that neither the cache nor a rest stands in for the provider.
-        _, answer = await Chain(web.settings.search_timeout_s).search(routes, _LIVE_QUERY, Run())
+        _, answer = await FallbackChain(web.settings.search_timeout_s).search(routes, _LIVE_QUERY, Run())
     except ScoutkitError as error:
         return state | {"error": str(error)}
     sample = one_line(answer.text or "".join(hit.snippet for hit in answer.hits[:1]), 120)

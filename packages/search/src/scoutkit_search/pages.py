@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from scoutkit.errors import ScoutkitError, UpstreamError
 from scoutkit.fetch.page import Page
 from scoutkit.fetch.reader import Reader
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit.run import Run
 
 log = logging.getLogger(__name__)
@@ -25,5 +25,5 @@ async def read_page(reader: Reader, url: str, run: Run, *, obey_robots: bool, ti
             raise UpstreamError(f"Reading {url} hit a fault in Scoutkit. Use another page.") from None
         return asdict(page) | {"text": page.text[:MAX_KEPT_CHARS]}
 
-    stored = await run.once(["read", url], read)
+    stored = await run.recorded_step(["read", url], read)
     return replace(Page(**stored), notices=tuple(stored["notices"]))

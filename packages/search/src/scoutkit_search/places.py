@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from scoutkit.errors import InputError
-from scoutkit.lenient import one_line, parse_json
+from scoutkit.loose_json import parse_json
+from scoutkit.text.lines import one_line
 from scoutkit_search.countries import country_name
 
 _MAX_PLACE_CHARS = 500

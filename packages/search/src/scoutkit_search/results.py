@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone
 from email.utils import parsedate_to_datetime
 
-from scoutkit.lenient import Json, one_line
-from scoutkit.links import page_identity
+from scoutkit.loose_json import Json
+from scoutkit.text.lines import one_line
+from scoutkit.text.links import page_identity
 
 MAX_SNIPPET_CHARS = 1500
 BEIJING = timezone(timedelta(hours=8))

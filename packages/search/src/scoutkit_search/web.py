@@ -6,23 +6,23 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Self
 
-from scoutkit.api.chat import choose_model
 from scoutkit.api.client import ApiClient
 from scoutkit.cache import Cache, DiskCache
 from scoutkit.concurrency import SingleFlight
 from scoutkit.config import Settings
 from scoutkit.fetch.reader import Reader
-from scoutkit.lenient import Json, parse_json
 from scoutkit.limits import clamp
-from scoutkit.links import URL, page_identity
+from scoutkit.loose_json import Json, parse_json
+from scoutkit.models.chat import choose_model
 from scoutkit.redis_cache import RedisCache
 from scoutkit.run import Run, digest
+from scoutkit.text.links import URL, page_identity
 from scoutkit_search.answers import write_answer
-from scoutkit_search.chain import Chain
-from scoutkit_search.lineup import Lineup
+from scoutkit_search.fallback import FallbackChain
 from scoutkit_search.marks import with_known_marks
 from scoutkit_search.providers.base import Provider
 from scoutkit_search.query import Query
+from scoutkit_search.registry import ProviderRegistry
 from scoutkit_search.results import Answer, restore_answer
 
 MAX_RESULTS = 20
@@ -35,8 +35,8 @@ class Web:
         self.settings = settings
         self.api = ApiClient(settings)
         self.model = choose_model(settings, self.api)
-        self.lineup = Lineup(settings, self.api)
-        self.chain = Chain(settings.search_timeout_s)
+        self.lineup = ProviderRegistry(settings, self.api)
+        self.chain = FallbackChain(settings.search_timeout_s)
         self.cache_hits = self.cache_misses = 0
         self._cache: Cache = (
             RedisCache(settings) if settings.scoutkit_redis_url else DiskCache(settings.scoutkit_home / "cache")
@@ -71,7 +71,7 @@ class Web:
             step.spend.searches += 1
             return await self._flights.join(key, lambda: self._cached(key, providers, query, wants_answer, step))
 
-        return restore_answer(await run.once(request, shared))
+        return restore_answer(await run.recorded_step(request, shared))
 
     async def _cached(
         self, key: str, providers: Sequence[Provider], query: Query, wants_answer: bool, run: Run

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit_serving.logs import call_id
 from scoutkit_serving.server import Server
 from scoutkit_serving.web.services import WebServices

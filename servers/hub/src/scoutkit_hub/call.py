@@ -19,8 +19,9 @@ from mcp import Client
 from mcp_types import CallToolResult, ImageContent, TextContent, Tool
 
 from scoutkit.errors import InputError, UpstreamError
-from scoutkit.lenient import Json, one_line, parse_json
-from scoutkit.textfiles import read_text_file
+from scoutkit.loose_json import Json, parse_json
+from scoutkit.text.files import read_text_file
+from scoutkit.text.lines import one_line
 from scoutkit_hub.connecting import connect, explain_failure
 from scoutkit_hub.following import Follower
 from scoutkit_hub.terminal import remark, show

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scoutkit.environment import read_env_file
 from scoutkit.errors import ConfigError, InputError
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_hub.clients.catalogue import CLIENTS, Client
 from scoutkit_hub.clients.launching import Launcher
 from scoutkit_hub.clients.merging import merge

@@ -19,8 +19,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from scoutkit.environment import read_env_file
 from scoutkit.errors import InputError, ScoutkitError, UpstreamError
-from scoutkit.lenient import one_line
 from scoutkit.network import is_loopback
+from scoutkit.text.lines import one_line
 
 _LOG_TAIL_CHARS = 600
 _STATUS_ADVICE = {401: "Give its token with --token.", 404: "Check the path; it usually ends in /mcp."}

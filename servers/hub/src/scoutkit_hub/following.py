@@ -5,7 +5,8 @@ import re
 from mcp import Client
 from mcp_types import CallToolResult, TextContent
 
-from scoutkit.lenient import Json, at, objects_at, one_line, parse_json, text_at
+from scoutkit.loose_json import Json, at, objects_at, parse_json, text_at
+from scoutkit.text.lines import one_line
 from scoutkit_hub.terminal import remark
 from scoutkit_serving.web.paging import to_json
 

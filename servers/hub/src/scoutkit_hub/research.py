@@ -22,9 +22,9 @@ from pathlib import Path
 
 from scoutkit.concurrency import gather
 from scoutkit.errors import InputError
-from scoutkit.lenient import one_line
 from scoutkit.limits import MAX_BATCH_TOPICS
-from scoutkit.textfiles import read_text_file
+from scoutkit.text.files import read_text_file
+from scoutkit.text.lines import one_line
 from scoutkit_hub.terminal import remark, show
 from scoutkit_jobs import Job
 from scoutkit_research.request import DEFAULT_TURNS, Request

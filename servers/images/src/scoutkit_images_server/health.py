@@ -3,7 +3,7 @@
 import os
 
 from scoutkit.config import Settings
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 
 
 async def check_health(settings: Settings) -> Json:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 import scoutkit_images
 from scoutkit.config import Settings
-from scoutkit.pasted import printable
+from scoutkit.paths.forms import printable
 from scoutkit_images.limits import DEFAULT_PAGE, DEFAULT_SIDE, MAX_PAGE, MAX_SHEET_CELLS, MAX_SIDE, MIN_SIDE
 from scoutkit_images_server import wording
 from scoutkit_serving.server import READS_FILES, new_server

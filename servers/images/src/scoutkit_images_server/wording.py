@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from scoutkit.pasted import printable
+from scoutkit.paths.forms import printable
 
 if TYPE_CHECKING:
     from scoutkit_images import ImageInfo, ImageText, ListedImage, Listing, Picture

@@ -8,8 +8,9 @@ from fastmcp import Context
 
 from scoutkit.concurrency import gather
 from scoutkit.errors import InputError, ScoutkitError
-from scoutkit.lenient import Json, one_line
 from scoutkit.limits import MAX_BATCH_TOPICS
+from scoutkit.loose_json import Json
+from scoutkit.text.lines import one_line
 from scoutkit_research.request import Request
 from scoutkit_serving.web.paging import to_json
 from scoutkit_serving.web.services import WebServices

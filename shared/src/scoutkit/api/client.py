@@ -12,11 +12,11 @@ import httpx
 
 from scoutkit import __version__
 from scoutkit.api.faults import embedded_failure, refusal
-from scoutkit.api.streams import gather_stream
 from scoutkit.api.vendors import Vendor
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError, ConfigError
-from scoutkit.lenient import Json, number_at, parse_json
+from scoutkit.loose_json import Json, number_at, parse_json
+from scoutkit.models.streams import gather_stream
 from scoutkit.network import proxy_for, tls_context
 from scoutkit.run import Run, Spend
 
@@ -60,7 +60,7 @@ class ApiClient:
             except TimeoutError:
                 raise out_of_time(call.vendor.timeout_s) from None
 
-        return await run.once([call.vendor.name, call.path, call.body, call.params], send_in_time)
+        return await run.recorded_step([call.vendor.name, call.path, call.body, call.params], send_in_time)
 
     async def _send_with_retries(self, call: Call, run: Run) -> Json:
         loop = asyncio.get_running_loop()

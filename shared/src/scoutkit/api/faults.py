@@ -7,7 +7,8 @@ from typing import Any
 
 from scoutkit.api.vendors import Vendor
 from scoutkit.errors import ApiError
-from scoutkit.lenient import at, number_at, one_line, text_at
+from scoutkit.loose_json import at, number_at, text_at
+from scoutkit.text.lines import one_line
 
 _OVERFLOW = re.compile(
     r"context[_ ](length|size|window)|maximum context|too many tokens|(prompt|input) is too long|reduce the length"

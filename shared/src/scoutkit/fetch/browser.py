@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from scoutkit.config import Settings
+from scoutkit.documents.result import UnreadableError
 from scoutkit.errors import ConfigError
-from scoutkit.extract.result import UnreadableError
 from scoutkit.fetch.body import MAX_DOWNLOAD_BYTES
 from scoutkit.fetch.download import USER_AGENT, Download, Downloader, Visit
 from scoutkit.fetch.relay import Relay

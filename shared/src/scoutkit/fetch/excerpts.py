@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from scoutkit.errors import InputError
 from scoutkit.fetch.page import Excerpt, Page
-from scoutkit.passages import Passage, best_passages, break_before
+from scoutkit.text.passages import Passage, best_passages, break_before
 
 _MAX_HEADING_CHARS = 80
 

@@ -7,9 +7,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from scoutkit.config import Settings
+from scoutkit.documents.document import Extractor
+from scoutkit.documents.result import Extracted, UnreadableError
 from scoutkit.errors import ConfigError, UpstreamError
-from scoutkit.extract.document import Extractor
-from scoutkit.extract.result import Extracted, UnreadableError
 from scoutkit.fetch.address import shown, without_login
 from scoutkit.fetch.browser import Browser
 from scoutkit.fetch.download import Download, Downloader, Visit

@@ -8,11 +8,11 @@ from scoutkit.concurrency import SingleFlight
 from scoutkit.config import Settings
 from scoutkit.errors import InputError
 from scoutkit.fetch.address import with_route
-from scoutkit.fetch.copies import HeldCopies, digest_of
 from scoutkit.fetch.download import Downloader, Visit
 from scoutkit.fetch.excerpts import cut_excerpt, with_notice
 from scoutkit.fetch.loader import Loader, deadline
 from scoutkit.fetch.page import Excerpt, Page
+from scoutkit.fetch.paged_copies import HeldCopies, digest_of
 from scoutkit.fetch.robots import Robots
 from scoutkit.fetch.store import PageStore
 

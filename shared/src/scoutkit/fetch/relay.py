@@ -5,8 +5,8 @@ import json
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from scoutkit.documents.charsets import decode_text
 from scoutkit.errors import ScoutkitError, UpstreamError
-from scoutkit.extract.charsets import decode_text
 from scoutkit.fetch.address import follow, shown, without_login
 from scoutkit.fetch.download import Download, Downloader, Visit
 from scoutkit.fetch.statuses import status_error

@@ -1,7 +1,7 @@
 """What an HTTP status other than success means to the caller."""
 
+from scoutkit.documents.block_pages import Wall
 from scoutkit.errors import UpstreamError
-from scoutkit.extract.walls import Wall
 from scoutkit.fetch.address import shown
 from scoutkit.fetch.download import Download
 

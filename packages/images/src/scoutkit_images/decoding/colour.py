@@ -6,7 +6,7 @@ from typing import cast
 
 from PIL import Image, ImageCms, ImageFilter
 
-from scoutkit.pasted import printable
+from scoutkit.paths.forms import printable
 from scoutkit_images.decoding.source import Pixels
 
 _BACKDROPS = {"white": 255, "dark grey": 32, "mid grey": 128}

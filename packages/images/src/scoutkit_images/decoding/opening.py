@@ -10,8 +10,8 @@ from typing import BinaryIO
 from PIL import Image, ImageFile
 
 from scoutkit.errors import InputError
-from scoutkit.pasted import printable
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.forms import printable
 from scoutkit_images.decoding.raster import Raster, decoding
 from scoutkit_images.decoding.sniffing import HEAD_BYTES, not_a_picture, too_large
 from scoutkit_images.decoding.source import Source, UnreadableError

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from scoutkit.errors import ScoutkitError
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_images.decoding.opening import Opener
 from scoutkit_images.decoding.source import UnreadableError
 from scoutkit_images.geometry import Size, fit, scaled

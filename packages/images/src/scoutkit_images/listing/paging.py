@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoutkit.errors import InputError
-from scoutkit.pasted import printable
+from scoutkit.paths.forms import printable
 from scoutkit_images.limits import MAX_TEXT_CHARS
 from scoutkit_images.listing.query import Order
 from scoutkit_images.listing.scanning import Found

@@ -9,9 +9,9 @@ from datetime import date, datetime
 from typing import Literal
 
 from scoutkit.errors import InputError
-from scoutkit.pasted import fold
+from scoutkit.paths.forms import fold
 from scoutkit_images.formats import Formats
-from scoutkit_images.listing.spellings import parse_bytes, parse_moment
+from scoutkit_images.listing.parse_filters import parse_bytes, parse_moment
 
 SortKey = Literal["name", "date", "size"]
 

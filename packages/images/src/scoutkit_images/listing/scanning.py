@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scoutkit.errors import InputError
-from scoutkit.pasted import printable
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.forms import printable
 from scoutkit_images.listing.query import Query
 
 _WALK_SECONDS = 40

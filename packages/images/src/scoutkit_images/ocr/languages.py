@@ -3,7 +3,7 @@
 import re
 
 from scoutkit.errors import ConfigError, InputError
-from scoutkit.pasted import fold
+from scoutkit.paths.forms import fold
 from scoutkit_images.ocr.engine import Engine
 from scoutkit_images.ocr.rapid import Rapid
 from scoutkit_images.ocr.tesseract import Tesseract

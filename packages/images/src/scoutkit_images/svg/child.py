@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 import resvg_py
 
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_images.decoding.source import UnreadableError
 from scoutkit_images.svg.colours import simplify_colours
 from scoutkit_images.svg.document import declared_size

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from PIL import Image, PngImagePlugin
 
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_images.children import PYTHON_MODULE, run_child
 from scoutkit_images.decoding.colour import finish
 from scoutkit_images.decoding.source import Pixels, Source, UnreadableError

@@ -9,7 +9,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from xml.etree import ElementTree
 
 from scoutkit.errors import ScoutkitError
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_images.decoding.source import UnreadableError
 from scoutkit_images.svg.document import MAX_SVG_BYTES, local_name, looks_like_svg, malformed, svg_text
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scoutkit.links import URL
+from scoutkit.text.links import URL
 
 FENCE = re.compile(r"^[ \t]*(?P<fence>```|~~~)(?s:.*?)^[ \t]*(?P=fence)", re.MULTILINE)
 CODE = rf"(?P<code>{FENCE.pattern}|`[^`\n]+`)"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from scoutkit.lenient import Json, one_line
+from scoutkit.loose_json import Json
+from scoutkit.text.lines import one_line
 from scoutkit_research.checks.numbers import numbers_in, values_in
 from scoutkit_research.checks.wording import content_terms, names_in, negated_terms, opposite_in
 from scoutkit_research.evidence import Evidence

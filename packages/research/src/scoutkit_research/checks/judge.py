@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from scoutkit.api.chat import ChatModel, prompt
 from scoutkit.concurrency import gather
 from scoutkit.errors import ApiError
-from scoutkit.lenient import Json, find_json, number_at, objects_at, one_line, text_at
-from scoutkit.passages import best_passages
+from scoutkit.loose_json import Json, find_json, number_at, objects_at, text_at
+from scoutkit.models.chat import ChatModel, prompt
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
+from scoutkit.text.passages import best_passages
 from scoutkit_research.checks.matching import MAX_QUOTE_CHARS, Match
 from scoutkit_research.checks.source_text import SourceText
 

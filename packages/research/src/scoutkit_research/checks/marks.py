@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scoutkit.passages import plain_text
+from scoutkit.text.passages import plain_text
 from scoutkit_research.checks.citing import CODE, POINTER, SOURCE
 from scoutkit_research.checks.sentences import sentence_spans
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from scoutkit.lenient import one_line
-from scoutkit.passages import terms
+from scoutkit.text.lines import one_line
+from scoutkit.text.passages import terms
 from scoutkit_research.checks import wording
 from scoutkit_research.checks.numbers import (
     MONTHS,

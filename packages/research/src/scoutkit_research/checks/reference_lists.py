@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from scoutkit.links import URL
+from scoutkit.text.links import URL
 
 _TITLES = (
     r"(?:(?:key|main|primary|selected|cited|list of) )?"

@@ -4,11 +4,11 @@ import asyncio
 import re
 from dataclasses import dataclass, field, replace
 
-from scoutkit.api.chat import ChatModel
-from scoutkit.lenient import Json
-from scoutkit.links import URL
-from scoutkit.passages import bm25_scores
+from scoutkit.loose_json import Json
+from scoutkit.models.chat import ChatModel
 from scoutkit.run import Run
+from scoutkit.text.links import URL
+from scoutkit.text.passages import bm25_scores
 from scoutkit_research.checks.citing import CODE, Resolver, number_citations, unfence_prose, unwrap_citations
 from scoutkit_research.checks.conflicts import find_disagreements
 from scoutkit_research.checks.judge import Case, judge
@@ -18,7 +18,7 @@ from scoutkit_research.checks.matching import Match, bears_a_part, match_claim
 from scoutkit_research.checks.named_works import names_an_unknown_work
 from scoutkit_research.checks.numbers import numbers_in, values_in
 from scoutkit_research.checks.reference_lists import split_references
-from scoutkit_research.checks.tally import PASSING, Check
+from scoutkit_research.checks.verdicts import PASSING, Check
 from scoutkit_research.checks.wording import content_terms, negated_terms
 from scoutkit_research.evidence import Evidence, Note, as_text
 
@@ -72,7 +72,7 @@ async def review(
     note_cases = await asyncio.to_thread(
         lambda: [_case(note.finding, (note.source,), evidence) for note in evidence.notes]
     )
-    run.tell(f"Checking {len(items)} cited sentences against their sources")
+    run.progress(f"Checking {len(items)} cited sentences against their sources")
     matches, warnings = await judge([*(item.case for item in items), *note_cases], model, run)
 
     notes = [_marked_note(note, match) for note, match in zip(evidence.notes, matches[len(items) :], strict=True)]

@@ -3,11 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 
-from scoutkit.api.chat import ChatModel
 from scoutkit.api.client import Call
 from scoutkit.api.vendors import Vendor
 from scoutkit.errors import ApiError
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
+from scoutkit.models.chat import ChatModel
 from scoutkit.run import Run
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer

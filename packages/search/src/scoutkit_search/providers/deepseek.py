@@ -4,12 +4,12 @@ from dataclasses import replace
 from datetime import date
 
 from scoutkit.api import vendors
-from scoutkit.api.chat import ChatModel
 from scoutkit.api.client import ApiClient, Call
-from scoutkit.api.replies import read_reply
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError
-from scoutkit.lenient import Json, number_at, object_at, objects_at, text_at
+from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
+from scoutkit.models.chat import ChatModel
+from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
 from scoutkit_search.providers.base import SEARCH_FIRST, Provider, cut_off_warning, needs_results, no_search
 from scoutkit_search.query import Query

@@ -4,10 +4,11 @@ from dataclasses import asdict
 
 from scoutkit.api import vendors
 from scoutkit.api.client import ApiClient, Call
-from scoutkit.api.replies import read_reply
 from scoutkit.config import Settings
-from scoutkit.lenient import Json, number_at, object_at, objects_at, one_line, text_at
+from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
+from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
 from scoutkit_search.providers.base import SEARCH_FIRST, Provider, cut_off_warning, no_search
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit

@@ -6,7 +6,7 @@ from scoutkit.api.client import ApiClient, Call
 from scoutkit.api.vendors import Vendor, as_plain_search
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError
-from scoutkit.lenient import Json, objects_at, text_at
+from scoutkit.loose_json import Json, objects_at, text_at
 from scoutkit.run import Run
 from scoutkit_search.providers.base import Provider, needs_results
 from scoutkit_search.query import Query

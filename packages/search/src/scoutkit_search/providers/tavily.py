@@ -5,7 +5,7 @@ from dataclasses import replace
 from scoutkit.api.client import ApiClient, Call
 from scoutkit.api.vendors import Vendor, as_plain_search
 from scoutkit.config import Settings
-from scoutkit.lenient import Json, number_at, object_at, objects_at, text_at
+from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
 from scoutkit.run import Run
 from scoutkit_search.countries import country_name
 from scoutkit_search.providers.base import Provider, needs_results

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from scoutkit.errors import InputError
-from scoutkit.lenient import Json
 from scoutkit.limits import MAX_RESULT_CHARS
-from scoutkit.passages import break_before
+from scoutkit.loose_json import Json
+from scoutkit.text.passages import break_before
 
 PAGE_CHARS = MAX_RESULT_CHARS - 1500  # the rest is for the footer and a warning
 _PIECE_CHARS = 3000

@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 
 from scoutkit.errors import ConfigError
-from scoutkit.lenient import Json, one_line
+from scoutkit.loose_json import Json
 from scoutkit.run import Run
+from scoutkit.text.lines import one_line
 from scoutkit_jobs.job import Job, Result
 from scoutkit_search import Answer, Hit
 from scoutkit_search.query import Query
@@ -27,13 +28,13 @@ def _query(arguments: Json) -> Query:
 
 async def _web_search(web: Web, run: Run, job: Job) -> Json:
     query = replace(_query(job.arguments), fast=job.arguments["fast"])
-    run.tell("Searching")
+    run.progress("Searching")
     return _answer_json(query, await web.ask(query, run), run) | ({"mode": "fast"} if query.fast else {})
 
 
 async def _mimo_search(web: Web, run: Run, job: Job) -> Json:
     query = replace(_query(job.arguments), **{name: job.arguments[name] for name in ("fast", "max_keyword", "limit")})
-    run.tell("Searching")
+    run.progress("Searching")
     answer = await web.ask(query, run, only="mimo")
     return _answer_json(query, answer, run) | {"mode": "fast" if query.fast else "standard"}
 
@@ -102,8 +103,8 @@ async def _research(web: Web, run: Run, job: Job) -> Result:
 
 
 async def _check_citations(web: Web, run: Run, job: Job) -> Json:
-    from scoutkit_research.checks.any_text import check_text
-    from scoutkit_research.checks.tally import count_verdicts
+    from scoutkit_research.checks.check_text import check_text
+    from scoutkit_research.checks.verdicts import count_verdicts
 
     checks, warnings = await check_text(job.arguments["text"], web, run)
     claims = [asdict(replace(check, claim=one_line(check.claim, 2000))) for check in checks]

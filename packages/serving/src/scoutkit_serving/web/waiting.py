@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from fastmcp import Context
 
 from scoutkit.errors import unpack_error
-from scoutkit.lenient import Json, one_line
+from scoutkit.loose_json import Json
+from scoutkit.text.lines import one_line
 from scoutkit_serving.stdio import input_closed
 from scoutkit_serving.web.services import WebServices
 

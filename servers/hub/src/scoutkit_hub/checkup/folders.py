@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from scoutkit.config import Settings
-from scoutkit.pasted import printable
-from scoutkit.paths import AllowedRoots
+from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.forms import printable
 from scoutkit_hub.checkup.finding import Finding
 from scoutkit_images.formats import Formats
 

@@ -1,11 +1,11 @@
 """Search providers and the model, tried with calls that cost nothing."""
 
-from scoutkit.api.chat import HOW_TO_GET_A_MODEL
 from scoutkit.config import Settings
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
+from scoutkit.models.chat import HOW_TO_GET_A_MODEL
 from scoutkit_hub.checkup.finding import Finding
 from scoutkit_search.health import check_set_up
-from scoutkit_search.lineup import HOW_TO_GET_SEARCH, VARIABLES
+from scoutkit_search.registry import HOW_TO_GET_SEARCH, VARIABLES
 
 
 async def check_keys(settings: Settings) -> list[Finding]:

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from scoutkit.config import Settings
-from scoutkit.lenient import Json, at
+from scoutkit.loose_json import Json, at
 
 _CALL_S = 600
 _START_S = 120  # the first start downloads the dependencies

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scoutkit.errors import InputError
-from scoutkit.lenient import Json, at
+from scoutkit.loose_json import Json, at
 from scoutkit_hub.clients import jsonc, toml
 from scoutkit_hub.clients.catalogue import Client
 from scoutkit_hub.clients.launching import SERVERS, Launcher, variables_for

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from scoutkit.errors import ConfigError, InputError
-from scoutkit.lenient import parse_json, text_at
-from scoutkit.pasted import path_forms
+from scoutkit.loose_json import parse_json, text_at
+from scoutkit.paths.forms import path_forms
 
 EXTRAS = {"browser": "playwright", "ocr": "rapidocr", "redis": "docket"}
 _GIVE_ONE = "Give --from with a git+https address, a wheel or the project's folder."

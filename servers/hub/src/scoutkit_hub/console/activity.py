@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import asdict
 
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit_search.web import Web
 from scoutkit_serving.metrics import Activity
 from scoutkit_serving.web.services import WebServices

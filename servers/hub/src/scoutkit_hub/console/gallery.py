@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import scoutkit_images
 from scoutkit.config import Settings
-from scoutkit.lenient import Json
-from scoutkit.pasted import printable
+from scoutkit.loose_json import Json
+from scoutkit.paths.forms import printable
 
 if TYPE_CHECKING:
     from scoutkit_images import ImageReader, Rendition

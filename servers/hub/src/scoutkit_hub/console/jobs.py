@@ -3,7 +3,7 @@
 import time
 
 from scoutkit.errors import InputError
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit_jobs import JobRunner
 from scoutkit_serving.web.paging import to_json
 from scoutkit_serving.web.waiting import job_summary

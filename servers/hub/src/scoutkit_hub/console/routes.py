@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from scoutkit.errors import InputError, RefusedError, ScoutkitError
-from scoutkit.lenient import Json
+from scoutkit.loose_json import Json
 from scoutkit_hub.console.activity import describe_activity
 from scoutkit_hub.console.gallery import Gallery
 from scoutkit_hub.console.jobs import follow_job, list_jobs, report_page

@@ -1,0 +1,31 @@
+"""The trained classifier: word leans and small decision trees, read from `model.json`."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from scoutkit.documents.content.features import describe_blocks
+from scoutkit.documents.content.forest import Forest
+from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.vocabulary import Vocabulary
+from scoutkit.documents.html.linked_data import Item
+from scoutkit.documents.html.outline import Outline
+
+MODEL_FILE = Path(__file__).with_name("model.json")
+
+
+def content_chances(layout: Layout, outline: Outline, items: Sequence[Item]) -> list[float]:
+    """For each block, the probability that it belongs to the main content."""
+    vocabulary, forest = _shipped()
+    return forest.chances(describe_blocks(layout, outline, items) | vocabulary.measure(layout))
+
+
+@cache
+def _shipped() -> tuple[Vocabulary, Forest]:
+    return load_model(MODEL_FILE.read_text(encoding="utf-8"))
+
+
+def load_model(text: str) -> tuple[Vocabulary, Forest]:
+    model = json.loads(text)
+    return Vocabulary(**model["vocabulary"]), Forest(model["trees"])

@@ -1,0 +1,144 @@
+"""Chooses the blocks that make up a page's main content."""
+
+import re
+from collections.abc import Sequence
+from operator import mul
+
+from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.model import content_chances
+from scoutkit.documents.content.speakers import restore_speakers
+from scoutkit.documents.html import outline as o
+from scoutkit.documents.html.linked_data import Item
+
+# Beyond this, the page is one long document with little around it, and the classifier would only cost time.
+MAX_CLASSIFIED_BLOCKS = 10_000
+# Leaving out an answer does more harm than letting a stray line in, so the cut is set below the best for F1.
+LENIENCY = 0.9
+# When the best F1 in reach is this low, the classifier has recognised nothing as content.
+MIN_CONFIDENCE = 0.25
+
+_FURNITURE_NAME = re.compile(r"cookie|consent|menu|nav(?!y)|footer|sidebar|advert|newsletter", re.IGNORECASE)
+_FURNITURE = o.NAV | o.FOOTER | o.ASIDE | o.DIALOG
+_WHOLE_TAGS = frozenset(["table", "ul", "ol", "dl", "blockquote", "p"])
+_SHORT_PAGE_WORDS = 100
+_SMALL_GAP_BLOCKS = 3
+_TEMPLATE_SHARE = 0.4
+
+
+def main_content(outline: o.Outline, items: Sequence[Item]) -> list[o.Block]:
+    if not outline.blocks:
+        return []
+    if len(outline.blocks) > MAX_CLASSIFIED_BLOCKS:
+        return [block for block in outline.blocks if not block.element.flags & _FURNITURE] or outline.blocks
+    layout = Layout(outline)
+    return choose(layout, content_chances(layout, outline, items))
+
+
+def choose(layout: Layout, chances: Sequence[float]) -> list[o.Block]:
+    """The likely blocks, and then whatever they need to make sense."""
+    # Blocks of one template mostly share their fate, so each borrows from the others.
+    usual = zip(layout.template_totals(list(map(mul, chances, layout.words))), layout.template_words, strict=True)
+    chances = [
+        chance + _TEMPLATE_SHARE * (expected / words - chance)
+        for chance, (expected, words) in zip(chances, usual, strict=True)
+    ]
+    confidence = _best_f1(layout, chances)
+    # A block raises the expected F1 exactly when its chance is above half of that F1.
+    kept = [chance >= confidence / 2 * LENIENCY for chance in chances]
+    if confidence < MIN_CONFIDENCE:
+        kept = _all_but_furniture(layout)
+    elif _is_bare(layout):
+        kept = [is_kept or is_open for is_kept, is_open in zip(kept, _outside_furniture(layout), strict=True)]
+    _complete_series(layout, kept, chances)
+    _complete_structures(layout, kept)
+    _close_gaps(layout, kept)
+    _restore_headings(layout, kept, chances)
+    restore_speakers(layout, kept)
+    return layout.page_blocks(kept)
+
+
+def _best_f1(layout: Layout, chances: Sequence[float]) -> float:
+    """The highest word F1 to be expected from keeping the likeliest blocks."""
+    expected = layout.sums_before(chances)[-1]
+    best = hits = taken = 0.0
+    for chance, words in sorted(zip(chances, layout.words, strict=True), reverse=True):
+        hits, taken = hits + chance * words, taken + words
+        best = max(best, 2 * hits / (taken + expected))
+    return best
+
+
+def _is_bare(layout: Layout) -> bool:
+    """A page with next to nothing outside its landmarks, or with no links there, has no more furniture to find."""
+    inside = [at for at, block in enumerate(layout.blocks) if not block.element.flags & _FURNITURE]
+    return sum(layout.words[at] for at in inside) < _SHORT_PAGE_WORDS or all(layout.linked[at] < 0.9 for at in inside)
+
+
+def _all_but_furniture(layout: Layout) -> list[bool]:
+    """Nothing at all, if the page is furniture with a few scraps between: the frame of a page that scripts fill."""
+    kept = _outside_furniture(layout)
+    words = layout.sums_before(kept)[-1]
+    is_frame = words < _SHORT_PAGE_WORDS < layout.total and words < layout.total / 3
+    return [False] * len(kept) if is_frame else kept
+
+
+def _outside_furniture(layout: Layout) -> list[bool]:
+    is_furniture: dict[o.Element | None, bool] = {None: False}
+    # What holds the main heading is no furniture, even if it is called "has-sidebar".
+    top = layout.blocks[layout.top].element
+    spared = set(top.lineage()) if top.heading == 1 else set()
+    for element in layout.elements:
+        is_named = (
+            element.tag not in ("html", "body") and element not in spared and _FURNITURE_NAME.search(element.names)
+        )
+        is_furniture[element] = is_furniture[element.parent] or bool(element.flags & _FURNITURE or is_named)
+    return [not is_furniture[block.element] for block in layout.blocks]
+
+
+def _complete_series(layout: Layout, kept: list[bool], chances: Sequence[float]) -> None:
+    """When nearly all posts or cards of one template are kept, the last few are not left out."""
+    for at, share in enumerate(layout.template_means(kept)):
+        if share >= 0.85 and chances[at] > 0.2 and layout.blocks[at].element.tag != "p":
+            kept[at] = True
+
+
+def _complete_structures(layout: Layout, kept: list[bool]) -> None:
+    """A table or list with holes in it misleads, so one that is mostly kept is kept whole."""
+    sums = layout.sums_before(kept)
+    has_nested: set[o.Element | None] = set()
+    for element in reversed(layout.elements):
+        if element in has_nested or element.tag in ("table", "article") or element.heading:
+            has_nested.add(element.parent)
+        if element.tag not in _WHOLE_TAGS or element in has_nested:
+            continue
+        span = layout.span(element)
+        is_plain = element.tag == "table" or len(set(layout.templates[slice(*span)])) <= 4
+        if is_plain and layout.means(sums, [span])[0] >= 0.5:
+            kept[slice(*span)] = [True] * (span[1] - span[0])
+
+
+def _close_gaps(layout: Layout, kept: list[bool]) -> None:
+    """Code, and short runs of plain paragraphs between kept ones of the same parent, belong to the same text."""
+    blocks = layout.blocks
+    previous = -1
+    for at in [at for at, is_kept in enumerate(kept) if is_kept]:
+        if previous >= 0 and at - previous - 1 <= _SMALL_GAP_BLOCKS:
+            for between in range(previous + 1, at):
+                element = blocks[between].element
+                is_sibling = (
+                    element.tag == "p"
+                    and element.parent is blocks[at].element.parent is blocks[previous].element.parent
+                )
+                kept[between] = is_sibling and layout.linked[between] < 0.5
+        previous = at
+    for at, block in enumerate(blocks):
+        if block.element.flags & o.PRE and any(kept[max(0, at - 3) : at + 4]):
+            kept[at] = True
+
+
+def _restore_headings(layout: Layout, kept: list[bool], chances: Sequence[float]) -> None:
+    if any(kept) and layout.blocks[layout.top].element.heading == 1 and layout.like_title[layout.top] > 0.3:
+        kept[layout.top] = True
+    for at in reversed(range(len(kept) - 1)):
+        element = layout.blocks[at].element
+        if element.heading and kept[at + 1] and chances[at] > 0.1 and not element.flags & _FURNITURE:
+            kept[at] = True

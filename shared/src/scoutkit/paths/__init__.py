@@ -1,0 +1,1 @@
+"""Local paths: the allowed folders, and the forms in which people paste a path."""

@@ -1,0 +1,1 @@
+"""Text: Markdown, sentences, words, passages and the addresses inside it."""
