@@ -8,12 +8,29 @@ default:
 serve-all *args:
     uv run scoutkit serve "$@"
 
+# The tests that need no outside program.
 test *args:
     uv run pytest "$@"
 
+# Also those that need Chromium, Redis, searx, Tesseract, Node, the manuals or public data.
+test-all *args:
+    uv run pytest -m '' "$@"
+
+# Against the real services whose keys are set. It spends a few cents.
+test-live:
+    uv run pytest --live tests/test_live.py
+
+# Serve four real manuals behind searx on loopback, and print the settings that use them.
+manuals:
+    uv run python -m scripts.manuals
+
+# A model on loopback that writes each request to a file in the folder and waits for your reply file.
+model-by-hand folder=".scratch/model":
+    uv run python -m scripts.model_by_hand "$1"
+
 # Also the five-minute job under the TypeScript client's default timeout.
 test-slow:
-    SCOUTKIT_TESTS_SLOW=1 uv run pytest tests/servers/test_outside_clients.py -k five_minute
+    SCOUTKIT_TESTS_SLOW=1 uv run pytest -m outside tests/servers/test_outside_clients.py -k five_minute
 
 # Research with a real local model under llama.cpp. Needs micromamba and downloads 4.5 GB once.
 test-local-model:

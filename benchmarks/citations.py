@@ -10,7 +10,7 @@ from statistics import mean
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
 from scoutkit_research.checks.wording import content_terms
-from tests.support.clients import call_json, connect
+from tests.support.clients import call_json, spawn
 from tests.support.datasets import rows_of
 from tests.support.loopback import Loopback, Reply
 
@@ -43,7 +43,7 @@ async def verdicts(rows, env):
     """Through the tool: each claim is one row of a table, so that it is checked whole, and links to its page."""
     with Loopback(lambda request: Reply(page_of(rows[int(request.path[1:])]).encode(), headers=PLAIN_TEXT)) as site:
         found = {}
-        async with connect(
+        async with spawn(
             "scoutkit-research", env=env | {"MCP_FETCH_ALLOW_HOSTS": site.host, "SCOUTKIT_WAIT_S": 900}
         ) as client:
             for first in range(0, len(rows), CLAIMS_A_CALL):

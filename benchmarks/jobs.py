@@ -12,7 +12,7 @@ from mcp import Client
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
 from tests.standins import World
-from tests.support.clients import call_json, call_text, connect
+from tests.support.clients import call_json, call_text, spawn
 from tests.support.crashes import cluster_under_fire, finish, kill_and_resume, research_to_the_end, worker
 from tests.support.datasets import documents_of, rows_of
 from tests.support.processes import Redis, serving
@@ -83,7 +83,7 @@ async def cancelling(folder):
 
         world.openrouter._blank_lines, world.openrouter.always = drip, "keep_alive"
         env = world.env(*KEYED, SCOUTKIT_HOME=folder, SCOUTKIT_WAIT_S=1)
-        async with connect("scoutkit-research", env=env) as owner, connect("scoutkit-search", env=env) as other:
+        async with spawn("scoutkit-research", env=env) as owner, spawn("scoutkit-search", env=env) as other:
             for name, client in (("the same process", owner), ("another process", other)):
                 delays = []
                 for _ in range(5):
@@ -101,7 +101,7 @@ async def crowd(_):
     with World(documents_of(rows)) as world:
         world.model.pages_to_read = 8
         world.openrouter.latency_s = 3
-        async with connect("scoutkit-research", env=world.env(*KEYED, SCOUTKIT_WAIT_S=2)) as client:
+        async with spawn("scoutkit-research", env=world.env(*KEYED, SCOUTKIT_WAIT_S=2)) as client:
             [server] = psutil.Process().children()
             states = await asyncio.gather(
                 *(call_json(client, "research", topic=row["question"], format="json") for row in rows)

@@ -4,7 +4,7 @@ from statistics import mean
 
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
-from tests.support.clients import call_json, connect
+from tests.support.clients import call_json, spawn
 from tests.support.datasets import documents_of, rows_of
 from tests.support.library import Library
 from tests.support.processes import searx
@@ -18,7 +18,7 @@ async def multihop(folder):
         rows = rows_of("multihop", f"{name}.jsonl")
         found = {"one search (baseline)": [], "evidence brief": []}
         with Library(documents_of(rows)) as library, searx(library, folder) as url:
-            async with connect(
+            async with spawn(
                 "scoutkit-research", env={"SEARXNG_URL": url, "MCP_FETCH_ALLOW_HOSTS": library.host}
             ) as client:
                 for row in rows:

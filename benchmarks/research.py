@@ -10,7 +10,7 @@ from benchmarks.running import cost_of, run_parts
 from benchmarks.tables import print_table
 from tests.standins import World
 from tests.standins.base import completion
-from tests.support.clients import call_json, clean_environment, connect, installed
+from tests.support.clients import call_json, clean_environment, installed, spawn
 from tests.support.datasets import documents_of, rows_of
 from tests.support.loopback import Loopback, Reply
 from tests.support.outside import PROJECT
@@ -38,7 +38,7 @@ async def deep(_):
     question, documents = hotpot()
     with World(documents) as world:
         world.set_latency(1)
-        async with connect("scoutkit-search", env=world.env("deepseek")) as client:
+        async with spawn("scoutkit-search", env=world.env("deepseek")) as client:
             began = time.monotonic()
             result = await call_json(client, "web_search_deep", query=question)
             took = time.monotonic() - began

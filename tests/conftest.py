@@ -3,9 +3,43 @@ from hypothesis import settings
 
 from scoutkit import Settings
 from tests.standins import World
+from tests.support.manuals import Manuals
+from tests.support.processes import searx
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--live", action="store_true", help="run the tests that call the real services and spend money")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "manuals" in item.fixturenames:
+            item.add_marker(pytest.mark.outside)
+        if item.get_closest_marker("live") and not config.getoption("live"):
+            item.add_marker(pytest.mark.skip(reason="spends money; `just test-live` runs it"))
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are named on the command line run in this process, which is quicker for a few."""
+    return 0 if config.args_source is config.ArgsSource.ARGS else None
+
+
+@pytest.fixture(scope="session")
+def manuals():
+    """Four real manuals on loopback. `World(library=manuals)` puts the vendors in front of them."""
+    with Manuals() as library:
+        yield library
+
+
+@pytest.fixture(scope="session")
+def manuals_env(manuals, tmp_path_factory):
+    """Settings that search the manuals through the real searx and allow reading them."""
+    with searx(manuals, tmp_path_factory.mktemp("searx")) as url:
+        yield {"SEARXNG_URL": url, "MCP_FETCH_ALLOW_HOSTS": manuals.host, "SEARCH_KEYLESS": "off"}
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
-"""Against the real services. Each test joins the run when its key is set, and spends a few cents."""
+"""Against the real services. With `--live`, each test whose key is set runs and spends a few cents."""
 
 import os
 
 import pytest
 
-from tests.support.clients import call_json, call_text, connect
+from tests.support.clients import call_json, call_text, spawn
+
+pytestmark = [pytest.mark.live, pytest.mark.timeout(1000)]
 
 
 def keys(*vendors):
@@ -18,7 +20,7 @@ def keys(*vendors):
 @pytest.mark.parametrize("recency", ["any", "year"])
 @pytest.mark.parametrize("vendor", ["deepseek", "mimo", "tavily"])
 async def test_search(vendor, recency):
-    async with connect("scoutkit-search", env=keys(vendor)) as client:
+    async with spawn("scoutkit-search", env=keys(vendor)) as client:
         assert (await call_json(client, "health"))[vendor]["ok"]
         answer = await call_json(client, "web_search_fast", query="What is the newest Python release?", recency=recency)
     assert answer["backend"] == vendor and answer["sources"]
@@ -26,7 +28,7 @@ async def test_search(vendor, recency):
 
 @pytest.mark.parametrize("vendors", [("openrouter", "tavily"), ("deepseek",)], ids="+".join)
 async def test_research(vendors):
-    async with connect("scoutkit-research", env=keys(*vendors)) as client:
+    async with spawn("scoutkit-research", env=keys(*vendors)) as client:
         report = await call_text(
             client, "research", topic="Why are there two tides a day?", maxTurns=5, format="bullet"
         )

@@ -66,6 +66,8 @@ def sources(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.outside
+@pytest.mark.timeout(900)
 async def test_uvx_starts_each_server_from_outside_the_checkout(world, sources, tmp_path, source):
     Image.new("RGB", (64, 48), "teal").save(tmp_path / "sea.png")
     for_uv = {name: value for name, value in os.environ.items() if name.startswith(("UV_", "SSL_", "XDG_"))}

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from benchmarks.tables import print_table
 from tests.images.pictures import SAMPLES, character_errors, encoded, font_for, look, page_of_text, screenshot
-from tests.support.clients import call_text, connect
+from tests.support.clients import call_text, spawn
 
 
 def tesseract_words(image):
@@ -33,7 +33,7 @@ async def text(folder):
     page, lines = page_of_text((1280, 12000), font_for("English", 16), 26)
     page.save(folder / "page.png")
     words = " ".join(lines).split()
-    async with connect("scoutkit-images", folder) as client:
+    async with spawn("scoutkit-images", folder) as client:
         caption, overview = await look(client, "page.png")
         count = int(re.search(r"It has (\d+) tiles", caption)[1])
         tiles = [(await look(client, "page.png", tile=number + 1))[1] for number in range(count)]

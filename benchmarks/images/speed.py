@@ -13,7 +13,7 @@ from benchmarks.images.inputs import camera_exif, photo
 from benchmarks.images.peers import SHARP, plain_pillow, sharp
 from benchmarks.tables import print_table
 from tests.images.pictures import page_of_text
-from tests.support.clients import connect
+from tests.support.clients import spawn
 
 ROUNDS = 15
 
@@ -44,7 +44,7 @@ async def reads(folder):
     page_of_text((3840, 2160), ImageFont.load_default(26), 56)[0].save(folder / "4K screenshot.png")
     photo((3000, 2250), 10).save(folder / "photo PNG.png", compress_level=3)
     rows = []
-    async with connect("scoutkit-images", folder) as client:
+    async with spawn("scoutkit-images", folder) as client:
         with sharp() as sharp_seconds:
             for path in sorted(folder.iterdir()):
                 rounds = []
@@ -67,7 +67,7 @@ async def listing(folder):
         return time.perf_counter() - start
 
     rows, made = [], 0
-    async with connect("scoutkit-images", folder) as client:
+    async with spawn("scoutkit-images", folder) as client:
         for count in (10_000, 30_000, 100_000):
             for number in range(made, count):
                 (folder / f"IMG_{number:06}.jpg").touch()
@@ -82,7 +82,7 @@ async def listing(folder):
 async def sheets(folder):
     image, rows = photo((4032, 3024), 16), []
     kinds = {"with a camera's preview": {"exif": camera_exif(image)}, "without one": {}}
-    async with connect("scoutkit-images", folder) as client:
+    async with spawn("scoutkit-images", folder) as client:
         for kind, options in kinds.items():
             image.save(folder / f"{kind}.jpg", quality=90, **options)
             files, rounds = copies(folder / f"{kind}.jpg", 30), []
@@ -100,7 +100,7 @@ async def memory(folder):
     for kind in ("baseline", "progressive"):
         image.save(folder / f"{kind}.jpg", quality=92, progressive=kind == "progressive")
         files = copies(folder / f"{kind}.jpg", 20)
-        async with connect("scoutkit-images", folder) as client:
+        async with spawn("scoutkit-images", folder) as client:
             await timed(client, "list_images", directoryPath=".")
             (server,) = psutil.Process().children()
             work = asyncio.gather(*(timed(client, "read_image", filePath=str(file)) for file in files))

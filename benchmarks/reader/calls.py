@@ -10,7 +10,7 @@ from statistics import mean, median
 from benchmarks.reader.pages import load_pages
 from benchmarks.reader.speed import extract
 from benchmarks.tables import print_table
-from tests.support.clients import connect
+from tests.support.clients import spawn
 from tests.support.loopback import Loopback, Reply
 
 PEER = "mcp-server-fetch"
@@ -27,17 +27,17 @@ async def run():
         urls = [f"{site.url}/{number}" for number in range(len(pages))]
         ours = {"MCP_FETCH_ALLOW_HOSTS": site.host}
         servers = {
-            "Scoutkit `fetch_page`": (connect("scoutkit-search", env=ours), "fetch_page", "max_chars"),
+            "Scoutkit `fetch_page`": (spawn("scoutkit-search", env=ours), "fetch_page", "max_chars"),
             # It extracts in Python when it finds no Node.js, and with Readability.js when it does.
             f"{PEER} {PEER_VERSION}, no Node.js": (
-                connect(peer, *PEER_FLAGS, env={"PATH": peer.parent}),
+                spawn(peer, *PEER_FLAGS, env={"PATH": peer.parent}),
                 "fetch",
                 "max_length",
             ),
         }
         if shutil.which("node"):
             servers[f"{PEER} {PEER_VERSION}, with Node.js"] = (
-                connect(peer, *PEER_FLAGS, env=_npm_settings()),
+                spawn(peer, *PEER_FLAGS, env=_npm_settings()),
                 "fetch",
                 "max_length",
             )

@@ -9,7 +9,7 @@ import psutil
 
 from benchmarks.tables import print_table
 from tests.reader.bad_inputs import BAD_INPUTS, HEAVY_INPUTS, serve_bad_input
-from tests.support.clients import call_json, connect
+from tests.support.clients import call_json, spawn
 from tests.support.loopback import Loopback
 
 TIMEOUT_S = 5
@@ -19,7 +19,7 @@ async def run():
     rows = []
     with Loopback(serve_bad_input) as site:
         env = {"MCP_FETCH_ALLOW_HOSTS": site.host, "MCP_FETCH_TIMEOUT_S": TIMEOUT_S, "SCOUTKIT_CACHE_TTL_S": 0}
-        async with connect("scoutkit-search", env=env) as client:
+        async with spawn("scoutkit-search", env=env) as client:
             await call_json(client, "fetch_page", url=f"{site.url}/ordinary")
             for names in (*([name] for name in BAD_INPUTS | HEAVY_INPUTS), list(BAD_INPUTS)):
                 rows.append(await _measure(client, site, names))

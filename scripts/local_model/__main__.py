@@ -12,7 +12,7 @@ import httpx
 
 from scoutkit.text.links import URL
 from tests.standins import World
-from tests.support.clients import connect
+from tests.support.clients import spawn
 from tests.support.loopback import free_port
 from tests.support.outside import PROJECT
 from tests.support.processes import is_listening, running, wait_until
@@ -48,7 +48,7 @@ async def research(base_url):
         env = world.env(
             "tavily", LLM_BASE_URL=base_url, LLM_TIMEOUT_S=900, RESEARCH_TIMEOUT_S=2400, SCOUTKIT_WAIT_S=2500
         )
-        async with connect("scoutkit-research", env=env) as client:
+        async with spawn("scoutkit-research", env=env) as client:
             arguments = {"topic": "When was the Lindholm ferry founded?", "maxTurns": 3, "format": "bullet"}
             result = await client.call_tool("research", arguments, progress_callback=tell)
     print(report := result.content[0].text)

@@ -82,6 +82,7 @@ def test_entries_parse_and_are_written_where_the_client_looks(config, client, tm
         assert status == 2 and "no file to write" in remarks
 
 
+@pytest.mark.outside
 async def test_the_printed_commands_start(config, tmp_path):
     (tmp_path / "keys.env").write_text("IMAGE_EXTENSIONS=ppm\n")
     (tmp_path / "dot.ppm").write_bytes(b"P6 1 1 255 abc")

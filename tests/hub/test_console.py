@@ -16,6 +16,8 @@ from tests.support.library import FERRY_PAGES, Document
 from tests.support.outside import needs_module, needs_program
 from tests.support.processes import serving
 
+pytestmark = pytest.mark.outside
+
 TOKEN = "console-test-token"
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 # Windows allows no angle brackets in a name.

@@ -81,6 +81,7 @@ async def test_a_damaged_store_and_an_unusable_home(settings_for, tmp_path):
     assert "SCOUTKIT_HOME" in said(await check_store(settings_for({"SCOUTKIT_HOME": damaged})), "fault")
 
 
+@pytest.mark.outside
 async def test_redis_must_answer_and_have_a_worker(settings_for, tmp_path):
     needs_module("docket", "redis")
     redis = Redis(tmp_path)

@@ -9,6 +9,8 @@ from tests.images.pictures import SAMPLES, character_errors, font_for, screensho
 from tests.support.clients import call_text, connect
 from tests.support.outside import missing, needs_module, needs_program, shared_data
 
+pytestmark = pytest.mark.outside
+
 
 def font(language):
     try:

@@ -1,10 +1,13 @@
 """Each public test file gives the result that its README states, through a real client."""
 
+import pytest
 from PIL import Image, ImageStat
 
 from tests.images.pictures import difference, look
 from tests.support.clients import call_text, connect
 from tests.support.outside import shared_data
+
+pytestmark = pytest.mark.outside
 
 
 def mean(image):

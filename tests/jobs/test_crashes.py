@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from tests.support.clients import call_json, connect
+from tests.support.clients import call_json, spawn
 from tests.support.crashes import cluster_under_fire, finish, kill_and_resume, worker
 from tests.support.outside import needs_module
 from tests.support.processes import Redis
@@ -20,7 +20,7 @@ async def test_a_killed_server_finishes_its_job_and_pays_nothing_twice(world, tm
 async def test_two_servers_on_one_home_never_run_one_job_twice(world, tmp_path):
     world.set_latency(0.1)
     env = world.env("tavily", "openrouter", SCOUTKIT_HOME=tmp_path, SCOUTKIT_CACHE_TTL_S=0)
-    async with connect("scoutkit-research", env=env) as one, connect("scoutkit-research", env=env) as other:
+    async with spawn("scoutkit-research", env=env) as one, spawn("scoutkit-research", env=env) as other:
         reports = await asyncio.gather(
             *(call_json(c, "research", topic="Lindholm ferry", format="json") for c in (one, other))
         )
@@ -28,6 +28,7 @@ async def test_two_servers_on_one_home_never_run_one_job_twice(world, tmp_path):
     assert len(world.paid_calls) == 8
 
 
+@pytest.mark.outside
 async def test_no_job_is_lost_to_a_killed_worker_and_a_restarted_redis(world, tmp_path):
     needs_module("docket", "redis")
     world.set_latency(0.2)
@@ -35,13 +36,14 @@ async def test_no_job_is_lost_to_a_killed_worker_and_a_restarted_redis(world, tm
     assert [report["checks"]["supported"] for report in reports] == [4] * 12
 
 
+@pytest.mark.outside
 async def test_sigterm_lets_a_worker_finish_its_job(world, tmp_path):
     needs_module("docket", "redis")
     world.set_latency(0.2)
     with Redis(tmp_path) as redis:
         env = world.env("tavily", "openrouter", SCOUTKIT_REDIS_URL=redis.url, SCOUTKIT_WAIT_S=0.1)
         with worker(tmp_path, env, 1) as process:
-            async with connect("scoutkit-research", env=env) as client:
+            async with spawn("scoutkit-research", env=env) as client:
                 state = await call_json(client, "research", topic="Lindholm ferry", format="json")
                 while state["status"] == "queued":
                     state = await call_json(client, "get_result", job_id=state["job_id"])

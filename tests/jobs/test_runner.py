@@ -60,7 +60,7 @@ class Workshop:
         }
 
 
-@pytest.fixture(params=["sqlite", "redis"])
+@pytest.fixture(params=["sqlite", pytest.param("redis", marks=pytest.mark.outside)])
 async def shop(request, settings_for, tmp_path):
     with ExitStack() as programs:
         env = {}

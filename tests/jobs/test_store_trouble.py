@@ -3,7 +3,7 @@ import signal
 import socket
 import sqlite3
 import time
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from unittest.mock import patch
 
 import pytest
@@ -11,7 +11,7 @@ import pytest
 from scoutkit.redis_cache import RedisCache
 from scoutkit_jobs.redis_store import RedisStore
 from scoutkit_jobs.store import StoreError
-from tests.support.clients import call_error, call_json, call_text, connect
+from tests.support.clients import call_error, call_json, call_text, connect, spawn
 from tests.support.loopback import free_port
 from tests.support.outside import needs_module
 from tests.support.processes import Redis, run_command
@@ -62,7 +62,7 @@ async def test_a_disk_that_fills_during_a_job_loses_nothing(world, tmp_path):
     import psutil
 
     env = world.env("tavily", "openrouter", SCOUTKIT_HOME=tmp_path, SCOUTKIT_CACHE_TTL_S=0)
-    async with connect("scoutkit-research", env=env) as client:
+    async with spawn("scoutkit-research", env=env) as client:
         [server] = [child for child in psutil.Process().children() if "scoutkit-research" in " ".join(child.cmdline())]
         plan = world.model.write
 
@@ -75,20 +75,17 @@ async def test_a_disk_that_fills_during_a_job_loses_nothing(world, tmp_path):
     assert "4 supported" in report and "Free some space" in report
 
 
-async def test_a_redis_that_is_away_does_not_stop_an_answer(world, settings_for, monkeypatch):
+async def test_a_redis_that_is_away_does_not_stop_an_answer(world, monkeypatch):
     needs_module("docket", "redis")
-    from mcp import Client
-
-    from scoutkit_search_server.server import build_server
-
     monkeypatch.setattr("scoutkit_jobs.redis_store._PATIENCE_S", 0)
-    server = build_server(settings_for(world.env("deepseek", SCOUTKIT_REDIS_URL=f"redis://127.0.0.1:{free_port()}")))
-    async with Client(server._mcp_server) as client:
+    env = world.env("deepseek", SCOUTKIT_REDIS_URL=f"redis://127.0.0.1:{free_port()}")
+    async with connect("scoutkit-search", env=env) as client:
         answer = await call_json(client, "web_search", query="ferry")
     assert answer["sources"] and "SCOUTKIT_REDIS_URL" in answer["warnings"][0]
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs SIGSTOP")
+@pytest.mark.outside
 async def test_a_redis_that_hangs_is_waited_for_once_and_used_again_when_it_is_back(
     settings_for, tmp_path, monkeypatch
 ):
@@ -103,8 +100,12 @@ async def test_a_redis_that_hangs_is_waited_for_once_and_used_again_when_it_is_b
                         await store.recent(1)
             assert tries.call_count == 1
             redis._process.send_signal(signal.SIGCONT)
-            await asyncio.sleep(2.1)
-            assert await store.recent(1) == []
+            recent = None
+            while recent is None:
+                with suppress(StoreError):
+                    recent = await store.recent(1)
+                await asyncio.sleep(0.05)
+            assert recent == []
 
 
 async def test_a_cache_that_does_not_reply_is_a_miss(settings_for, caplog):

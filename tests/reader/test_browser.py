@@ -43,6 +43,7 @@ fetch("/story", {method: "POST", body: "id=1"}).then(reply => reply.json()).then
 """
 
 
+@pytest.mark.outside
 async def test_a_script_only_page_is_read_and_cannot_reach_another_port(chromium, site):
     with socket.create_server(("127.0.0.1", 0)) as forbidden:
         other = f"127.0.0.1:{forbidden.getsockname()[1]}"
@@ -62,6 +63,7 @@ async def test_a_script_only_page_is_read_and_cannot_reach_another_port(chromium
 
 
 @pytest.mark.usefixtures("chromium")
+@pytest.mark.outside
 async def test_scripts_may_move_the_page_but_only_where_the_guard_allows(make_reader, site, other_site):
     reader = make_reader(mcp_fetch_timeout_s=40)
     site.add(shell(f"root.innerHTML = {json.dumps(PROSE)} + ' ' + document.cookie"), "/app/end")

@@ -161,6 +161,7 @@ async def test_an_unknown_host_is_named(guarded):
         await guarded().read("nowhere.example")
 
 
+@pytest.mark.outside
 async def test_tls_checks_the_name_and_not_the_pinned_address(guarded, network, tmp_path):
     pem = tmp_path / "site.pem"
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=site.example -addext subjectAltName=DNS:site.example"

@@ -4,6 +4,8 @@ import asyncio
 import re
 from statistics import mean
 
+import pytest
+
 from benchmarks.passages import BUDGET, pages_of
 from benchmarks.reader.pages import load_pages, word_f1
 from benchmarks.reader.speed import extract
@@ -62,6 +64,7 @@ async def test_bad_inputs_end_clearly_while_other_calls_are_answered():
                 assert cause in result.content[0].text, name
 
 
+@pytest.mark.outside
 async def test_real_pages(site):
     scores, folder = [], shared_data("pages")
     async with search_server(site) as client:
@@ -77,6 +80,7 @@ async def test_real_pages(site):
     assert mean(scores) > 0.78  # a floor against regressions; the benchmark gives the figure
 
 
+@pytest.mark.outside
 async def test_questions_find_their_paragraph_in_twelve_languages(site):
     hits, folder = [], shared_data("research", "xquad")
     async with search_server(site) as client:

@@ -9,6 +9,7 @@ from tests.support.loopback import Loopback, Reply
 from tests.support.processes import searx
 
 
+@pytest.mark.outside
 async def test_a_real_server_answers_and_takes_no_commands_from_a_query(world, settings_for, tmp_path):
     with searx(world.library, tmp_path) as url:
         async with WebSearch(settings_for(world.env(SEARXNG_URL=url))) as search:
@@ -20,6 +21,7 @@ async def test_a_real_server_answers_and_takes_no_commands_from_a_query(world, s
                 assert (found.backend, found.hits[0].url) == ("searxng", world.library.address(2))
 
 
+@pytest.mark.outside
 async def test_with_no_key_at_all_research_finds_both_hops_of_a_question(tmp_path):
     rows = rows_of("multihop", "hotpotqa.jsonl")
     with Library(documents_of(rows)) as library, searx(library, tmp_path) as url:

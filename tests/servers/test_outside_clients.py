@@ -10,6 +10,8 @@ from PIL import Image
 from tests.support.clients import clean_environment, installed
 from tests.support.processes import NODE_FOLDER, node_program, serving
 
+pytestmark = pytest.mark.outside
+
 SERVERS = ["search", "research", "images"]
 SCENARIOS = [
     "server-initialize",
@@ -60,6 +62,7 @@ def test_a_job_outlasts_the_typescript_clients_timeout(world, tmp_path):
 
 
 @pytest.mark.skipif(not os.environ.get("SCOUTKIT_TESTS_SLOW"), reason="takes five minutes; `just test-slow` runs it")
+@pytest.mark.timeout(700)
 def test_a_five_minute_job_on_the_default_timeout(world, tmp_path):
     world.openrouter.latency_s = 50
     seen = typescript(

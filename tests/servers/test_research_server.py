@@ -1,7 +1,7 @@
 import asyncio
 import re
 
-from tests.support.clients import call_error, call_json, call_text, connect
+from tests.support.clients import call_error, call_json, call_text, connect, spawn
 from tests.support.crashes import finish
 
 KEYED = ("tavily", "openrouter")
@@ -51,7 +51,7 @@ async def test_a_slow_call_becomes_a_job_that_is_joined_followed_and_kept_as_a_r
     async def tell(_progress, _total, message):
         told.append(message)
 
-    async with connect("scoutkit-research", env=world.env(*KEYED, SCOUTKIT_WAIT_S=0.3)) as client:
+    async with spawn("scoutkit-research", env=world.env(*KEYED, SCOUTKIT_WAIT_S=0.3)) as client:
         states = [await call_json(client, "research", topic="Lindholm ferry") for _ in range(2)]
         job_id = states[0]["job_id"]
         assert [state["next"] for state in states] == [f'get_result(job_id="{job_id}")'] * 2

@@ -1,4 +1,4 @@
-from tests.support.clients import call_error, call_json, connect
+from tests.support.clients import call_error, call_json, connect, spawn
 
 SEARCH_KEYS = {"query", "location", "answer", "sources", "citations", "backend", "usage", "elapsed_s"}
 DEEP_KEYS = {
@@ -19,7 +19,7 @@ async def test_every_tool_of_the_original_with_an_old_configuration(world):
     env = world.env(
         "deepseek", "mimo", BACKEND="deepseek", DEEPSEEK_MODEL="deepseek-v4-flash", MIMO_MODEL="mimo-v2.5-pro"
     )
-    async with connect("scoutkit-search", env=env | {"DEEPSEEK_DEBUG": "1", "MCP_FETCH_MAX_CHARS": "600"}) as client:
+    async with spawn("scoutkit-search", env=env | {"DEEPSEEK_DEBUG": "1", "MCP_FETCH_MAX_CHARS": "600"}) as client:
         answer = await call_json(client, "web_search", query="ferry repairs", location="湖北省武汉市")
         assert answer.keys() == SEARCH_KEYS | {"attempts", "warnings"}
         assert (answer["location"], answer["backend"], answer["sources"][0]) == (

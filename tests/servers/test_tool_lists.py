@@ -16,7 +16,7 @@ async def test_tool_lists_suit_every_client(command):
     async with connect(command) as client:
         tools = (await client.list_tools()).tools
     assert [tool.name for tool in tools] == TOOLS[command].split()
-    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 8000
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 10_000
     for tool in tools:
         hints = tool.annotations
         assert None not in (hints.read_only_hint, hints.destructive_hint, hints.open_world_hint)

@@ -13,10 +13,11 @@ from tests.support.library import FERRY_PAGES, Library
 class World(ExitStack):
     """A small web, every vendor over it, and one scripted model behind them all."""
 
-    def __init__(self, documents=FERRY_PAGES):
+    def __init__(self, documents=FERRY_PAGES, *, library=None):
+        """`library` is one that is already being served, such as the manuals."""
         super().__init__()
         self.model = Scholar()
-        self.library = self.enter_context(Library(documents))
+        self.library = library or self.enter_context(Library(documents))
         self.vendors = [
             self.enter_context(kind(self.library, self.model)) for kind in (DeepSeek, MiMo, Tavily, OpenRouter)
         ]

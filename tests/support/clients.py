@@ -1,14 +1,17 @@
-"""The official Python client, on the installed commands."""
+"""A real MCP client on a server: in this process with `connect`, or on the installed command with `spawn`."""
 
 import json
 import os
 import sys
 import tempfile
 from contextlib import ExitStack, asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import get_default_environment, stdio_client
+
+from scoutkit import Settings
 
 
 def installed(command):
@@ -22,7 +25,19 @@ def clean_environment(home, env=None):
 
 
 @asynccontextmanager
-async def connect(command, *args, env=None, cwd=None, log=None, **client_options):
+async def connect(command, *roots, env=None, **client_options):
+    """The server of `command` in memory, with a home of its own. `env` holds settings only; no progress is sent."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        variables = {"SCOUTKIT_HOME": Path(scratch, "home"), "SEARCH_KEYLESS": "off"} | (env or {})
+        values = {name.lower(): str(value) for name, value in variables.items()}
+        settings = Settings(**values | ({"image_roots": roots} if roots else {}))
+        server = import_module(f"{command.replace('-', '_')}_server.server").build_server(settings)
+        async with Client(server._mcp_server, **client_options) as client:
+            yield client
+
+
+@asynccontextmanager
+async def spawn(command, *args, env=None, cwd=None, log=None, **client_options):
     """Start `command` with a home and a working directory of its own; its standard error goes to the file `log`."""
     with ExitStack() as stack:
         scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))

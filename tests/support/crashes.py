@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 import psutil
 from mcp import Client
 
-from tests.support.clients import call_json, connect
+from tests.support.clients import call_json, spawn
 from tests.support.processes import Redis, serving, started
 
 # A reply that left the stand-in this shortly before the kill may not have been read yet.
@@ -32,7 +32,7 @@ async def kill_and_resume(world, home, topic, after_s):
     before = set(psutil.Process().children())
     report = None
     with suppress(Exception):  # the client is as surprised as it should be
-        async with connect("scoutkit-research", env=env) as client:
+        async with spawn("scoutkit-research", env=env) as client:
             [server] = set(psutil.Process().children()) - before
             asking = asyncio.ensure_future(research_to_the_end(client, topic))
             await asyncio.wait([asking], timeout=after_s)
@@ -40,7 +40,7 @@ async def kill_and_resume(world, home, topic, after_s):
             server.kill()
             report = await asking
     if report is None:
-        async with connect("scoutkit-research", env=env) as client:
+        async with spawn("scoutkit-research", env=env) as client:
             report = await research_to_the_end(client, topic)
     calls = [request for request in world.paid_calls if request.arrived > began]
     sent = Counter(request.body for request in calls)

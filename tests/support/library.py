@@ -58,7 +58,7 @@ class Library(Loopback):
         self._postings = defaultdict(dict)
         self._lengths = []
         for number, document in enumerate(self.documents):
-            words = _words(f"{document.title} {document.text}")
+            words = words_of(f"{document.title} {document.text}")
             self._lengths.append(len(words))
             for word, count in Counter(words).items():
                 self._postings[word][number] = count
@@ -73,12 +73,12 @@ class Library(Loopback):
     def search(self, query, count=10):
         """BM25, written apart from the product's so that it cannot flatter it."""
         mean_length, scores = sum(self._lengths) / max(1, len(self._lengths)), Counter()
-        for word in dict.fromkeys(_words(re.sub(r"\b(site|after):\S+", "", query))):
+        for word in dict.fromkeys(words_of(re.sub(r"\b(site|after|before):\S+", "", query))):
             postings = self._postings.get(word, {})
             rarity = math.log(1 + (len(self._lengths) - len(postings) + 0.5) / (len(postings) + 0.5))
             for number, n in postings.items():
                 scores[number] += rarity * n * 2.2 / (n + 1.2 * (0.25 + 0.75 * self._lengths[number] / mean_length))
-        return [self._hit(number) for number, _ in scores.most_common(count)]
+        return [self._hit(number, query) for number, _ in scores.most_common(count)]
 
     def handle(self, request):
         if request.path == "/hits":
@@ -93,11 +93,14 @@ class Library(Loopback):
         title, body = escape(document.title), "".join(f"<p>{escape(line)}</p>" for line in document.text.split("\n"))
         return Reply(f"<html><head><title>{title}</title></head><body><article>{body}</article></body></html>")
 
-    def _hit(self, number):
+    def snippet(self, document, query):
+        return document.text
+
+    def _hit(self, number, query):
         document = self.documents[number]
-        snippet = " ".join(document.text.split())[:SNIPPET_CHARS]
+        snippet = " ".join(self.snippet(document, query).split())[:SNIPPET_CHARS]
         return {"url": self.address(number), "title": document.title, "text": snippet, "date": document.date}
 
 
-def _words(text):
+def words_of(text):
     return re.findall(r"[\u4e00-\u9fff]|\w+", text.lower())
