@@ -70,7 +70,7 @@ def _sample():
     chosen = []
     for page in pages[:: len(pages) // (PAGES + 4)]:
         found = extract(page)
-        if not (found.refresh_to or found.needs_scripts or found.wall):
+        if not (found.refresh_to or found.needs_scripts or found.obstacle):
             chosen.append(page.html)
     return chosen[: PAGES + 1]
 

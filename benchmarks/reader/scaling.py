@@ -3,9 +3,8 @@
 from itertools import pairwise
 from statistics import median
 
-from benchmarks.reader.speed import timed
+from benchmarks.reader.speed import extract_html, timed
 from benchmarks.tables import print_table
-from scoutkit.documents.document import extract_text
 
 SHAPES = {
     "linked paragraphs": (
@@ -43,7 +42,5 @@ def _page(wrapper, unit, blocks_a_unit, blocks):
 
 def _costs(pages, rounds):
     """The median for each page. The sizes take turns, so that a slow moment of the machine falls on all alike."""
-    runs = [
-        [timed(extract_text, page, "text/html", "https://example.com/")[1] for page in pages] for _ in range(rounds)
-    ]
+    runs = [[timed(extract_html, page)[1] for page in pages] for _ in range(rounds)]
     return [median(each) for each in zip(*runs, strict=True)]

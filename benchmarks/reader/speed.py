@@ -5,11 +5,16 @@ from statistics import mean
 
 from benchmarks.reader.pages import load_pages
 from benchmarks.tables import print_table
-from scoutkit.documents.document import extract_text
+from scoutkit.documents.extractor import extract_here
+from scoutkit.documents.format import Document
 
 
 def extract(page):
-    return extract_text(page.html.encode(), "text/html; charset=utf-8", page.url or "https://example.com/")[1]
+    return extract_html(page.html.encode(), page.url)
+
+
+def extract_html(data, url="", content_type="text/html; charset=utf-8"):
+    return extract_here(Document(data, content_type, url or "https://example.com/"))[1]
 
 
 def timed(work, *arguments):
@@ -27,7 +32,7 @@ def run(every=1):
     seconds = {"Scoutkit": [], "trafilatura": []}
     for page in pages:
         html = page.html
-        seconds["Scoutkit"].append(timed(extract_text, html.encode(), "text/html; charset=utf-8", page.url)[1])
+        seconds["Scoutkit"].append(timed(extract_html, html.encode(), page.url)[1])
         seconds["trafilatura"].append(timed(trafilatura.extract, html)[1])
     peer = mean(seconds["trafilatura"])
     print_table(

@@ -16,7 +16,7 @@ from benchmarks.reader.labels import label_blocks
 from benchmarks.reader.pages import LabelledPage, load_pages
 from scoutkit.documents.content.features import describe_blocks
 from scoutkit.documents.content.forest import LEAF_UNIT
-from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.grouping import Grouping
 from scoutkit.documents.content.model import MODEL_FILE
 from scoutkit.documents.content.vocabulary import Vocabulary, name_words, opening_words
 from scoutkit.documents.gc_pause import collection_paused
@@ -48,7 +48,7 @@ CREDIT = "Trained by benchmarks/reader/train.py on WCXB v1.0, (c) 2026 Murrough 
 @dataclass
 class Example:
     page: LabelledPage
-    layout: Layout
+    grouping: Grouping
     labels: list[float]
     weights: list[float]
     columns: dict
@@ -56,39 +56,39 @@ class Example:
 
 
 def prepare(page):
-    outline = parse_html(page.html)
-    labels = label_blocks([block.text for block in outline.blocks], page.content)
+    tree = parse_html(page.html)
+    labels = label_blocks([block.text for block in tree.blocks], page.content)
     # A script-only page teaches what a page with no content looks like. Other pages with no match are mislabelled.
     if sum(labels) < 1 and not (labels and page.needs_scripts):
         return None
-    layout = Layout(outline)
-    labels = layout.merged(labels)
+    grouping = Grouping(tree)
+    labels = grouping.merged(labels)
     # Pages count alike, as in the metric. Long blocks count for less than their words, as headings matter too.
-    sizes = [words**0.8 for words in layout.words]
+    sizes = [words**0.8 for words in grouping.words]
     scale = sum(size * (label + 0.15) for size, label in zip(sizes, labels, strict=True)) + 30
-    columns = describe_blocks(layout, outline, linked_items(outline.linked_data))
+    columns = describe_blocks(grouping, tree, linked_items(tree.linked_data))
     weights = [300 * size / scale for size in sizes]
-    return Example(page, layout, labels, weights, columns, page_votes(page, layout, labels))
+    return Example(page, grouping, labels, weights, columns, page_votes(page, grouping, labels))
 
 
-def word_uses(layout, labels):
+def word_uses(grouping, labels):
     """For each kind of word, how much of the text that it stands over is content."""
-    sums = layout.sums_before(labels)
-    for element in layout.elements:
-        if element not in layout.wrappers:
+    sums = grouping.sums_before(labels)
+    for element in grouping.elements:
+        if element not in grouping.wrappers:
             for word in name_words(element):
-                yield "names", word, layout.means(sums, [layout.span(element)])[0]
-    sections = layout.means(sums, layout.sections)
-    for block, label, section in zip(layout.blocks, labels, sections, strict=True):
+                yield "names", word, grouping.means(sums, [grouping.span(element)])[0]
+    sections = grouping.means(sums, grouping.sections)
+    for block, label, section in zip(grouping.blocks, labels, sections, strict=True):
         for word in opening_words(block.text):
             yield "text", word, label
             if block.element.heading:
                 yield "headings", word, section
 
 
-def page_votes(page, layout, labels):
+def page_votes(page, grouping, labels):
     uses = defaultdict(list)
-    for kind, word, share in word_uses(layout, labels):
+    for kind, word, share in word_uses(grouping, labels):
         uses[kind, word].append(share)
     site, group = page.site, _group(page)
     return [(kind, word, site, group, sum(shares) / len(shares)) for (kind, word), shares in uses.items()]
@@ -147,7 +147,7 @@ def train(examples):
         # The pages are English. Some are shown with no known words, so that the trees cope with other languages.
         blank = {"text": {}, "headings": {}} if number % 6 == 0 else {}
         vocabulary = Vocabulary(**vocabularies[_group(example.page)] | blank)
-        columns = example.columns | vocabulary.measure(example.layout)
+        columns = example.columns | vocabulary.measure(example.grouping)
         tables.append(np.array(list(columns.values()), dtype=np.float32).T)
     trees = export(fit(examples, np.vstack(tables), list(columns)))
     return json.dumps({"credit": CREDIT, "vocabulary": learn_vocabulary(votes), "trees": trees}, separators=(",", ":"))

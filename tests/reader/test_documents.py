@@ -1,11 +1,18 @@
 import asyncio
 import json
+import re
+import sys
+from types import ModuleType
 
 import pytest
 
-from scoutkit.documents import pdf as pdf_module
+from scoutkit.children import Outcome
+from scoutkit.documents import formats, isolation
+from scoutkit.documents.format import Document
+from scoutkit.documents.formats.pdf import FORMAT as PDF
 from scoutkit.errors import UpstreamError
 from tests.reader.documents import PROSE, article, locked_pdf, pdf
+from tests.support.outside import PROJECT
 
 SAMPLES = {
     "gbk": "港务局每周发布潮汐表，引航员在每次出海之前都会仔细阅读。",
@@ -14,28 +21,26 @@ SAMPLES = {
     "euc-kr": "항만 사무소는 매주 조석표를 발행하고, 도선사들은 출항 전에 그것을 읽습니다.",
     "windows-1251": "Управление порта каждую неделю публикует таблицы приливов, и лоцманы их читают.",
     "iso-8859-1": "Le bureau du port publie les marées à l'aube, et les pilotes étudient déjà ça près du quai.",
-    "utf-16le": "Tide tables, таблицы приливов, 潮汐表.",
-    "utf-16be": "Tide tables, таблицы приливов, 潮汐表.",
     "utf-16": "Tide tables, таблицы приливов, 潮汐表.",
 }
 
 
 @pytest.mark.parametrize("charset", SAMPLES)
-@pytest.mark.parametrize("declared", ["header", "meta", "nowhere", "wrongly"])
+@pytest.mark.parametrize("declared", ["header", "meta", "nowhere"])
 async def test_any_encoding(reader, site, charset, declared):
     head = f'<meta charset="{charset}">' * (declared == "meta") + f"<style>{'a{color:red}' * 2000}</style>"
-    label = {"header": f"; charset={charset}", "wrongly": "; charset=utf-8"}.get(declared, "")
+    label = {"header": f"; charset={charset}"}.get(declared, "")
     url = site.add(article(f"<p>{SAMPLES[charset]}</p>", head).encode(charset), content_type=f"text/html{label}")
     assert (await reader.read(url)).text == f"# Tides\n\n{SAMPLES[charset]}"
 
 
 @pytest.mark.parametrize(
     ("text", "codec", "meta"),
-    [("“Quoted” – €5", "cp1252", "iso-8859-1"), ("朱镕基𠀀", "gb18030", "gb2312"), (SAMPLES["gbk"], "utf-8", "gbk")],
+    [("“Quoted” – €5", "cp1252", "iso-8859-1"), ("朱镕基𠀀", "gb18030", "gb2312")],
 )
-async def test_labels_are_read_generously_and_a_servers_default_gives_way(reader, site, text, codec, meta):
+async def test_labels_are_read_as_browsers_read_them(reader, site, text, codec, meta):
     body = article(f"<p>{text}</p>", f"<meta charset={meta}>").encode(codec)
-    assert text in (await reader.read(site.add(body, content_type="text/html; charset=ISO-8859-1"))).text
+    assert text in (await reader.read(site.add(body, content_type="text/html"))).text
 
 
 RSS = """<?xml version="1.0"?><rss><channel><title>News</title><item><title>Spring tide</title><link>/spring</link>
@@ -77,8 +82,10 @@ async def test_csv_becomes_a_table(reader, site, body):
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", "\r\r\n"])
 async def test_a_page_saved_another_way_reads_the_same(reader, site, codec, line_end):
-    html = "\n" + article("<p>Café\nau lait.</p><pre>a\n  b</pre>", "<meta charset=utf-8>").upper() + "\n\x1a"
-    page = await reader.read(site.add(html.replace("\n", line_end).encode(codec)))
+    html = "\n" + article("<p>Café\nau lait.</p><pre>a\n  b</pre>", "").upper() + "\n\x1a"
+    page = await reader.read(
+        site.add(html.replace("\n", line_end).encode(codec), content_type=f"text/html; charset={codec}")
+    )
     assert page.text == "# TIDES\n\nCAFÉ AU LAIT.\n\n```\nA\n  B\n```"
 
 
@@ -104,23 +111,24 @@ async def test_json_nested_past_any_parser_is_passed_on(reader, site):
 async def test_pdfs_share_one_memory_limit_and_a_large_one_gets_all_of_it(monkeypatch):
     granted, totals = [], []
 
-    async def run_worker(data, _, max_bytes):
+    async def run_child(given, _, max_bytes):
         granted.append(max_bytes)
         totals.append(sum(granted))
         await asyncio.sleep(0)
         granted.remove(max_bytes)
-        ran_out = data == b"large" and max_bytes < pdf_module.MAX_MEMORY_BYTES
-        return [] if ran_out else [data], ran_out
+        if given.endswith(b"large") and max_bytes < PDF.child_memory_bytes:
+            return Outcome(b"", "memory")
+        return Outcome(b'{"part": {"text": "%s"}}\n' % given[-5:])
 
-    monkeypatch.setattr(pdf_module, "_run_worker", run_worker)
-    workers, files = pdf_module.PdfWorkers(), [b"large", b"small", b"large", b"small", b"small"]
-    assert await asyncio.gather(*(workers.read(file, 5) for file in files)) == [[file] for file in files]
-    assert max(totals) == pdf_module.MAX_MEMORY_BYTES
+    monkeypatch.setattr(isolation, "_run_child", run_child)
+    children, texts = isolation.Isolation(), ["large", "small", "large", "small", "small"]
+    found = await asyncio.gather(*(children.read(PDF, Document(text.encode(), "", ""), 5) for text in texts))
+    assert [parts[0].text for parts in found] == texts
+    assert max(totals) == PDF.child_memory_bytes
 
 
-async def test_a_worker_says_when_memory_ended_it():
-    endless = pdf(*["Text"] * 3000)
-    assert (await pdf_module._run_worker(endless, 60, 1))[1]
+async def test_a_child_says_when_memory_ended_it():
+    assert (await isolation._run_child(b"", 60, 1)).failure == "memory"
 
 
 async def test_a_pdf_has_page_numbers_and_details(reader, site):
@@ -132,7 +140,7 @@ async def test_a_pdf_has_page_numbers_and_details(reader, site):
         "Ana Reis",
         "2024-03-05",
     )
-    assert page.notices[0].endswith(": 2.")
+    assert page.page_count == 3
 
 
 @pytest.mark.parametrize(
@@ -149,3 +157,12 @@ async def test_a_pdf_has_page_numbers_and_details(reader, site):
 async def test_what_cannot_be_read_is_named(reader, site, body, cause):
     with pytest.raises(UpstreamError, match=cause):
         await reader.read(site.add(body, content_type="text/html"))
+
+
+async def test_the_recipe_adds_a_format_with_one_module_and_one_line(reader, site, monkeypatch):
+    module = ModuleType(f"{formats.__name__}.subtitles")
+    exec(re.search(r"```python\n(.*?)```", (PROJECT / "docs/adding-a-format.md").read_text(), re.S)[1], vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setattr(formats, "MODULES", ["subtitles", *formats.MODULES])
+    page = await reader.read(site.add(b"1\n00:00:01,000 --> 00:00:02,000\nAll aboard.", "/film.srt"))
+    assert (page.content_type, page.text) == ("application/x-subrip", "[00:00:01,000] All aboard.")

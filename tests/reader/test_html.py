@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoutkit.documents.content.forest import LEAF_UNIT, Forest
-from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.grouping import Grouping
 from scoutkit.documents.content.selection import choose
 from scoutkit.documents.content.speakers import restore_speakers
-from scoutkit.documents.document import extract_text
+from scoutkit.documents.extractor import extract_here
+from scoutkit.documents.format import Document
 from scoutkit.documents.gc_pause import collection_paused
 from scoutkit.documents.html.parser import parse_html
 from scoutkit.text.passages import plain_text
@@ -20,7 +21,7 @@ from tests.reader.documents import PROSE, article
 
 
 def extract(html):
-    return extract_text(html.encode(), "text/html", "https://site.example/docs/page")[1]
+    return extract_here(Document(html.encode(), "text/html", "https://site.example/docs/page"))[1]
 
 
 def markdown_of(body, head=""):
@@ -234,24 +235,26 @@ def test_every_post_keeps_its_speaker():
     post = (
         '<div><div class="side"><a href="/u/{0}">sailor{0}</a></div><div class="text"><p>{0}: ' + PROSE + "</div></div>"
     )
-    layout = Layout(parse_html(in_site_furniture("".join(map(post.format, range(5))))))
-    chances = [float(PROSE in block.text and not block.text.startswith("3")) for block in layout.blocks]
+    grouping = Grouping(parse_html(in_site_furniture("".join(map(post.format, range(5))))))
+    chances = [float(PROSE in block.text and not block.text.startswith("3")) for block in grouping.blocks]
     kept = [bool(chance) for chance in chances]
-    restore_speakers(layout, kept)
-    names = [block.text for block in layout.page_blocks(kept) if block.element.href]
+    restore_speakers(grouping, kept)
+    names = [block.text for block in grouping.page_blocks(kept) if block.element.href]
     assert names == ["sailor0", "sailor1", "sailor2", "sailor4"]
 
 
 def test_a_wrapper_named_after_its_sidebar_is_no_furniture():
     links = "".join(f'<a href="/{n}">Our department {n}</a><br>' for n in range(60))
-    layout = Layout(parse_html(f'<nav>{links}</nav><div class="has-sidebar"><h1>Tides</h1><p>{PROSE * 6}</p></div>'))
-    assert [block.text for block in choose(layout, [0.001] * len(layout.blocks))] == ["Tides", PROSE * 6]
+    grouping = Grouping(
+        parse_html(f'<nav>{links}</nav><div class="has-sidebar"><h1>Tides</h1><p>{PROSE * 6}</p></div>')
+    )
+    assert [block.text for block in choose(grouping, [0.001] * len(grouping.blocks))] == ["Tides", PROSE * 6]
 
 
 def test_a_menu_is_judged_as_one_block_and_returned_whole():
-    outline = parse_html("<nav><ul>" + '<li><a href="/">Deck</a>' * 9 + "</ul></nav><p>Text")
-    layout = Layout(outline)
-    assert (layout.words, layout.page_blocks([True, True])) == ([9, 1], outline.blocks)
+    tree = parse_html("<nav><ul>" + '<li><a href="/">Deck</a>' * 9 + "</ul></nav><p>Text")
+    grouping = Grouping(tree)
+    assert (grouping.words, grouping.page_blocks([True, True])) == ([9, 1], tree.blocks)
 
 
 def test_a_page_of_frames_names_them():

@@ -70,7 +70,7 @@ async def test_real_pages(site):
     async with search_server(site) as client:
         for page in load_pages(folder)[::20]:
             found = extract(page)
-            if found.refresh_to or found.needs_scripts or found.wall:
+            if found.refresh_to or found.needs_scripts or found.obstacle:
                 continue  # reading it could call on its real host
             result = await call_json(
                 client, "fetch_page", url=site.add(page.html, f"/{len(scores)}"), max_chars=100_000

@@ -13,7 +13,6 @@ from scoutkit.config import Settings
 from scoutkit.errors import InputError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.forms import printable
-from scoutkit_images.decoding.opening import Opener
 from scoutkit_images.encoding import encode
 from scoutkit_images.formats import Formats
 from scoutkit_images.limits import DEFAULT_PAGE, DEFAULT_SIDE, MAX_PAGE, MAX_SHEET_CELLS
@@ -23,6 +22,7 @@ from scoutkit_images.listing.paging import take_page
 from scoutkit_images.listing.scanning import scan
 from scoutkit_images.metadata import describe
 from scoutkit_images.ocr.recognising import recognise
+from scoutkit_images.opening import Opener
 from scoutkit_images.recent import RecentPictures, file_version
 from scoutkit_images.results import ImageInfo, ImageText, ListedImage, Listing, Picture
 from scoutkit_images.sheets import draw_sheet, plan_grid

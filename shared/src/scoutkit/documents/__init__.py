@@ -1,1 +1,1 @@
-"""From downloaded bytes to Markdown. Nothing here touches the network. Start at `document`."""
+"""From a document's bytes to Markdown. Nothing here touches the network or the disk. Start at `extractor`."""

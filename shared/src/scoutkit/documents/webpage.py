@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from scoutkit.documents.block_pages import find_wall
-from scoutkit.documents.content.layout import word_count
+from scoutkit.documents.block_pages import find_obstacle
 from scoutkit.documents.content.selection import main_content
 from scoutkit.documents.html.embedded import framework_text, linked_data_text
 from scoutkit.documents.html.inline import link_target
 from scoutkit.documents.html.linked_data import Item, linked_items
 from scoutkit.documents.html.markdown import to_markdown
 from scoutkit.documents.html.metadata import find_author, find_published, find_title
-from scoutkit.documents.html.outline import ASIDE, FOOTER, HEADER, LINK, NAV, NOSCRIPT, Block, Outline
 from scoutkit.documents.html.parser import parse_html
+from scoutkit.documents.html.tree import ASIDE, FOOTER, HEADER, LINK, NAV, NOSCRIPT, Block, Tree
 from scoutkit.documents.result import Extracted
+from scoutkit.documents.word_count import word_count
 
 THIN_WORDS = 60
 SHELL_WORDS = 12
@@ -34,45 +34,46 @@ _FROM_DATA = "The page is built by JavaScript; this text comes from the data emb
 
 
 def extract_webpage(html: str, url: str) -> Extracted:
-    outline = parse_html(html)
-    items = linked_items(outline.linked_data)
-    base = _base_address(outline, url)
-    placeholders = [block for block in outline.blocks if _is_placeholder(block)]
-    content = main_content(outline, items)
+    tree = parse_html(html)
+    items = linked_items(tree.linked_data)
+    base = _base_address(tree, url)
+    placeholders = [block for block in tree.blocks if _is_placeholder(block)]
+    content = main_content(tree, items)
     if placeholders:
         unwanted = set(placeholders)
         content = [block for block in content if block not in unwanted]
     words = sum(word_count(block.text) for block in content)
-    notices = [_PARTIAL] if outline.partial else [_FLATTENED] if outline.flattened else []
+    notices = [_PARTIAL] if tree.partial else [_FLATTENED] if tree.flattened else []
     text = to_markdown(content, base)
-    needs_scripts = words < THIN_WORDS and _is_shell(outline, content, placeholders)
-    wall = find_wall(outline, words)
-    if words < THIN_WORDS and not wall and (embedded := _embedded_text(outline, items, base, words, needs_scripts)):
+    needs_scripts = words < THIN_WORDS and _is_shell(tree, content, placeholders)
+    obstacle = find_obstacle(tree, words)
+    if words < THIN_WORDS and not obstacle and (embedded := _embedded_text(tree, items, base, words, needs_scripts)):
         text, needs_scripts = embedded if needs_scripts or not text else f"{text}\n\n{embedded}", False
         notices.append(_FROM_DATA)
     if not text and not needs_scripts:
-        notices += _frame_notices(outline, base)
+        notices += _frame_notices(tree, base)
     return Extracted(
         text,
-        find_title(outline),
-        find_author(outline, items, content),
-        find_published(outline, items, content, url),
+        find_title(tree),
+        find_author(tree, items, content),
+        find_published(tree, items, content, url),
         tuple(notices),
-        wall,
-        _refresh_target(outline, base, words),
-        needs_scripts,
+        is_partial=tree.partial,
+        obstacle=obstacle,
+        refresh_to=_refresh_target(tree, base, words),
+        needs_scripts=needs_scripts,
     )
 
 
-def _base_address(outline: Outline, url: str) -> str:
+def _base_address(tree: Tree, url: str) -> str:
     with suppress(ValueError):
-        if (base := urljoin(url, outline.base.strip())).startswith(("http://", "https://")) and len(base) < 2000:
+        if (base := urljoin(url, tree.base.strip())).startswith(("http://", "https://")) and len(base) < 2000:
             return base
     return url
 
 
-def _frame_notices(outline: Outline, base: str) -> list[str]:
-    targets = " ".join(dict.fromkeys(filter(None, (link_target(frame, base) for frame in outline.frames))))
+def _frame_notices(tree: Tree, base: str) -> list[str]:
+    targets = " ".join(dict.fromkeys(filter(None, (link_target(frame, base) for frame in tree.frames))))
     return [f"The page only shows other pages in frames. Read those: {targets}"] if targets else []
 
 
@@ -85,29 +86,29 @@ def _is_placeholder(block: Block) -> bool:
     return len(block.text) < 100 and block.element.last < 5 and bool(_ASKS_FOR_SCRIPTS.search(block.text))
 
 
-def _is_shell(outline: Outline, content: Sequence[Block], placeholders: Sequence[Block]) -> bool:
+def _is_shell(tree: Tree, content: Sequence[Block], placeholders: Sequence[Block]) -> bool:
     """Whether a page with little text is waiting for its scripts, and not simply short."""
-    if not outline.has_scripts:
-        return bool(outline.blocks) and not content
+    if not tree.has_scripts:
+        return bool(tree.blocks) and not content
     own = [block for block in content if not block.element.flags & (NAV | HEADER | FOOTER | ASIDE | LINK)]
     own = [block for block in own if not block.element.heading]
     words = sum(word_count(block.text) for block in own)
     has_sentence = any(block.text[-1] in ".!?。！？" for block in own)
-    return bool(placeholders) or outline.has_empty_mount or (words < SHELL_WORDS and not has_sentence)
+    return bool(placeholders) or tree.has_empty_mount or (words < SHELL_WORDS and not has_sentence)
 
 
-def _embedded_text(outline: Outline, items: Sequence[Item], base: str, shown_words: int, is_shell: bool) -> str:
+def _embedded_text(tree: Tree, items: Sequence[Item], base: str, shown_words: int, is_shell: bool) -> str:
     """Empty unless the data says clearly more than the page shows. A one-line description is not the content."""
     text = linked_data_text(items, base)
     if (is_shell or not shown_words) and word_count(text) < 5 * THIN_WORDS:
-        text = max(text, framework_text(outline.scripts, base), key=len)
+        text = max(text, framework_text(tree.scripts, base), key=len)
     has_body = any("articleBody" in item or "offers" in item for item in items)
     enough = SHELL_WORDS if has_body or not items else 3 * SHELL_WORDS
     return text if word_count(text) >= max(enough, 2 * shown_words) else ""
 
 
-def _refresh_target(outline: Outline, base: str, words: int) -> str:
-    match = _REFRESH.match(outline.meta.get("refresh", ""))
+def _refresh_target(tree: Tree, base: str, words: int) -> str:
+    match = _REFRESH.match(tree.meta.get("refresh", ""))
     if not match or int(match[1] or 0) > (MAX_REFRESH_DELAY_S if words < THIN_WORDS else 0):
         return ""
     with suppress(ValueError):

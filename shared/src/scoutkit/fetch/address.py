@@ -7,7 +7,7 @@ import httpx
 
 from scoutkit.errors import InputError, UpstreamError
 
-MAX_URL_CHARS = 8000
+MAX_PASTED_CHARS = 8000
 
 _KEPT = "%/?:@!$&'()*+,;=[]~"
 _WRAPPERS = ("<>", '""', "''", "``", "()", "[]", "“”", "‘’", "«»", "「」", "（）")
@@ -22,8 +22,8 @@ _NO_CERTIFICATE_LIKELY = re.compile(r"(localhost|[\d.]+|\[.*\])(:\d+)?|.*:\d+", 
 
 def clean_url(pasted: str) -> str:
     """The http(s) address that was meant: ASCII only, with no fragment. Escapes already in it are kept."""
-    if len(pasted) > MAX_URL_CHARS:
-        raise InputError(f"The url is over {MAX_URL_CHARS:,} characters long. Give the page's address only.")
+    if len(pasted) > MAX_PASTED_CHARS:
+        raise InputError(f"The url is over {MAX_PASTED_CHARS:,} characters long. Give the page's address only.")
     text = _unwrap(_INVISIBLE.sub("", pasted))
     if not text:
         raise InputError("The url is empty. Give a web address such as https://example.com/page.")

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from scoutkit.config import Settings
-from scoutkit.documents.result import UnreadableError
+from scoutkit.documents.result import DocumentError
 from scoutkit.errors import ConfigError
 from scoutkit.fetch.body import MAX_DOWNLOAD_BYTES
 from scoutkit.fetch.download import USER_AGENT, Download, Downloader, Visit
@@ -84,9 +84,9 @@ class Browser:
             async with asyncio.timeout(timeout_s) as limit, self._tabs:
                 return await self._render(document, route, visit, (limit.when() or 0) - min(2, timeout_s / 4))
         except TimeoutError:
-            raise UnreadableError(f"Its scripts did not finish within {timeout_s:g} s.") from None
+            raise DocumentError(f"Its scripts did not finish within {timeout_s:g} s.") from None
         except Error:
-            raise UnreadableError("The browser failed on it.") from None
+            raise DocumentError("The browser failed on it.") from None
         finally:
             self._users -= 1
             if not self._users:

@@ -7,8 +7,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from scoutkit.config import Settings
-from scoutkit.documents.document import Extractor
-from scoutkit.documents.result import Extracted, UnreadableError
+from scoutkit.documents.extractor import Extractor
+from scoutkit.documents.format import Document
+from scoutkit.documents.result import DocumentError, Extracted
 from scoutkit.errors import ConfigError, UpstreamError
 from scoutkit.fetch.address import shown, without_login
 from scoutkit.fetch.browser import Browser
@@ -42,9 +43,9 @@ async def deadline(url: str, timeout_s: float, spent_s: float = 0) -> AsyncItera
 
 
 class Loader:
-    def __init__(self, settings: Settings, downloader: Downloader) -> None:
+    def __init__(self, settings: Settings, downloader: Downloader, extractor: Extractor) -> None:
         self._downloader = downloader
-        self._extractor = Extractor()
+        self._extractor = extractor
         self._browser = Browser(settings, downloader)
 
     async def load(self, url: str, visit: Visit, timeout_s: float, stored: Page | None) -> Loaded:
@@ -62,14 +63,14 @@ class Loader:
             if not (target := _refresh_target(download, found, visit)):
                 break
         final_url, headers, reusable = download.url, dict(download.headers), download.complete
-        if found.needs_scripts and not found.wall:
+        if found.needs_scripts and not found.obstacle:
             # What scripts show can change while the document that loads them does not.
             headers = {name: value for name, value in headers.items() if name not in ("etag", "last-modified")}
             final_url, found = await self._render(download, route, found, visit, timeout_s)
             reusable &= not found.needs_scripts
-        if found.wall:
-            raise UpstreamError(f"{shown(final_url)} {found.wall.value}")
-        notices = found.notices if download.complete else (*found.notices, _BROKE_OFF)
+        if found.obstacle:
+            raise UpstreamError(f"{shown(final_url)} {found.obstacle.value}")
+        found = found if download.complete else found.lacking(_BROKE_OFF)
         page = Page(
             url=without_login(url),
             final_url=without_login(final_url),
@@ -78,7 +79,9 @@ class Loader:
             content_type=kind,
             author=found.author,
             date=found.date,
-            notices=notices if notices or found.text else (_EMPTY,),
+            notices=found.notices if found.notices or found.text else (_EMPTY,),
+            is_partial=found.is_partial,
+            page_count=found.page_count,
         )
         return Loaded(page, headers, reusable)
 
@@ -88,20 +91,22 @@ class Loader:
     async def _extract(self, download: Download, timeout_s: float) -> tuple[str, Extracted]:
         content_type = download.headers.get("content-type", "")
         try:
-            return await self._extractor.extract(download.body, content_type, without_login(download.url), timeout_s)
-        except UnreadableError as error:
+            return await self._extractor.extract(
+                Document(download.body, content_type, without_login(download.url)), timeout_s
+            )
+        except DocumentError as error:
             raise UpstreamError(f"{shown(download.url)} {error}") from None
 
     async def _check_status(self, download: Download, timeout_s: float) -> None:
         if download.status < 300:
             return
-        wall = None
+        obstacle = None
         if download.status in (403, 429, 503):
             with suppress(UpstreamError):
-                wall = (await self._extract(replace(download, body=download.body[:_MAX_ERROR_PAGE_BYTES]), timeout_s))[
-                    1
-                ].wall
-        raise status_error(download, wall)
+                obstacle = (
+                    await self._extract(replace(download, body=download.body[:_MAX_ERROR_PAGE_BYTES]), timeout_s)
+                )[1].obstacle
+        raise status_error(download, obstacle)
 
     async def _render(
         self, download: Download, route: str, shell: Extracted, visit: Visit, timeout_s: float
@@ -109,12 +114,14 @@ class Loader:
         """The page after its scripts have run; or, if they cannot, what it showed before and the reason."""
         try:
             url, html = await self._browser.render(download, route, visit, timeout_s)
-        except (ConfigError, UnreadableError) as error:
+        except (ConfigError, DocumentError) as error:
             notice = f"The page needs JavaScript, so its content may be missing. {error}"
-            return download.url, replace(shell, notices=(*shell.notices, notice))
-        _, found = await self._extractor.extract(html, "text/html; charset=utf-8", without_login(url), timeout_s)
+            return download.url, shell.lacking(notice)
+        _, found = await self._extractor.extract(
+            Document(html, "text/html; charset=utf-8", without_login(url)), timeout_s
+        )
         if not found.text:
-            return url, replace(found, notices=("The page needs JavaScript, and showed no text in a browser either.",))
+            return url, found.lacking("The page needs JavaScript, and showed no text in a browser either.")
         return url, replace(found, notices=(*found.notices, _RENDERED), needs_scripts=False)
 
 

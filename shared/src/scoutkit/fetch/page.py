@@ -15,6 +15,8 @@ class Page:
     author: str = ""
     date: str = ""
     notices: tuple[str, ...] = ()
+    is_partial: bool = False  # some of its content could not be read, and a notice says why
+    page_count: int = 0  # of a PDF, whose text stands under `## Page N` headings
 
 
 @dataclass(frozen=True)

@@ -6,29 +6,33 @@ from typing import TYPE_CHECKING, Self
 from scoutkit.cache import Cache, DiskCache
 from scoutkit.concurrency import SingleFlight
 from scoutkit.config import Settings
+from scoutkit.documents.extractor import Extractor
 from scoutkit.errors import InputError
 from scoutkit.fetch.address import with_route
 from scoutkit.fetch.download import Downloader, Visit
 from scoutkit.fetch.excerpts import cut_excerpt, with_notice
 from scoutkit.fetch.loader import Loader, deadline
 from scoutkit.fetch.page import Excerpt, Page
-from scoutkit.fetch.paged_copies import HeldCopies, digest_of
+from scoutkit.fetch.page_cache import PageCache
+from scoutkit.fetch.paged_copies import HeldCopies, text_hash
 from scoutkit.fetch.robots import Robots
-from scoutkit.fetch.store import PageStore
+from scoutkit.limits import MAX_QUERY_CHARS
+from scoutkit.models.ocr import Ocr
 
 if TYPE_CHECKING:
     from httpcore import AsyncNetworkBackend
 
     from scoutkit.fetch.guard import Resolver
 
-MAX_QUERY_CHARS = 10_000
-
 _CHANGED = "The page has changed since the earlier part was read, and that copy is gone. Read again from start=0."
 _UNKNOWN = "No earlier copy of this page is held, so it was read afresh. If it has changed, offsets have moved."
 
 
 class Reader:
-    """Reads web addresses as Markdown. `resolver` and `connector` stand in for DNS and TCP, below the guard."""
+    """Reads documents as Markdown.
+
+    `ocr` reads scanned pages. `resolver` and `connector` stand in for DNS and TCP, below the guard.
+    """
 
     def __init__(
         self,
@@ -37,15 +41,16 @@ class Reader:
         *,
         resolver: "Resolver | None" = None,
         connector: "AsyncNetworkBackend | None" = None,
+        ocr: Ocr | None = None,
     ) -> None:
         self.cache_hits = 0
         self.cache_misses = 0
         self._timeout_s = settings.mcp_fetch_timeout_s
         self._owns_cache = cache is None
         self._cache = DiskCache(settings.scoutkit_home / "cache") if cache is None else cache
-        self._store = PageStore(settings, self._cache)
+        self._store = PageCache(settings, self._cache)
         self._downloader = Downloader(settings, resolver, connector)
-        self._loader = Loader(settings, self._downloader)
+        self._loader = Loader(settings, self._downloader, Extractor(ocr))
         self._robots = Robots(self._downloader)
         self._copies = HeldCopies()
         self._flights: SingleFlight[Page] = SingleFlight()
@@ -81,7 +86,7 @@ class Reader:
             self._copies.release(url)
         elif self._copies.get(url) is not page:
             self._copies.hold(url, page)
-            await self._store.note_paging(url, self._copies.digest(url))
+            await self._store.note_paging(url, self._copies.hash_of(url))
         if notice:
             page = with_notice(page, notice)
         if notice == _CHANGED and start >= len(page.text):
@@ -95,15 +100,15 @@ class Reader:
         if held := self._copies.get(url):
             self.cache_hits += 1
             return held, ""
-        digest = self._copies.digest(url) or await self._store.paging_digest(url)
+        known = self._copies.hash_of(url) or await self._store.paging_text_hash(url)
         stored = await self._store.load(url)
-        if stored and digest_of(stored.page) == digest:
+        if stored and text_hash(stored.page) == known:
             self.cache_hits += 1
             return stored.page, ""
         page = await self.read(url, timeout_s=timeout_s)
-        if not digest:
+        if not known:
             return page, _UNKNOWN
-        return page, "" if digest_of(page) == digest else _CHANGED
+        return page, "" if text_hash(page) == known else _CHANGED
 
     async def _read(self, url: str, timeout_s: float, obey_robots: bool) -> Page:
         stored = await self._store.load(url)

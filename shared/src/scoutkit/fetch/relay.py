@@ -5,11 +5,11 @@ import json
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from scoutkit.documents.charsets import decode_text
 from scoutkit.errors import ScoutkitError, UpstreamError
 from scoutkit.fetch.address import follow, shown, without_login
 from scoutkit.fetch.download import Download, Downloader, Visit
 from scoutkit.fetch.statuses import status_error
+from scoutkit.text.decode import decode_page
 
 if TYPE_CHECKING:
     from playwright.async_api import Page as Tab
@@ -91,7 +91,7 @@ class Relay:
                 target = json.dumps(document.url).replace("<", "\\u003c")
                 return {"content_type": "text/html", "body": f"<script>location.replace({target})</script>"}
         self.url = without_login(document.url)
-        html = await asyncio.to_thread(decode_text, document.body, document.headers.get("content-type", ""))
+        html = await asyncio.to_thread(decode_page, document.body, document.headers.get("content-type", ""), self.url)
         response = self._as_response(document)
         response["headers"]["content-type"] = "text/html; charset=utf-8"
         return response | {"status": 200, "body": html.encode(errors="replace")}

@@ -1,6 +1,6 @@
 """What an HTTP status other than success means to the caller."""
 
-from scoutkit.documents.block_pages import Wall
+from scoutkit.documents.result import Obstacle
 from scoutkit.errors import UpstreamError
 from scoutkit.fetch.address import shown
 from scoutkit.fetch.download import Download
@@ -16,12 +16,12 @@ _MEANINGS = {
 }
 
 
-def status_error(download: Download, wall: Wall | None) -> UpstreamError:
+def status_error(download: Download, obstacle: Obstacle | None) -> UpstreamError:
     status = download.status
     if download.headers.get("cf-mitigated") == "challenge":
-        wall = Wall.BOT_CHECK
-    if wall in (Wall.BOT_CHECK, Wall.LOGIN):
-        meaning = f"it {wall.value}"
+        obstacle = Obstacle.BOT_CHECK
+    if obstacle in (Obstacle.BOT_CHECK, Obstacle.LOGIN):
+        meaning = f"it {obstacle.value}"
     elif status == 429 or status >= 500:
         wait = download.headers.get("retry-after", "")
         when = f"in {wait} s" if wait.isdecimal() and len(wait) < 7 else "later"

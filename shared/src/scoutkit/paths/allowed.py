@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from scoutkit.errors import ConfigError, InputError, RefusedError
-from scoutkit.paths.forms import fold, path_forms, printable
+from scoutkit.paths.forms import path_forms, plain_form, printable
 from scoutkit.paths.nofollow import open_descriptor, scan_folder
 
 MAX_PATH_CHARS = 4096
@@ -122,7 +122,7 @@ class AllowedRoots:
             for root in self.folders:
                 depth = len(root.parts)
                 head = Path(*place.parts[:depth])
-                typed, actual = fold(str(head)), fold(str(root))
+                typed, actual = plain_form(str(head)), plain_form(str(root))
                 if typed == actual or (typed.casefold() == actual.casefold() and _same_file(head, root)):
                     return _real(root.joinpath(*place.parts[depth:]))
         return place
@@ -141,8 +141,8 @@ class AllowedRoots:
         reached = self._root_of(place)
         for part in place.relative_to(reached).parts:
             if not os.path.lexists(reached / part):
-                wanted = fold(part)
-                twins = sorted(name for name in self._names_in(reached) if fold(name) == wanted)
+                wanted = plain_form(part)
+                twins = sorted(name for name in self._names_in(reached) if plain_form(name) == wanted)
                 if len(twins) > 1:
                     raise InputError(f"Several names look like {printable(part)}: {twins!a}. Give the exact one.")
                 if not twins:
@@ -174,8 +174,8 @@ class AllowedRoots:
 
 
 def _near_misses(wanted: str, names: list[str]) -> list[str]:
-    wanted = fold(wanted).casefold()
-    folded = {name: fold(name).casefold() for name in names}
+    wanted = plain_form(wanted).casefold()
+    folded = {name: plain_form(name).casefold() for name in names}
     stem = wanted.rpartition(".")[0] or wanted
     if same_stem := sorted(name for name, plain in folded.items() if plain.rpartition(".")[0] == stem):
         return same_stem[:3]

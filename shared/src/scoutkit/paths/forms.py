@@ -35,7 +35,7 @@ def printable(name: str) -> str:
     return _UNPRINTABLE.sub(_escape, name)
 
 
-def fold(name: str) -> str:
+def plain_form(name: str) -> str:
     """The same for names that look the same: NFD and NFC, any kind of space, curly and straight quotes."""
     return unicodedata.normalize("NFKC", printable(name)).translate(_INVISIBLE).translate(_LOOKALIKES)
 

@@ -2,10 +2,10 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from scoutkit.errors import InputError
+from scoutkit.text.decode import decode_file
 
 MAX_TEXT_FILE_BYTES = 4_000_000
 
@@ -22,16 +22,7 @@ def read_text_file(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
     if len(raw) > MAX_TEXT_FILE_BYTES:
         raise InputError(f"{path} is over {MAX_TEXT_FILE_BYTES // 1_000_000} MB. Give a smaller text file.")
-    text = _decode(raw)
+    text = decode_file(raw)
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as plain text.")
     return re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a")
-
-
-def _decode(raw: bytes) -> str:
-    if b"\0" not in raw:
-        with suppress(UnicodeDecodeError):
-            return raw.decode()
-    from scoutkit.documents.charsets import decode_text
-
-    return decode_text(raw)

@@ -9,10 +9,10 @@ from PIL import Image
 
 from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import AllowedRoots
-from scoutkit_images.decoding.opening import Opener
 from scoutkit_images.decoding.source import UnreadableError
 from scoutkit_images.geometry import Size, fit, scaled
 from scoutkit_images.metadata import modified_time
+from scoutkit_images.opening import Opener
 from scoutkit_images.results import ListedImage
 
 _LEAST_THUMBNAIL = 96

@@ -9,7 +9,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from scoutkit.errors import InputError
-from scoutkit.paths.forms import fold
+from scoutkit.paths.forms import plain_form
 from scoutkit_images.formats import Formats
 from scoutkit_images.listing.parse_filters import parse_bytes, parse_moment
 
@@ -72,7 +72,7 @@ def parse_pattern(pattern: str) -> Callable[[str], bool] | None:
     """A glob, or else a piece of the name, in any case. With a slash it is held against the relative path."""
     if len(pattern) > 500:
         raise InputError("`pattern` is over 500 characters. Give a short one, such as IMG_*.jpg.")
-    plain = fold(pattern).strip().strip("\"'").casefold().replace("\\", "/").removeprefix("./")
+    plain = plain_form(pattern).strip().strip("\"'").casefold().replace("\\", "/").removeprefix("./")
     if not plain:
         return None
     globs = [glob for each in _alternatives(plain) for glob in (each, each.replace("**/", ""))]
@@ -82,7 +82,7 @@ def parse_pattern(pattern: str) -> Callable[[str], bool] | None:
 
     def matches(path: str) -> bool:
         name = path if has_folders else path.rpartition("/")[2]
-        name = name.lower() if name.isascii() else fold(name).casefold()
+        name = name.lower() if name.isascii() else plain_form(name).casefold()
         return plain in name or bool(glob.match(name) or glob.match(name.rpartition(".")[0]))
 
     return matches

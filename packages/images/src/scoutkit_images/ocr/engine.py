@@ -17,4 +17,4 @@ class Engine(Protocol):
     """True if it detects text reliably, so that ink it leaves alone is not text."""
 
     def read(self, image: Image.Image, seconds: float) -> list[TextLine]:
-        """Raises `EngineError`, or `subprocess.TimeoutExpired` when the seconds run out."""
+        """Raises `EngineError`, or `TimeoutError` when the seconds run out."""

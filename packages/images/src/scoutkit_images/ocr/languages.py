@@ -3,7 +3,7 @@
 import re
 
 from scoutkit.errors import ConfigError, InputError
-from scoutkit.paths.forms import fold
+from scoutkit.paths.forms import plain_form
 from scoutkit_images.ocr.engine import Engine
 from scoutkit_images.ocr.rapid import Rapid
 from scoutkit_images.ocr.tesseract import Tesseract
@@ -59,7 +59,7 @@ def choose_engines(language: str, program: str, installed: list[str], rapid: Rap
 
 
 def _parse(language: str, installed: list[str]) -> list[str]:
-    text = fold(language[:200]).lower()
+    text = plain_form(language[:200]).lower()
     text = re.sub(r"zh[-_](tw|hk|hant)\b|traditional chinese|chinese \(?traditional", "chi_tra", text)
     text = re.sub(r"\b([a-z]{2})[-_][a-z]{2,4}\b", r"\1", text).replace("chi-", "chi_")  # en-US, zh_CN
     wanted = []

@@ -1,6 +1,5 @@
 """Asks one engine after another until a strip is read well."""
 
-import subprocess
 import time
 
 from PIL import Image
@@ -44,7 +43,7 @@ class Panel:
             except EngineError as error:
                 self.failures[str(error)] = None
                 continue
-            except subprocess.TimeoutExpired:
+            except TimeoutError:
                 if doubtful_share(lines) > 0.5 or not lines:
                     return None
                 break

@@ -11,7 +11,6 @@ from pathlib import Path
 from PIL import Image
 
 from scoutkit.errors import InputError
-from scoutkit_images.decoding.opening import Opener
 from scoutkit_images.decoding.source import Source
 from scoutkit_images.geometry import Region, Size, choose_region, scaled
 from scoutkit_images.limits import MAX_TEXT_CHARS
@@ -20,6 +19,7 @@ from scoutkit_images.ocr.layout import in_rows
 from scoutkit_images.ocr.panel import Panel, doubtful_share, is_credible
 from scoutkit_images.ocr.rapid import Rapid, rapid_is_installed
 from scoutkit_images.ocr.tesseract import find_tesseract
+from scoutkit_images.opening import Opener
 from scoutkit_images.results import ImageText, TextLine
 from scoutkit_images.tiles import is_elongated, spans
 from scoutkit_images.workers import Workers
@@ -38,13 +38,13 @@ def recognise(
     deadline = time.monotonic() + _SECONDS
     with opener.open(path) as (source, _), closing(Rapid()) as rapid:
         asked, notes = choose_region(region, source.size)
-        panel = Panel(choose_engines(language, *find_tesseract(), rapid if rapid_is_installed() else None), deadline)
+        panel = panel_for(language, rapid, deadline)
         scale = _working_scale(source, asked.size)
         area = asked._replace(height=min(asked.height, int(_PIXELS_A_CALL / scale**2 / asked.width)))
         if source.frame_count > 1:
             notes.append(f"Only frame {source.frame} of {source.frame_count} was read.")
         image = source.pixels(area, scaled(area.size, scale)).image
-        lines, reached = _read_strips(image, panel, workers.count)
+        lines, reached = read_strips(image, panel, workers.count)
     if not reached:
         raise InputError(f"Reading this much text takes over {_SECONDS} s. Give a smaller `region`.")
     if doubtful_share(lines) > 0.3:
@@ -65,13 +65,17 @@ def recognise(
     )
 
 
+def panel_for(language: str, rapid: Rapid, deadline: float) -> Panel:
+    return Panel(choose_engines(language, *find_tesseract(), rapid if rapid_is_installed() else None), deadline)
+
+
 def _working_scale(source: Source, size: Size) -> float:
     if source.vector:
         return min(2000 / size.width, 4000 / size.height)
     return min(1, (_WIDEST_BANNER if is_elongated(size) and size.width > size.height else _WIDEST) / size.width)
 
 
-def _read_strips(image: Image.Image, panel: Panel, threads: int) -> tuple[list[TextLine], int]:
+def read_strips(image: Image.Image, panel: Panel, threads: int) -> tuple[list[TextLine], int]:
     """The lines found, and the row down to which the picture was read."""
 
     def read(strip: tuple[int, int, int, int]) -> list[TextLine] | None:

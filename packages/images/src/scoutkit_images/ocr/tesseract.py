@@ -4,7 +4,6 @@ import io
 import re
 import shutil
 import statistics
-import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from itertools import groupby
 
 from PIL import Image, ImageOps
 
-from scoutkit_images.children import run_child
+from scoutkit.children import run_child
 from scoutkit_images.geometry import Region, Size, scaled
 from scoutkit_images.ocr.engine import EngineError
 from scoutkit_images.ocr.ink import as_ink_on_paper
@@ -37,8 +36,8 @@ def find_tesseract() -> tuple[str, list[str]]:
     """The program and its languages; empty if there is none that works."""
     program = next(filter(None, map(shutil.which, _PLACES)), "")
     try:
-        output = run_child([program, "--list-langs"], b"", 10) if program else None
-    except (OSError, subprocess.TimeoutExpired):
+        output = run_child([program, "--list-langs"], b"", 10).output if program else None
+    except OSError:
         output = None
     names = [line.strip() for line in (output or b"").decode(errors="replace").splitlines()[1:]]
     return program, [name for name in names if name not in ("", "osd", "snum", "equ")]
@@ -71,15 +70,17 @@ class Tesseract:
         ImageOps.expand(enlarged, _MARGIN, image.getpixel((0, 0)) or 0).save(buffer, "PPM")  # type: ignore[arg-type]
         command = [self.program, "stdin", "stdout", "-l", self.languages, "--psm", "6", "--dpi", "200"]
         # Its own threads only slow it down; strips run side by side instead.
-        output = run_child(
+        outcome = run_child(
             [*command, "-c", "tessedit_create_tsv=1"],
             buffer.getvalue(),
             deadline - time.monotonic(),
             OMP_THREAD_LIMIT="1",
         )
-        if output is None:
+        if outcome.failure == "time":
+            raise TimeoutError
+        if outcome.failure:
             raise EngineError(f"{self.name} failed")
-        rows = [row.split("\t") for row in output.decode(errors="replace").splitlines()[1:]]
+        rows = [row.split("\t") for row in outcome.output.decode(errors="replace").splitlines()[1:]]
         words = [row for row in rows if len(row) == 12 and row[11].strip()]
         return [
             _joined(run)

@@ -2,13 +2,13 @@
 
 import json
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
 import resvg_py
 
+from scoutkit.children import limit_self
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_images.decoding.source import UnreadableError
 from scoutkit_images.svg.colours import simplify_colours
@@ -22,7 +22,7 @@ _MEMORY_BYTES = 1_500_000_000
 
 def main() -> None:
     order = json.loads(sys.stdin.buffer.readline())
-    _limit_self(order["seconds"])
+    limit_self(order["seconds"], _MEMORY_BYTES)
     try:
         reply, png = _draw(sys.stdin.buffer.read(), order)
     except UnreadableError as error:
@@ -30,17 +30,6 @@ def main() -> None:
     except (ValueError, RecursionError):
         reply, png = {"reason": "it is an SVG that cannot be drawn", "advice": "Export it as PNG first."}, b""
     sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n" + png)
-
-
-def _limit_self(seconds: int) -> None:
-    """The parent keeps the time too; this still holds if the parent is killed."""
-    if sys.platform != "win32":
-        import resource
-
-        for limit, most in ((resource.RLIMIT_CPU, seconds + 1), (resource.RLIMIT_DATA, _MEMORY_BYTES)):
-            with suppress(ValueError, OSError):
-                resource.setrlimit(limit, (most, most))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def _draw(data: bytes, order: dict[str, Any]) -> tuple[dict[str, Any], bytes]:

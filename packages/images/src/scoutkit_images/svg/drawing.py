@@ -2,15 +2,14 @@
 
 import io
 import json
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from PIL import Image, PngImagePlugin
 
+from scoutkit.children import PYTHON_MODULE, run_child
 from scoutkit.paths.allowed import AllowedRoots
-from scoutkit_images.children import PYTHON_MODULE, run_child
 from scoutkit_images.decoding.colour import finish
 from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
 from scoutkit_images.geometry import Region, Size, whole
@@ -61,13 +60,12 @@ class Drawing(Source):
         with tempfile.TemporaryDirectory() as scratch, self._workers.memory(80_000_000):
             order = {"view": view, "seconds": seconds, "scratch": scratch, "folder": str(self._folder)}
             line = json.dumps(order | {"roots": [str(root) for root in self._roots.folders]})
-            try:
-                output = run_child([*PYTHON_MODULE, f"{__package__}.child"], f"{line}\n".encode() + self._data, seconds)
-            except subprocess.TimeoutExpired:
-                raise UnreadableError(f"it is an SVG that takes over {seconds} s to draw", _SIMPLIFY) from None
-        if output is None:
+            outcome = run_child([*PYTHON_MODULE, f"{__package__}.child"], f"{line}\n".encode() + self._data, seconds)
+        if outcome.failure == "time":
+            raise UnreadableError(f"it is an SVG that takes over {seconds} s to draw", _SIMPLIFY)
+        if outcome.failure:
             raise UnreadableError("it is an SVG that needs too much memory or time to draw", _SIMPLIFY)
-        first, _, png = output.partition(b"\n")
+        first, _, png = outcome.output.partition(b"\n")
         reply = json.loads(first)
         if "reason" in reply:
             raise UnreadableError(reply["reason"], reply["advice"])

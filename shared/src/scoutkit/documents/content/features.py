@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
-from scoutkit.documents.content.layout import Layout, flagged_share
+from scoutkit.documents.content.grouping import Grouping, flagged_share
 from scoutkit.documents.content.vocabulary import Columns
-from scoutkit.documents.html import outline as o
+from scoutkit.documents.html import tree as o
 from scoutkit.documents.html.linked_data import Item, kind_of
 
 _LANDMARKS = {
@@ -39,119 +39,119 @@ _DISCUSSION = re.compile(r"forum|thread|topic|discuss|question|community", re.IG
 _PROSE_WORDS = 15
 
 
-def describe_blocks(layout: Layout, outline: o.Outline, items: Sequence[Item]) -> Columns:
+def describe_blocks(grouping: Grouping, tree: o.Tree, items: Sequence[Item]) -> Columns:
     """Each block by itself, by its surroundings, and by the kind of page."""
-    columns = _own(layout)
-    columns |= _surroundings(layout, columns) | _position(layout) | _parts(layout)
+    columns = _own(grouping)
+    columns |= _surroundings(grouping, columns) | _position(grouping) | _parts(grouping)
     return columns | {
-        name: [value] * len(layout.blocks) for name, value in _page(layout, outline, items, columns).items()
+        name: [value] * len(grouping.blocks) for name, value in _page(grouping, tree, items, columns).items()
     }
 
 
-def _own(layout: Layout) -> Columns:
-    blocks = layout.blocks
+def _own(grouping: Grouping) -> Columns:
+    blocks = grouping.blocks
     texts = [block.text for block in blocks]
     flags = [block.element.flags for block in blocks]
     copies = Counter(texts)
     first_at = {text: at for at, text in reversed(list(enumerate(texts)))}
     columns: Columns = {
-        "words": list(layout.words),
-        "linked": layout.linked,
+        "words": list(grouping.words),
+        "linked": grouping.linked,
         "bold": [flagged_share(block, o.BOLD) for block in blocks],
         "heading": [block.element.heading for block in blocks],
         "paragraph": [block.element.tag == "p" for block in blocks],
         "after_image": [block.after_image for block in blocks],
         "sentence": [text[-1] in _SENTENCE_ENDS for text in texts],
         "cut_short": [text.endswith(("...", "…", "…]", "...]")) for text in texts],
-        "like_title": layout.like_title,
+        "like_title": grouping.like_title,
         "copies": [copies[text] for text in texts],
         "repeat": [first_at[text] != at for at, text in enumerate(texts)],
     }
     return columns | {f"in_{name}": [each & flag > 0 for each in flags] for name, flag in _LANDMARKS.items()}
 
 
-def _surroundings(layout: Layout, own: Columns) -> Columns:
-    linked = layout.sums_before(layout.linked)
-    prose = layout.sums_before(_prose(layout))
-    repeats = layout.sums_before([count > 1 for count in own["copies"]])
-    on_topic = layout.sums_before(own["like_title"])
-    template_size = layout.template_sizes
-    largest_template = max(layout.template_words)
-    before = layout.words_before
+def _surroundings(grouping: Grouping, own: Columns) -> Columns:
+    linked = grouping.sums_before(grouping.linked)
+    prose = grouping.sums_before(_prose(grouping))
+    repeats = grouping.sums_before([count > 1 for count in own["copies"]])
+    on_topic = grouping.sums_before(own["like_title"])
+    template_size = grouping.template_sizes
+    largest_template = max(grouping.template_words)
+    before = grouping.words_before
     columns: Columns = {
         "template_size": template_size,
-        "template_share": [words / layout.total for words in layout.template_words],
-        "template_words": layout.template_means(layout.words),
-        "template_linked": layout.template_means(layout.linked),
-        "template_repeats": layout.template_means(own["repeat"]),
+        "template_share": [words / grouping.total for words in grouping.template_words],
+        "template_words": grouping.template_means(grouping.words),
+        "template_linked": grouping.template_means(grouping.linked),
+        "template_repeats": grouping.template_means(own["repeat"]),
         "prose_before": [words / (prose[-1] + 1) for words in prose[:-1]],
-        "prose_since_top": [(words - prose[layout.top]) / (prose[-1] + 1) for words in prose[:-1]],
-        "section_words": list(map(layout.size, layout.sections)),
-        "section_linked": layout.means(linked, layout.sections),
-        "section_level": [layout.blocks[first].element.heading for first, _ in layout.sections],
-        "linked_since_top": [abs(words - linked[layout.top]) for words in linked[:-1]],
-        "template_rank": [words / largest_template for words in layout.template_words],
-        "repeats_around": layout.means(repeats, layout.rings[1]),
-        "topic_around": layout.means(on_topic, layout.rings[1]),
-        "topic_afar": layout.means(on_topic, layout.rings[2]),
+        "prose_since_top": [(words - prose[grouping.top]) / (prose[-1] + 1) for words in prose[:-1]],
+        "section_words": list(map(grouping.size, grouping.sections)),
+        "section_linked": grouping.means(linked, grouping.sections),
+        "section_level": [grouping.blocks[first].element.heading for first, _ in grouping.sections],
+        "linked_since_top": [abs(words - linked[grouping.top]) for words in linked[:-1]],
+        "template_rank": [words / largest_template for words in grouping.template_words],
+        "repeats_around": grouping.means(repeats, grouping.rings[1]),
+        "topic_around": grouping.means(on_topic, grouping.rings[1]),
+        "topic_afar": grouping.means(on_topic, grouping.rings[2]),
     }
     for distance in (0, 2, 3):
-        columns[f"linked_ring{distance}"] = layout.means(linked, layout.rings[distance])
+        columns[f"linked_ring{distance}"] = grouping.means(linked, grouping.rings[distance])
     for distance in (0, 1, 3):
-        ring = layout.rings[distance]
+        ring = grouping.rings[distance]
         columns[f"prose_ring{distance}"] = [(prose[last] - prose[first]) / (prose[-1] + 1) for first, last in ring]
         columns[f"words_ring{distance}"] = [(before[last] - before[first]) / (last - first) for first, last in ring]
     return columns
 
 
-def _parts(layout: Layout) -> Columns:
+def _parts(grouping: Grouping) -> Columns:
     """Comments are the content of a forum and the margin of an article; product cards are both, too."""
     known: dict[str, int] = {"": 0}
     inside: dict[o.Element | None, int] = {None: 0}
-    for element in layout.elements:
-        names = "" if element in layout.wrappers else element.names
+    for element in grouping.elements:
+        names = "" if element in grouping.wrappers else element.names
         if names not in known:
             known[names] = sum({_PART_BITS[word] for word in _PART_WORD.findall(names.lower())})
         inside[element] = inside[element.parent] | known[names]
-    found = [inside[block.element] for block in layout.blocks]
+    found = [inside[block.element] for block in grouping.blocks]
     columns: Columns = {}
     for bit, part in enumerate(_PARTS):
         columns[f"in_{part}"] = [each >> bit & 1 for each in found]
-        columns[f"page_{part}"] = [sum(compress(layout.words, columns[f"in_{part}"])) / layout.total] * len(found)
+        columns[f"page_{part}"] = [sum(compress(grouping.words, columns[f"in_{part}"])) / grouping.total] * len(found)
     return columns
 
 
-def _position(layout: Layout) -> Columns:
-    blocks, before, top = layout.blocks, layout.words_before, layout.top
+def _position(grouping: Grouping) -> Columns:
+    blocks, before, top = grouping.blocks, grouping.words_before, grouping.top
     # How much of the page the smallest element around both a block and the main heading holds.
     reach = [1.0] * len(blocks)
     first, last = top, top
     for element in blocks[top].element.lineage():
-        begin, end = layout.span(element)
+        begin, end = grouping.span(element)
         if begin <= first and end >= max(last, top + 1):
-            share = layout.size((begin, end)) / layout.total
+            share = grouping.size((begin, end)) / grouping.total
             reach[begin:first] = [share] * (first - begin)
             reach[last:end] = [share] * (end - last)
             first, last = begin, end
     return {
-        "position": [words / layout.total for words in before[:-1]],
+        "position": [words / grouping.total for words in before[:-1]],
         "words_from_top": [words - before[top] for words in before[:-1]],
         "blocks_from_top": list(range(-top, len(blocks) - top)),
         "reach_to_top": reach,
     }
 
 
-def _page(layout: Layout, outline: o.Outline, items: Sequence[Item], own: Columns) -> dict[str, float]:
-    kinds = " ".join({kind_of(item) for item in items}) + " " + outline.meta.get("og:type", "").title()
-    links = [block.element.href for block in layout.blocks if block.element.href]
-    prices = sum([len(block.text) < 60 and bool(_PRICE.search(block.text)) for block in layout.blocks])
+def _page(grouping: Grouping, tree: o.Tree, items: Sequence[Item], own: Columns) -> dict[str, float]:
+    kinds = " ".join({kind_of(item) for item in items}) + " " + tree.meta.get("og:type", "").title()
+    links = [block.element.href for block in grouping.blocks if block.element.href]
+    prices = sum([len(block.text) < 60 and bool(_PRICE.search(block.text)) for block in grouping.blocks])
     return {
-        "page_words": layout.total,
-        "page_prose": layout.sums_before(_prose(layout))[-1] / layout.total,
-        "page_prices": prices / len(layout.blocks),
+        "page_words": grouping.total,
+        "page_prose": grouping.sums_before(_prose(grouping))[-1] / grouping.total,
+        "page_prices": prices / len(grouping.blocks),
         "page_price_count": prices,
-        "page_main": layout.sums_before(own["in_main"])[-1] / layout.total,
-        "page_article": layout.sums_before(own["in_article"])[-1] / layout.total,
+        "page_main": grouping.sums_before(own["in_main"])[-1] / grouping.total,
+        "page_article": grouping.sums_before(own["in_article"])[-1] / grouping.total,
         "page_top_template": max(own["template_share"]),
         "page_is_article": "Article" in kinds or "BlogPosting" in kinds,
         "page_is_product": "Product" in kinds,
@@ -160,5 +160,7 @@ def _page(layout: Layout, outline: o.Outline, items: Sequence[Item], own: Column
     }
 
 
-def _prose(layout: Layout) -> list[float]:
-    return [(words >= _PROSE_WORDS) * (1 - linked) for words, linked in zip(layout.words, layout.linked, strict=True)]
+def _prose(grouping: Grouping) -> list[float]:
+    return [
+        (words >= _PROSE_WORDS) * (1 - linked) for words, linked in zip(grouping.words, grouping.linked, strict=True)
+    ]

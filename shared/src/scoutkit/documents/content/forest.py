@@ -14,7 +14,7 @@ from operator import and_, getitem
 from typing import TypeAlias
 
 # A leaf's value, or [feature, threshold, tree for values up to the threshold, tree for the rest].
-Tree: TypeAlias = "int | tuple[str, float, Tree, Tree]"
+DecisionTree: TypeAlias = "int | tuple[str, float, DecisionTree, DecisionTree]"
 
 LEAF_UNIT = 1 / 128
 
@@ -24,7 +24,7 @@ _BATCH_ROWS = 500
 
 
 class Forest:
-    def __init__(self, trees: Sequence[Tree]) -> None:
+    def __init__(self, trees: Sequence[DecisionTree]) -> None:
         self._leaves: list[int] = []
         self._ruled_out: dict[str, dict[float, int]] = defaultdict(lambda: defaultdict(int))
         self._first_leaves = 0
@@ -63,11 +63,13 @@ class Forest:
         return [known[row] for row in rows]
 
     def _chance(self, alive: int) -> float:
+        # Subtracting one within each tree's own bits clears its lowest set bit, and sets only bits that were clear.
+        # So this leaves just the first surviving leaf of every tree.
         reached = alive ^ (alive & (alive - self._first_leaves))
         total = self._offset + sum([(reached & mask).bit_count() << digit for digit, mask in enumerate(self._digits)])
         return 1 / (1 + math.exp(-total * LEAF_UNIT))
 
-    def _add(self, tree: Tree) -> None:
+    def _add(self, tree: DecisionTree) -> None:
         if isinstance(tree, int):
             self._leaves.append(tree)
             return

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from scoutkit.documents.content.features import describe_blocks
 from scoutkit.documents.content.forest import Forest
-from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.grouping import Grouping
 from scoutkit.documents.content.vocabulary import Vocabulary
 from scoutkit.documents.html.linked_data import Item
-from scoutkit.documents.html.outline import Outline
+from scoutkit.documents.html.tree import Tree
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 
 
-def content_chances(layout: Layout, outline: Outline, items: Sequence[Item]) -> list[float]:
+def content_chances(grouping: Grouping, tree: Tree, items: Sequence[Item]) -> list[float]:
     """For each block, the probability that it belongs to the main content."""
     vocabulary, forest = _shipped()
-    return forest.chances(describe_blocks(layout, outline, items) | vocabulary.measure(layout))
+    return forest.chances(describe_blocks(grouping, tree, items) | vocabulary.measure(grouping))
 
 
 @cache

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from operator import mul
 
-from scoutkit.documents.content.layout import Layout
+from scoutkit.documents.content.grouping import Grouping
 from scoutkit.documents.content.model import content_chances
 from scoutkit.documents.content.speakers import restore_speakers
-from scoutkit.documents.html import outline as o
+from scoutkit.documents.html import tree as o
 from scoutkit.documents.html.linked_data import Item
 
 # Beyond this, the page is one long document with little around it, and the classifier would only cost time.
@@ -25,100 +25,102 @@ _SMALL_GAP_BLOCKS = 3
 _TEMPLATE_SHARE = 0.4
 
 
-def main_content(outline: o.Outline, items: Sequence[Item]) -> list[o.Block]:
-    if not outline.blocks:
+def main_content(tree: o.Tree, items: Sequence[Item]) -> list[o.Block]:
+    if not tree.blocks:
         return []
-    if len(outline.blocks) > MAX_CLASSIFIED_BLOCKS:
-        return [block for block in outline.blocks if not block.element.flags & _FURNITURE] or outline.blocks
-    layout = Layout(outline)
-    return choose(layout, content_chances(layout, outline, items))
+    if len(tree.blocks) > MAX_CLASSIFIED_BLOCKS:
+        return [block for block in tree.blocks if not block.element.flags & _FURNITURE] or tree.blocks
+    grouping = Grouping(tree)
+    return choose(grouping, content_chances(grouping, tree, items))
 
 
-def choose(layout: Layout, chances: Sequence[float]) -> list[o.Block]:
+def choose(grouping: Grouping, chances: Sequence[float]) -> list[o.Block]:
     """The likely blocks, and then whatever they need to make sense."""
     # Blocks of one template mostly share their fate, so each borrows from the others.
-    usual = zip(layout.template_totals(list(map(mul, chances, layout.words))), layout.template_words, strict=True)
+    usual = zip(grouping.template_totals(list(map(mul, chances, grouping.words))), grouping.template_words, strict=True)
     chances = [
         chance + _TEMPLATE_SHARE * (expected / words - chance)
         for chance, (expected, words) in zip(chances, usual, strict=True)
     ]
-    confidence = _best_f1(layout, chances)
+    confidence = _best_f1(grouping, chances)
     # A block raises the expected F1 exactly when its chance is above half of that F1.
     kept = [chance >= confidence / 2 * LENIENCY for chance in chances]
     if confidence < MIN_CONFIDENCE:
-        kept = _all_but_furniture(layout)
-    elif _is_bare(layout):
-        kept = [is_kept or is_open for is_kept, is_open in zip(kept, _outside_furniture(layout), strict=True)]
-    _complete_series(layout, kept, chances)
-    _complete_structures(layout, kept)
-    _close_gaps(layout, kept)
-    _restore_headings(layout, kept, chances)
-    restore_speakers(layout, kept)
-    return layout.page_blocks(kept)
+        kept = _all_but_furniture(grouping)
+    elif _is_bare(grouping):
+        kept = [is_kept or is_open for is_kept, is_open in zip(kept, _outside_furniture(grouping), strict=True)]
+    _complete_series(grouping, kept, chances)
+    _complete_structures(grouping, kept)
+    _close_gaps(grouping, kept)
+    _restore_headings(grouping, kept, chances)
+    restore_speakers(grouping, kept)
+    return grouping.page_blocks(kept)
 
 
-def _best_f1(layout: Layout, chances: Sequence[float]) -> float:
+def _best_f1(grouping: Grouping, chances: Sequence[float]) -> float:
     """The highest word F1 to be expected from keeping the likeliest blocks."""
-    expected = layout.sums_before(chances)[-1]
+    expected = grouping.sums_before(chances)[-1]
     best = hits = taken = 0.0
-    for chance, words in sorted(zip(chances, layout.words, strict=True), reverse=True):
+    for chance, words in sorted(zip(chances, grouping.words, strict=True), reverse=True):
         hits, taken = hits + chance * words, taken + words
         best = max(best, 2 * hits / (taken + expected))
     return best
 
 
-def _is_bare(layout: Layout) -> bool:
+def _is_bare(grouping: Grouping) -> bool:
     """A page with next to nothing outside its landmarks, or with no links there, has no more furniture to find."""
-    inside = [at for at, block in enumerate(layout.blocks) if not block.element.flags & _FURNITURE]
-    return sum(layout.words[at] for at in inside) < _SHORT_PAGE_WORDS or all(layout.linked[at] < 0.9 for at in inside)
+    inside = [at for at, block in enumerate(grouping.blocks) if not block.element.flags & _FURNITURE]
+    return sum(grouping.words[at] for at in inside) < _SHORT_PAGE_WORDS or all(
+        grouping.linked[at] < 0.9 for at in inside
+    )
 
 
-def _all_but_furniture(layout: Layout) -> list[bool]:
+def _all_but_furniture(grouping: Grouping) -> list[bool]:
     """Nothing at all, if the page is furniture with a few scraps between: the frame of a page that scripts fill."""
-    kept = _outside_furniture(layout)
-    words = layout.sums_before(kept)[-1]
-    is_frame = words < _SHORT_PAGE_WORDS < layout.total and words < layout.total / 3
+    kept = _outside_furniture(grouping)
+    words = grouping.sums_before(kept)[-1]
+    is_frame = words < _SHORT_PAGE_WORDS < grouping.total and words < grouping.total / 3
     return [False] * len(kept) if is_frame else kept
 
 
-def _outside_furniture(layout: Layout) -> list[bool]:
+def _outside_furniture(grouping: Grouping) -> list[bool]:
     is_furniture: dict[o.Element | None, bool] = {None: False}
     # What holds the main heading is no furniture, even if it is called "has-sidebar".
-    top = layout.blocks[layout.top].element
+    top = grouping.blocks[grouping.top].element
     spared = set(top.lineage()) if top.heading == 1 else set()
-    for element in layout.elements:
+    for element in grouping.elements:
         is_named = (
             element.tag not in ("html", "body") and element not in spared and _FURNITURE_NAME.search(element.names)
         )
         is_furniture[element] = is_furniture[element.parent] or bool(element.flags & _FURNITURE or is_named)
-    return [not is_furniture[block.element] for block in layout.blocks]
+    return [not is_furniture[block.element] for block in grouping.blocks]
 
 
-def _complete_series(layout: Layout, kept: list[bool], chances: Sequence[float]) -> None:
+def _complete_series(grouping: Grouping, kept: list[bool], chances: Sequence[float]) -> None:
     """When nearly all posts or cards of one template are kept, the last few are not left out."""
-    for at, share in enumerate(layout.template_means(kept)):
-        if share >= 0.85 and chances[at] > 0.2 and layout.blocks[at].element.tag != "p":
+    for at, share in enumerate(grouping.template_means(kept)):
+        if share >= 0.85 and chances[at] > 0.2 and grouping.blocks[at].element.tag != "p":
             kept[at] = True
 
 
-def _complete_structures(layout: Layout, kept: list[bool]) -> None:
+def _complete_structures(grouping: Grouping, kept: list[bool]) -> None:
     """A table or list with holes in it misleads, so one that is mostly kept is kept whole."""
-    sums = layout.sums_before(kept)
+    sums = grouping.sums_before(kept)
     has_nested: set[o.Element | None] = set()
-    for element in reversed(layout.elements):
+    for element in reversed(grouping.elements):
         if element in has_nested or element.tag in ("table", "article") or element.heading:
             has_nested.add(element.parent)
         if element.tag not in _WHOLE_TAGS or element in has_nested:
             continue
-        span = layout.span(element)
-        is_plain = element.tag == "table" or len(set(layout.templates[slice(*span)])) <= 4
-        if is_plain and layout.means(sums, [span])[0] >= 0.5:
+        span = grouping.span(element)
+        is_plain = element.tag == "table" or len(set(grouping.templates[slice(*span)])) <= 4
+        if is_plain and grouping.means(sums, [span])[0] >= 0.5:
             kept[slice(*span)] = [True] * (span[1] - span[0])
 
 
-def _close_gaps(layout: Layout, kept: list[bool]) -> None:
+def _close_gaps(grouping: Grouping, kept: list[bool]) -> None:
     """Code, and short runs of plain paragraphs between kept ones of the same parent, belong to the same text."""
-    blocks = layout.blocks
+    blocks = grouping.blocks
     previous = -1
     for at in [at for at, is_kept in enumerate(kept) if is_kept]:
         if previous >= 0 and at - previous - 1 <= _SMALL_GAP_BLOCKS:
@@ -128,17 +130,17 @@ def _close_gaps(layout: Layout, kept: list[bool]) -> None:
                     element.tag == "p"
                     and element.parent is blocks[at].element.parent is blocks[previous].element.parent
                 )
-                kept[between] = is_sibling and layout.linked[between] < 0.5
+                kept[between] = is_sibling and grouping.linked[between] < 0.5
         previous = at
     for at, block in enumerate(blocks):
         if block.element.flags & o.PRE and any(kept[max(0, at - 3) : at + 4]):
             kept[at] = True
 
 
-def _restore_headings(layout: Layout, kept: list[bool], chances: Sequence[float]) -> None:
-    if any(kept) and layout.blocks[layout.top].element.heading == 1 and layout.like_title[layout.top] > 0.3:
-        kept[layout.top] = True
+def _restore_headings(grouping: Grouping, kept: list[bool], chances: Sequence[float]) -> None:
+    if any(kept) and grouping.blocks[grouping.top].element.heading == 1 and grouping.like_title[grouping.top] > 0.3:
+        kept[grouping.top] = True
     for at in reversed(range(len(kept) - 1)):
-        element = layout.blocks[at].element
+        element = grouping.blocks[at].element
         if element.heading and kept[at + 1] and chances[at] > 0.1 and not element.flags & _FURNITURE:
             kept[at] = True

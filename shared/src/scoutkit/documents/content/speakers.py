@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import islice
 
-from scoutkit.documents.content.layout import Layout
-from scoutkit.documents.html.outline import ASIDE, FOOTER, NAV, Block
+from scoutkit.documents.content.grouping import Grouping
+from scoutkit.documents.html.tree import ASIDE, FOOTER, NAV, Block
 
 _NAMES_A_PERSON = re.compile(r"user-?_?name|author|creator|poster|hnuser|nick", re.IGNORECASE)
 _PROFILE = re.compile(r"(?:^|/)(?:u|users?|members?|memberlist|profiles?|people)(?:/|\.php|\?)")
@@ -15,20 +15,20 @@ _MIN_POST_WORDS = 5
 _MAX_LEVELS = 12
 
 
-def restore_speakers(layout: Layout, kept: list[bool]) -> None:
+def restore_speakers(grouping: Grouping, kept: list[bool]) -> None:
     """Keeps the first name in each of a series of posts whose text is kept."""
     series = defaultdict(list)
-    for at, block in enumerate(layout.blocks):
-        if layout.words[at] <= _MAX_NAME_WORDS and layout.template_sizes[at] > 1 and _is_name(block):
-            series[layout.templates[at]].append(at)
+    for at, block in enumerate(grouping.blocks):
+        if grouping.words[at] <= _MAX_NAME_WORDS and grouping.template_sizes[at] > 1 and _is_name(block):
+            series[grouping.templates[at]].append(at)
     if not series:
         return
-    sums = layout.sums_before(kept)
+    sums = grouping.sums_before(kept)
     named: set[tuple[int, int]] = set()
     for places in series.values():
         for before, at, after in zip([-1, *places], places, [*places[1:], len(kept)], strict=False):
             # A post is the largest element around a name that holds no other name of the series.
-            spans = map(layout.span, islice(layout.blocks[at].element.lineage(), _MAX_LEVELS))
+            spans = map(grouping.span, islice(grouping.blocks[at].element.lineage(), _MAX_LEVELS))
             posts = [(first, last) for first, last in spans if before < first and last <= after]
             if len(places) > 1 and posts and posts[-1] not in named:
                 first, last = posts[-1]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
-from scoutkit.documents.content.layout import Layout
-from scoutkit.documents.html.outline import Element
+from scoutkit.documents.content.grouping import Grouping
+from scoutkit.documents.html.tree import Element
 
 Columns = dict[str, list[float]]
 
@@ -31,41 +31,41 @@ class Vocabulary:
     text: Mapping[str, float]
     headings: Mapping[str, float]
 
-    def measure(self, layout: Layout) -> Columns:
+    def measure(self, grouping: Grouping) -> Columns:
         text = []
-        for block in layout.blocks:
+        for block in grouping.blocks:
             leans = [*filter(None, map(self.text.get, opening_words(block.text)))] or [0]
             text.append(sum(leans) / len(leans))
-        sums = layout.sums_before(text)
+        sums = grouping.sums_before(text)
         headings = {
-            first: [*filter(None, map(self.headings.get, opening_words(layout.blocks[first].text)))] or [0]
-            for first, _ in set(layout.sections)
+            first: [*filter(None, map(self.headings.get, opening_words(grouping.blocks[first].text)))] or [0]
+            for first, _ in set(grouping.sections)
         }
         heading = {first: min(each) + max(each) for first, each in headings.items()}
-        past_top = [heading[first] if first > layout.top else 0 for first, _ in layout.sections]
-        names = self._measure_names(layout)
-        name_sums = layout.sums_before(names["name_total"])
+        past_top = [heading[first] if first > grouping.top else 0 for first, _ in grouping.sections]
+        names = self._measure_names(grouping)
+        name_sums = grouping.sums_before(names["name_total"])
         return names | {
-            "name_above_usual": [total - name_sums[-1] / layout.total for total in names["name_total"]],
-            "name_around": layout.means(name_sums, layout.rings[1]),
+            "name_above_usual": [total - name_sums[-1] / grouping.total for total in names["name_total"]],
+            "name_around": grouping.means(name_sums, grouping.rings[1]),
             "name_before": [0, *names["name_near"][:-1]],
             "name_after": [*names["name_near"][1:], 0],
             "text_lean": text,
-            "text_lean_section": layout.means(sums, layout.sections),
-            "text_lean_near": layout.means(sums, layout.rings[0]),
-            "text_lean_around": layout.means(sums, layout.rings[1]),
+            "text_lean_section": grouping.means(sums, grouping.sections),
+            "text_lean_near": grouping.means(sums, grouping.rings[0]),
+            "text_lean_around": grouping.means(sums, grouping.rings[1]),
             # Once "Related posts" or "Comments" has been passed, what follows is seldom content.
             "heading_lowest_yet": list(accumulate(past_top, min)),
-            "text_lean_template": layout.template_means(text),
-            "heading_lean": [heading[first] for first, _ in layout.sections],
+            "text_lean_template": grouping.template_means(text),
+            "heading_lean": [heading[first] for first, _ in grouping.sections],
         }
 
-    def _measure_names(self, layout: Layout) -> Columns:
+    def _measure_names(self, grouping: Grouping) -> Columns:
         known: dict[tuple[str, str], tuple[float, float, float]] = {}
         # Along the path from the root: the lowest lean, the highest, the sum, and a sum that favours near elements.
         paths: dict[Element | None, tuple[float, float, float, float]] = {None: (0, 0, 0, 0)}
-        for element in layout.elements:
-            if element in layout.wrappers:
+        for element in grouping.elements:
+            if element in grouping.wrappers:
                 paths[element] = paths[element.parent]
                 continue
             key = (element.tag, element.names)
@@ -80,5 +80,5 @@ class Vocabulary:
                 total + mean,
                 near * 0.6 + mean,
             )
-        columns = zip(*[paths[block.element] for block in layout.blocks], strict=True)
+        columns = zip(*[paths[block.element] for block in grouping.blocks], strict=True)
         return dict(zip(("name_lowest", "name_highest", "name_total", "name_near"), map(list, columns), strict=True))

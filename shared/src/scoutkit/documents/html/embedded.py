@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from scoutkit.documents.content.layout import word_count
 from scoutkit.documents.html.linked_data import Item, kind_of, text_of
 from scoutkit.documents.html.markdown import fragment_markdown
+from scoutkit.documents.word_count import word_count
 
 _MAX_VALUES = 200_000
 _MAX_PIECES = 2000

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoutkit.documents.html.outline import Outline
+from scoutkit.documents.html.tree import Tree
 
 NOTED_TAGS = frozenset(["meta", "base", "time", "input", "frame", "iframe"])
 _MAX_NOTES = 500
@@ -13,42 +13,42 @@ _MAX_DATA_CHARS = 4_000_000  # for the whole page; parsed JSON takes many times 
 
 
 class FactCollector:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         self._room = _MAX_DATA_CHARS
 
     def see(self, tag: str, attributes: Mapping[str, str]) -> None:
-        outline = self._outline
+        tree = self._tree
         if tag == "meta":
             get = attributes.get
             name = get("property") or get("name") or get("itemprop") or get("http-equiv")
-            if name and get("content") and len(outline.meta) < _MAX_NOTES:
-                outline.meta.setdefault(name.lower().strip(), attributes["content"][:_MAX_NOTE_CHARS].strip())
+            if name and get("content") and len(tree.meta) < _MAX_NOTES:
+                tree.meta.setdefault(name.lower().strip(), attributes["content"][:_MAX_NOTE_CHARS].strip())
         elif tag == "base":
-            outline.base = outline.base or attributes.get("href", "")
-        elif tag == "time" and "datetime" in attributes and len(outline.times) < _MAX_NOTES:
-            outline.times.append((len(outline.blocks), attributes["datetime"]))
-        elif tag in ("frame", "iframe") and "src" in attributes and len(outline.frames) < _MAX_FRAMES:
+            tree.base = tree.base or attributes.get("href", "")
+        elif tag == "time" and "datetime" in attributes and len(tree.times) < _MAX_NOTES:
+            tree.times.append((len(tree.blocks), attributes["datetime"]))
+        elif tag in ("frame", "iframe") and "src" in attributes and len(tree.frames) < _MAX_FRAMES:
             if not {"0", "1"} & {attributes.get("width"), attributes.get("height")}:  # a tracker
-                outline.frames.append(attributes["src"])
+                tree.frames.append(attributes["src"])
         elif tag == "input" and attributes.get("type", "").lower() == "password":
-            outline.has_password_field = True
+            tree.has_password_field = True
 
     def see_text(self, tag: str, attributes: Mapping[str, str], text: str) -> None:
-        outline = self._outline
+        tree = self._tree
         if tag == "title":
-            outline.title = outline.title or " ".join(text[:2000].split())
+            tree.title = tree.title or " ".join(text[:2000].split())
         elif "ld+json" in attributes.get("type", ""):
-            self._keep(text, outline.linked_data)
+            self._keep(text, tree.linked_data)
         else:
-            outline.has_scripts |= "json" not in attributes.get("type", "")
+            tree.has_scripts |= "json" not in attributes.get("type", "")
             if len(text) > _MIN_DATA_CHARS:
-                self._keep(text, outline.scripts)
+                self._keep(text, tree.scripts)
 
     def see_data(self, attributes: Mapping[str, str]) -> None:
         for value in attributes.values():
             if len(value) > _MIN_DATA_CHARS and value.startswith('{"'):
-                self._keep(value, self._outline.scripts)
+                self._keep(value, self._tree.scripts)
 
     def _keep(self, data: str, kept: list[str]) -> None:
         if len(data) <= self._room:

@@ -1,6 +1,6 @@
 """Some pages hide themselves whole until a script has run, to avoid flicker. That text is meant to be seen."""
 
-from scoutkit.documents.html.outline import MAIN, Outline
+from scoutkit.documents.html.tree import MAIN, Tree
 
 MIN_VEILED_CHARS = 500
 
@@ -33,11 +33,11 @@ class Veils:
             self._largest = (self._chars, self._number, self._landmarks)
         self._is_open = False
 
-    def over_whole_page(self, outline: Outline) -> int:
+    def over_whole_page(self, tree: Tree) -> int:
         """The number of the element that veils the page, or 0. It has most of the text and the <main> or only <h1>."""
         chars, number, landmarks = self._largest
-        if not landmarks or chars <= max(MIN_VEILED_CHARS, sum(len(block.text) for block in outline.blocks)):
+        if not landmarks or chars <= max(MIN_VEILED_CHARS, sum(len(block.text) for block in tree.blocks)):
             return 0
-        shows_main = any(block.element.flags & MAIN for block in outline.blocks)
-        shows_heading = any(block.element.heading == 1 for block in outline.blocks)
+        shows_main = any(block.element.flags & MAIN for block in tree.blocks)
+        shows_heading = any(block.element.heading == 1 for block in tree.blocks)
         return number if not shows_heading or ("main" in landmarks and not shows_main) else 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoutkit.documents.html.outline import CELL, CONTROL, FORM, LINK, Element
+from scoutkit.documents.html.tree import CELL, CONTROL, FORM, LINK, Element
 
 _TICKS = frozenset(["yes", "included", "supported", "available", "check", "checkmark", "check mark", "tick", "✓", "✔"])
 _CROSSES = frozenset(["no", "not included", "not supported", "unsupported", "not available", "unavailable", "cross"])

@@ -4,8 +4,8 @@ import re
 from itertools import groupby
 from urllib.parse import urljoin
 
-from scoutkit.documents.html.outline import BOLD, CODE, FORMULA, ITALIC, PRE, STRUCK, SUB, SUP, Block, Run
 from scoutkit.documents.html.text_flow import LINE_BREAK
+from scoutkit.documents.html.tree import BOLD, CODE, FORMULA, ITALIC, PRE, STRUCK, SUB, SUP, Block, Stretch
 
 _MAX_LINK_CHARS = 600
 _STYLES = BOLD | ITALIC | CODE | PRE | STRUCK | SUP | SUB | FORMULA
@@ -41,7 +41,7 @@ def _as_line(text: str) -> str:
     return f"\\{text}" if _LOOKS_LIKE_A_BLOCK.match(text) else text
 
 
-def _by_style(runs: list[Run], styles: int) -> list[tuple[int, str]]:
+def _by_style(runs: list[Stretch], styles: int) -> list[tuple[int, str]]:
     grouped = groupby(runs, lambda run: run[1].flags & styles)
     return [(style, "".join([text for text, _ in group])) for style, group in grouped]
 

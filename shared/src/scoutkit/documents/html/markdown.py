@@ -7,10 +7,10 @@ from html import unescape
 from itertools import groupby, islice, pairwise, takewhile
 
 from scoutkit.documents.html.inline import fenced, inline_markdown
-from scoutkit.documents.html.outline import CODE, ITEM, PRE, QUOTE, Block, Element
 from scoutkit.documents.html.parser import parse_html
 from scoutkit.documents.html.tables import table_markdown, table_of
 from scoutkit.documents.html.text_flow import LINE_BREAK
+from scoutkit.documents.html.tree import CODE, ITEM, PRE, QUOTE, Block, Element
 from scoutkit.documents.result import MAX_TEXT_CHARS
 
 _MAX_NESTING = 8

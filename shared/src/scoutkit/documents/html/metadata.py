@@ -6,7 +6,7 @@ from itertools import islice
 
 from scoutkit.documents.dates import find_date
 from scoutkit.documents.html.linked_data import Item, kind_of, text_of
-from scoutkit.documents.html.outline import ASIDE, FOOTER, NAV, Block, Outline
+from scoutkit.documents.html.tree import ASIDE, FOOTER, NAV, Block, Tree
 
 _WORKS = re.compile(r"Article|Posting|Report|WebPage|Question|Recipe|HowTo|Book|Episode")
 _AUTHOR_META = ("citation_author", "author", "article:author", "dc.creator", "parsely-author", "sailthru.author")
@@ -31,19 +31,19 @@ _MAX_NAME_CHARS = 100
 _NEAR_BLOCKS = 12
 
 
-def find_title(outline: Outline) -> str:
+def find_title(tree: Tree) -> str:
     """The <title>, without the site's name if the page's own heading shows where that starts."""
-    headings = [block.text for block in outline.blocks[:2000] if block.element.heading == 1]
-    named = [*headings, outline.meta.get("og:title", "")]
-    site = outline.meta.get("og:site_name", "")
+    headings = [block.text for block in tree.blocks[:2000] if block.element.heading == 1]
+    named = [*headings, tree.meta.get("og:title", "")]
+    site = tree.meta.get("og:site_name", "")
     for name in filter(None, named):
-        if name != site and outline.title.startswith(name) and _TITLE_SEPARATOR.match(outline.title, len(name)):
+        if name != site and tree.title.startswith(name) and _TITLE_SEPARATOR.match(tree.title, len(name)):
             return name
-    return outline.title or next(filter(None, named), "")
+    return tree.title or next(filter(None, named), "")
 
 
-def find_author(outline: Outline, items: Sequence[Item], content: Sequence[Block]) -> str:
-    for candidate in _author_candidates(outline, items, content):
+def find_author(tree: Tree, items: Sequence[Item], content: Sequence[Block]) -> str:
+    for candidate in _author_candidates(tree, items, content):
         name = " ".join(candidate.split())
         if byline := _BYLINE.match(name):
             name = name[byline.end() :]
@@ -52,18 +52,18 @@ def find_author(outline: Outline, items: Sequence[Item], content: Sequence[Block
     return ""
 
 
-def find_published(outline: Outline, items: Sequence[Item], content: Sequence[Block], url: str) -> str:
-    return next(filter(None, map(find_date, _date_candidates(outline, items, content, url))), "")
+def find_published(tree: Tree, items: Sequence[Item], content: Sequence[Block], url: str) -> str:
+    return next(filter(None, map(find_date, _date_candidates(tree, items, content, url))), "")
 
 
-def _author_candidates(outline: Outline, items: Sequence[Item], content: Sequence[Block]) -> Iterator[str]:
+def _author_candidates(tree: Tree, items: Sequence[Item], content: Sequence[Block]) -> Iterator[str]:
     by_id = {str(item["@id"]): item for item in items if "@id" in item and "name" in item}
     for item in items:
         if _WORKS.search(kind_of(item)):
             author = item.get("author")
             yield text_of(by_id.get(str(author.get("@id")), author) if isinstance(author, dict) else author)
-    yield from (outline.meta.get(name, "") for name in _AUTHOR_META)
-    for block in _near_the_top(outline, content):
+    yield from (tree.meta.get(name, "") for name in _AUTHOR_META)
+    for block in _near_the_top(tree, content):
         if (byline := _BYLINE.match(block.text)) and not block.text[byline.end() :][:1].islower():
             yield _AFTER_NAME.sub("", block.text)
         for text, element in block.runs:
@@ -72,22 +72,22 @@ def _author_candidates(outline: Outline, items: Sequence[Item], content: Sequenc
                 yield _AFTER_NAME.sub("", text.strip())
 
 
-def _date_candidates(outline: Outline, items: Sequence[Item], content: Sequence[Block], url: str) -> Iterator[str]:
+def _date_candidates(tree: Tree, items: Sequence[Item], content: Sequence[Block], url: str) -> Iterator[str]:
     for item in items:
         if _WORKS.search(kind_of(item)):
             yield text_of(item.get("datePublished") or item.get("dateCreated"))
-    yield from (outline.meta.get(name, "") for name in _DATE_META)
+    yield from (tree.meta.get(name, "") for name in _DATE_META)
     top = content[0].element.first if content else 0
-    yield from (value for at, value in outline.times if abs(at - top) <= 2 * _NEAR_BLOCKS)
-    for block in _near_the_top(outline, content):
+    yield from (value for at, value in tree.times if abs(at - top) <= 2 * _NEAR_BLOCKS)
+    for block in _near_the_top(tree, content):
         names = " ".join(element.names for _, element in block.runs)
         if len(block.text) < 25 or _DATE_CUE.search(f"{block.text} {names}") or _BYLINE.match(block.text):
             yield block.text
     yield url.partition("?")[0]
 
 
-def _near_the_top(outline: Outline, content: Sequence[Block]) -> list[Block]:
+def _near_the_top(tree: Tree, content: Sequence[Block]) -> list[Block]:
     """The short blocks around the start of the main content."""
-    top = outline.blocks.index(content[0]) if content else 0
-    near = outline.blocks[top : top + _NEAR_BLOCKS] + outline.blocks[max(0, top - _NEAR_BLOCKS // 2) : top]
+    top = tree.blocks.index(content[0]) if content else 0
+    near = tree.blocks[top : top + _NEAR_BLOCKS] + tree.blocks[max(0, top - _NEAR_BLOCKS // 2) : top]
     return [block for block in near if len(block.text) < 150 and not block.element.flags & (NAV | ASIDE | FOOTER)]

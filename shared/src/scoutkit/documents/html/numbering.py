@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoutkit.documents.html.outline import Element
+from scoutkit.documents.html.tree import Element
 
 NUMBERED_TAGS = frozenset(["ol", "li", "tr", "td", "th"])
 _MAX_SPAN = 100

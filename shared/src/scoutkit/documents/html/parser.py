@@ -11,17 +11,6 @@ from scoutkit.documents.html.facts import NOTED_TAGS, FactCollector
 from scoutkit.documents.html.hidden_until_loaded import Veils
 from scoutkit.documents.html.icons import mark_in_cell, task_box
 from scoutkit.documents.html.numbering import NUMBERED_TAGS, Numbering
-from scoutkit.documents.html.outline import (
-    CELL,
-    FOLDED,
-    HEADING_LEVELS,
-    LINK,
-    NOSCRIPT,
-    PRE,
-    UNVOICED,
-    Element,
-    Outline,
-)
 from scoutkit.documents.html.styles import sets_unreadable_font
 from scoutkit.documents.html.tags import (
     BLOCK_TAGS,
@@ -33,6 +22,17 @@ from scoutkit.documents.html.tags import (
     UNSEEN_TAGS,
 )
 from scoutkit.documents.html.text_flow import MAX_PAGE_CHARS, TextFlow
+from scoutkit.documents.html.tree import (
+    CELL,
+    FOLDED,
+    HEADING_LEVELS,
+    LINK,
+    NOSCRIPT,
+    PRE,
+    UNVOICED,
+    Element,
+    Tree,
+)
 from scoutkit.documents.html.visibility import Visibility
 
 MAX_DEPTH = 200  # deeper elements keep their text and lose their structure
@@ -57,20 +57,20 @@ _FORMULA_IMAGE = re.compile(r"math|latex|equation|emoji")
 _CODE_FURNITURE = re.compile(r"\b(?:linenos?|line-?numbers?(?:-rows)?|gutter|lnt?|headerlink)(?![\w-])")
 
 
-def parse_html(html: str) -> Outline:
-    """Past a limit, the outline holds what came before it and is marked partial."""
+def parse_html(html: str) -> Tree:
+    """Past a limit, the tree holds what came before it and is marked partial."""
     data = html.encode(errors="replace").replace(b"\0", b"") or b" "
     rules = Visibility()
     builder = _parse(data, Visibility())
-    if not builder.outline.partial and builder.kept_hidden_text():
+    if not builder.tree.partial and builder.kept_hidden_text():
         rules = builder.visibility
         builder = _parse(data, deepcopy(rules))
-    if not builder.outline.partial and (veil := builder.veils.over_whole_page(builder.outline)):
+    if not builder.tree.partial and (veil := builder.veils.over_whole_page(builder.tree)):
         builder = _parse(data, rules, veil)
     # The parser and its target refer to each other, and would keep the page in memory until the next collection.
-    outline = builder.outline
+    tree = builder.tree
     vars(builder).clear()
-    return outline
+    return tree
 
 
 def _parse(data: bytes, visibility: Visibility, unveiled: int = 0) -> "_Builder":
@@ -79,7 +79,7 @@ def _parse(data: bytes, visibility: Visibility, unveiled: int = 0) -> "_Builder"
     give_up_at = time.thread_time() + MAX_PARSE_S
     for at in range(0, len(data), _CHUNK_BYTES):
         if builder.is_full() or time.thread_time() > give_up_at:
-            builder.outline.partial = True
+            builder.tree.partial = True
             break
         parser.feed(data[at : at + _CHUNK_BYTES])
     parser.close()
@@ -90,10 +90,10 @@ class _Builder:
     """An lxml parser target."""
 
     def __init__(self, visibility: Visibility, unveiled: int) -> None:
-        self.outline = Outline()
+        self.tree = Tree()
         self.veils = Veils(unveiled)
-        self._facts = FactCollector(self.outline)
-        self._flow = TextFlow(self.outline.blocks)
+        self._facts = FactCollector(self.tree)
+        self._flow = TextFlow(self.tree.blocks)
         self.visibility = visibility
         self._styled_late = 0  # how many blocks came before the last rule that hides something
         self._numbering = Numbering()
@@ -109,7 +109,7 @@ class _Builder:
     def is_full(self) -> bool:
         return (
             self._elements > MAX_ELEMENTS
-            or len(self.outline.blocks) > MAX_BLOCKS
+            or len(self.tree.blocks) > MAX_BLOCKS
             or self._flow.chars > MAX_PAGE_CHARS
             or len(self._open) + self._unseen_depth > MAX_OPEN_TAGS
         )
@@ -117,7 +117,7 @@ class _Builder:
     def kept_hidden_text(self) -> bool:
         """Whether a <style> hides text that came before it."""
         seen = set()
-        for block in self.outline.blocks[: self._styled_late]:
+        for block in self.tree.blocks[: self._styled_late]:
             for _, innermost in block.runs:
                 for element in innermost.lineage():
                     if element in seen or element.flags & FOLDED:
@@ -153,7 +153,7 @@ class _Builder:
         if tag == "a" and "href" in attributes:
             flags, href = flags | LINK, attributes["href"]
         element = self._current = Element(tag, parent, classes, flags, href, HEADING_LEVELS.get(tag, 0))
-        element.first = len(self.outline.blocks)
+        element.first = len(self.tree.blocks)
         if tag == "li":
             self._numbering.assign(element, parent, attributes)
 
@@ -172,7 +172,7 @@ class _Builder:
         if self._flow.runs and tag in BLOCK_TAGS:
             self._flow.boundary(parent, tag)
         if len(self._open) > MAX_DEPTH:
-            self.outline.flattened = True
+            self.tree.flattened = True
             return
         self._elements += 1
         if tag == "div" and attributes and "role" in attributes:
@@ -180,7 +180,7 @@ class _Builder:
         element = self._current = Element(
             tag, parent, "", parent.flags | TAG_FLAGS.get(tag, 0), parent.href, HEADING_LEVELS.get(tag, parent.heading)
         )
-        element.first = len(self.outline.blocks)
+        element.first = len(self.tree.blocks)
         if tag in NUMBERED_TAGS:
             self._numbering.assign(element, parent, attributes)
         if attributes:
@@ -197,9 +197,9 @@ class _Builder:
             element, self._current = self._current, self._open.pop()
             if self._flow.runs and tag in BLOCK_TAGS:
                 self._flow.boundary(self._current, tag)
-            element.last = len(self.outline.blocks)
+            element.last = len(self.tree.blocks)
             if element.first == element.last and (tag == "app-root" or (tag == "div" and _MOUNT.search(element.names))):
-                self.outline.has_empty_mount = True
+                self.tree.has_empty_mount = True
 
     def data(self, text: str) -> None:
         if self._capture:
@@ -217,7 +217,7 @@ class _Builder:
         if self._flow.runs:
             self._flow.boundary(self._root, "html")
         for element in self._current.lineage():
-            element.last = len(self.outline.blocks)
+            element.last = len(self.tree.blocks)
 
     def _is_harmless(self, classes: str) -> bool:
         if len(classes) > _MAX_NAME_CHARS or classes == "katex-html" or self.visibility.hides_classes(classes):
@@ -265,7 +265,7 @@ class _Builder:
             self._facts.see_text(tag, attributes, text)
         elif attributes.get("media", "all") in ("all", "screen") and not self._current.flags & NOSCRIPT:
             if self.visibility.learn(text):
-                self._styled_late = len(self.outline.blocks)
+                self._styled_late = len(self.tree.blocks)
             self._harmless_classes = {""}
 
     def _start_void(self, tag: str, attributes: Mapping[str, str]) -> None:

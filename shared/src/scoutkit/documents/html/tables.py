@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from scoutkit.documents.html.inline import inline_markdown
-from scoutkit.documents.html.outline import CELL, PRE, Block, Element
+from scoutkit.documents.html.tree import CELL, PRE, Block, Element
 
 _MAX_COLUMNS = 60
 _MAX_CELL_BLOCKS = 8

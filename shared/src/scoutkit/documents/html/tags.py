@@ -1,6 +1,6 @@
 """What each tag and role means to the parser."""
 
-from scoutkit.documents.html import outline as o
+from scoutkit.documents.html import tree as o
 
 BLOCK_TAGS = frozenset({
     "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "dir",

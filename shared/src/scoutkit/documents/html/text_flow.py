@@ -2,7 +2,7 @@
 
 import re
 
-from scoutkit.documents.html.outline import CODE, FORMULA, LINK, PRE, SUB, SUP, Block, Element, Run
+from scoutkit.documents.html.tree import CODE, FORMULA, LINK, PRE, SUB, SUP, Block, Element, Stretch
 
 LINE_BREAK = "\u2028"
 MAX_PAGE_CHARS = 6_000_000
@@ -19,7 +19,7 @@ class TextFlow:
         self.chars = 0
         self._block_start = 0
         self._blocks = blocks
-        self.runs: list[Run] = []  # of the block in hand
+        self.runs: list[Stretch] = []  # of the block in hand
 
     def add(self, text: str, element: Element) -> None:
         runs = self.runs
@@ -78,7 +78,7 @@ class TextFlow:
             self.saw_image = False
 
 
-def _stand_apart(previous: Run, text: str, element: Element) -> bool:
+def _stand_apart(previous: Stretch, text: str, element: Element) -> bool:
     """Neighbours such as <span>Price</span><span>$5</span> are spaced by a style sheet, not by the markup."""
     before, other = previous
     if other.flags & ~element.flags & SUP and text[:1].isalnum():  # or 2<sup>10</sup>5 would read as 2^105
@@ -91,7 +91,7 @@ def _stand_apart(previous: Run, text: str, element: Element) -> bool:
     return is_separate and bool(_STARTS_AFRESH.match(text)) and not _ENDS_OPEN.search(before[-2:])
 
 
-def _around(runs: list[Run]) -> Element:
+def _around(runs: list[Stretch]) -> Element:
     first = runs[0][1]
     last = [element for text, element in runs if not text.isspace()][-1]
     if first is last or first is last.parent:

@@ -24,7 +24,7 @@ class StoredPage:
     validators: dict[str, str] = field(default_factory=dict)
 
 
-class PageStore:
+class PageCache:
     def __init__(self, settings: Settings, cache: Cache) -> None:
         self._cache = cache
         self._ttl_s = settings.scoutkit_cache_ttl_s
@@ -62,12 +62,12 @@ class PageStore:
         record = json.dumps(asdict(StoredPage(page, time.time(), max_age_s, validators)), ensure_ascii=False)
         await self._cache.set(self._key("page", url), record.encode(errors="replace"), self._ttl_s + KEEP_STALE_S)
 
-    async def note_paging(self, url: str, digest: str) -> None:
-        """Record which text the offsets handed out refer to. A digest is no copy, so `no-store` pages have one too."""
+    async def note_paging(self, url: str, text_hash: str) -> None:
+        """Record which text the offsets handed out refer to. A hash is no copy, so `no-store` pages have one too."""
         if self._ttl_s:
-            await self._cache.set(self._key("paging", url), digest.encode(), KEEP_STALE_S)
+            await self._cache.set(self._key("paging", url), text_hash.encode(), KEEP_STALE_S)
 
-    async def paging_digest(self, url: str) -> str:
+    async def paging_text_hash(self, url: str) -> str:
         raw = await self._cache.get(self._key("paging", url)) if self._ttl_s else None
         return raw.decode(errors="replace") if raw else ""
 

@@ -4,25 +4,15 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate, compress, pairwise
 
-from scoutkit.documents.html.outline import FOOTER, LINK, NAV, Block, Element, Outline
-from scoutkit.text.words import UNSPACED
+from scoutkit.documents.html.tree import FOOTER, LINK, NAV, Block, Element, Tree
+from scoutkit.documents.word_count import word_count
 
 Span = tuple[int, int]
 
-_MAYBE_UNSPACED = re.compile("[^\0-\u0dff\u1800-\u303f]")  # much quicker than the exact class
-_UNSPACED = re.compile(f"[{UNSPACED}]+")
 _WRAPS_THE_PAGE = 0.85
 _WORD = re.compile(r"\w+")
 _TOP_BONUS = {0: -0.6, 1: 0.5}  # by heading level
 _NO_DIGITS = str.maketrans("", "", "0123456789")
-
-
-def word_count(text: str) -> int:
-    """Where a script has no spaces, two characters count as a word."""
-    words = text.count(" ") + 1
-    if text.isascii() or not _MAYBE_UNSPACED.search(text):
-        return words
-    return words + sum(map(len, _UNSPACED.findall(text))) // 2
 
 
 def flagged_share(block: Block, flag: int) -> float:
@@ -33,14 +23,14 @@ def flagged_share(block: Block, flag: int) -> float:
     return min(1, sum([len(text.strip()) for text, element in block.runs if element.flags & flag]) / len(block.text))
 
 
-class Layout:
-    def __init__(self, outline: Outline) -> None:
+class Grouping:
+    def __init__(self, tree: Tree) -> None:
         # A run of menu links is judged as one block, its first. That saves a quarter of the work on a usual page.
-        starts = _starts_a_block(outline.blocks)
+        starts = _starts_a_block(tree.blocks)
         self._merged_at = [0, *accumulate(starts)]
-        self._page_blocks = outline.blocks
-        blocks = self.blocks = list(compress(outline.blocks, starts))
-        title = set(_WORD.findall(f"{outline.title} {outline.meta.get('og:title', '')}".lower()))
+        self._page_blocks = tree.blocks
+        blocks = self.blocks = list(compress(tree.blocks, starts))
+        title = set(_WORD.findall(f"{tree.title} {tree.meta.get('og:title', '')}".lower()))
         self.like_title = [
             len(title.intersection(each.text[:200].lower().split())) / (len(title) + 1) for each in blocks
         ]
@@ -49,7 +39,7 @@ class Layout:
             range(len(blocks)), key=lambda at: self.like_title[at] + _TOP_BONUS.get(blocks[at].element.heading, 0)
         )
         self.words = [0] * len(blocks)
-        for at, block in zip(self._merged_at[1:], outline.blocks, strict=True):
+        for at, block in zip(self._merged_at[1:], tree.blocks, strict=True):
             self.words[at - 1] += word_count(block.text)
         self.words_before = [0, *accumulate(self.words)]
         self.total = self.words_before[-1]

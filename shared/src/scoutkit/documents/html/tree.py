@@ -36,7 +36,7 @@ class Element:
             element = element.parent
 
 
-Run = tuple[str, Element]
+Stretch = tuple[str, Element]
 
 
 @dataclass(slots=True, eq=False)
@@ -44,13 +44,13 @@ class Block:
     """A paragraph, heading, list item, cell or piece of code. `element` is the innermost one around all of it."""
 
     element: Element
-    runs: list[Run]
+    runs: list[Stretch]
     text: str
     after_image: bool = False
 
 
 @dataclass
-class Outline:
+class Tree:
     blocks: list[Block] = field(default_factory=list)
     title: str = ""
     base: str = ""

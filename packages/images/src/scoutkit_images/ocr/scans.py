@@ -1,0 +1,39 @@
+"""OCR for the reader's scanned pages, by the engines that read pictures."""
+
+import asyncio
+import io
+import os
+import time
+from contextlib import closing
+
+from PIL import Image
+
+from scoutkit.errors import UpstreamError
+from scoutkit_images.ocr.layout import in_rows
+from scoutkit_images.ocr.panel import is_credible
+from scoutkit_images.ocr.rapid import Rapid
+from scoutkit_images.ocr.recognising import panel_for, read_strips
+
+_SECONDS_A_PAGE = 120
+
+
+class ScanOcr:
+    """An `Ocr`. Recognition takes seconds and every core, so pages take turns."""
+
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+
+    async def recognise(self, picture: bytes) -> str:
+        async with self._turn:
+            return await asyncio.to_thread(_recognise, picture)
+
+
+def _recognise(picture: bytes) -> str:
+    image = Image.open(io.BytesIO(picture), formats=["PNG"]).convert("RGB")
+    with closing(Rapid()) as rapid:
+        panel = panel_for("auto", rapid, time.monotonic() + _SECONDS_A_PAGE)
+        lines, reached = read_strips(image, panel, min(4, os.cpu_count() or 1))
+    if reached < image.height:
+        raise UpstreamError(f"OCR took over {_SECONDS_A_PAGE} s for one page. Try again when the machine is less busy.")
+    rows = in_rows(filter(is_credible, lines))
+    return "\n".join(" | ".join(line.text for line in row) for row in rows)

@@ -1,0 +1,103 @@
+"""Any document as Markdown, worked on away from the event loop."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from scoutkit.documents.format import MAX_DECODED_BYTES, Document, Format
+from scoutkit.documents.formats import formats
+from scoutkit.documents.heap import trim_heap
+from scoutkit.documents.isolation import Isolation
+from scoutkit.documents.result import MAX_TEXT_CHARS, DocumentError, Extracted, join_parts, visible
+from scoutkit.documents.scans import with_scans_read
+from scoutkit.errors import ConfigError
+from scoutkit.models.ocr import Ocr
+
+LARGE_BYTES = 1_000_000
+
+_TRIM_BYTES = 5_000_000
+_MAX_FIELD_CHARS = 300
+_OCR_SIDE = 2200  # 200 dots an inch on a letter page
+_TOO_LONG = "Partial: the document is very long, so only its beginning was read."
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+
+class Extractor:
+    """Large documents take turns, which bounds memory and leaves room for the small ones."""
+
+    def __init__(self, ocr: Ocr | None = None) -> None:
+        self._small = asyncio.Semaphore(4)
+        self._large = asyncio.Semaphore(1)
+        self._isolation = Isolation()
+        self._ocr = ocr
+
+    async def extract(
+        self, document: Document, timeout_s: float, on_scan: Callable[[int], None] | None = None
+    ) -> tuple[str, Extracted]:
+        """Its real media type and its content. `on_scan` is told each page before OCR reads it."""
+        chosen = await asyncio.to_thread(format_of, document)
+        if not chosen.child_memory_bytes:
+            async with self._large if len(document.data) > LARGE_BYTES else self._small:
+                if len(document.data) > _TRIM_BYTES:
+                    await asyncio.to_thread(trim_heap)
+                return await asyncio.to_thread(extract_here, document)
+
+        async def recognise(number: int) -> str:
+            if self._ocr is None:
+                raise ConfigError("To read them, hand the Reader an `ocr`.")
+            if on_scan:
+                on_scan(number)
+            return await self._ocr.recognise(await self._isolation.draw(chosen, document, number, _OCR_SIDE, timeout_s))
+
+        parts = await with_scans_read(await self._isolation.read(chosen, document, timeout_s), recognise)
+        return chosen.media_type, await asyncio.to_thread(_assembled, parts)
+
+    async def draw(self, chosen: Format, document: Document, number: int, side: int, timeout_s: float) -> bytes:
+        """A PNG of one page, for a format that can draw."""
+        return await self._isolation.draw(chosen, document, number, side, timeout_s)
+
+
+def extract_here(document: Document) -> tuple[str, Extracted]:
+    """In this thread, with no limit of time or memory besides the format's own."""
+    chosen = format_of(document)
+    found = _assembled(chosen.read(document))
+    if document.head and len(document.data) > MAX_DECODED_BYTES and _TOO_LONG not in found.notices:
+        found = found.lacking(_TOO_LONG)
+    return _exact_type(chosen.media_type, document.declared_type), found
+
+
+def format_of(document: Document) -> Format:
+    if chosen := next((each for each in formats() if each.recognises(document)), None):
+        return chosen
+    if document.data.startswith(_OLD_OFFICE):
+        if "EncryptedPackage".encode("utf-16-le") in document.data:
+            raise DocumentError("is an Office file locked with a password. Save a copy without the password.")
+        raise DocumentError("is in an old Office format (.doc, .xls or .ppt). Save it as .docx, .xlsx or .pptx.")
+    names = ", ".join(each.name for each in formats())
+    raise DocumentError(f"is a binary file ({binary_type(document)}). These can be read as text: {names}.")
+
+
+def binary_type(document: Document) -> str:
+    import filetype  # type: ignore[import-untyped]
+
+    declared = "" if document.declared_type.startswith("text/") else document.declared_type
+    return str(filetype.guess_mime(document.data[:8192]) or declared or "application/octet-stream")
+
+
+def _exact_type(kind: str, declared: str) -> str:
+    """A more exact name for the same thing, such as application/rss+xml or text/x-python, is worth keeping."""
+    is_exact = declared.endswith(f"+{kind.partition('/')[2]}") or (kind, declared) == ("application/xml", "text/xml")
+    is_exact |= kind == "text/plain" and declared.startswith("text/") and declared != "text/html"
+    return declared if is_exact else kind
+
+
+def _assembled(parts: Iterable[Extracted]) -> Extracted:
+    found = join_parts(parts)
+    if len(found.text) > MAX_TEXT_CHARS:
+        found = found.lacking(_TOO_LONG)
+    text = found.text[:MAX_TEXT_CHARS].lstrip("\n")
+    return replace(found, text=text, title=_one_line(found.title), author=_one_line(found.author))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(visible(text[:_MAX_FIELD_CHARS]).split())

@@ -1,0 +1,21 @@
+"""One module a format, each with a `FORMAT`. The first that recognises a document reads it."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from scoutkit.documents.format import Format
+
+MODULES = [
+    "pdf",
+    "feed",
+    "xml",
+    "json",
+    "csv",
+    "markdown",
+    "html",
+    "plain",
+]
+
+
+def formats() -> Iterator[Format]:
+    return (import_module(f"{__name__}.{name}").FORMAT for name in MODULES)

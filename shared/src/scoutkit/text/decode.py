@@ -1,0 +1,18 @@
+"""Bytes to text."""
+
+
+def decode_page(data: bytes, content_type: str = "", url: str = "") -> str:
+    """A download, as a browser shows it: a false label is believed."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(content_type, data, url=url or None)[1]
+
+
+def decode_file(data: bytes) -> str:
+    """A saved file, which has no header to name its encoding."""
+    import chardet
+
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+    )
+    return data.decode(found["encoding"] or "utf-8", "replace")
