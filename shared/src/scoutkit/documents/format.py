@@ -37,7 +37,8 @@ class Document:
     def head(self) -> str:
         """The beginning as text. It is empty for a binary file."""
         head = self._decoded(_HEAD_BYTES)
-        return head if len(_CONTROLS.findall(head)) <= max(1, len(head) / 100) else ""
+        is_text = len(_CONTROLS.findall(head)) <= max(1, len(head) / 100) or HTML_START.match(head)
+        return head if is_text else ""
 
     @property
     def text(self) -> str:
