@@ -170,7 +170,7 @@ async def test_a_job_whose_last_worker_died_says_so_and_a_quick_one_does_not(sho
     runner, draining = await shop.runner(), await shop.runner()
     job = await runner.submit("research", {"topic": "tides"})
     job.state = "running"
-    await draining._store.keep(job, changed=True)
+    await draining._store.save_and_renew(job, changed=True)
     assert not (await wait(runner, job, until=lambda: True)).warning
     await draining._store.release(job.id)
     assert ("scoutkit worker" in (await wait(runner, job, until=lambda: True)).warning) == shop.has_workers

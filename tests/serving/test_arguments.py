@@ -46,3 +46,8 @@ def test_arguments_as_clients_send_them(sent, fitted):
 def test_a_bad_argument_is_named(sent, message):
     with pytest.raises(InputError, match=message):
         fit_arguments(sent, SCHEMA)
+
+
+def test_null_and_undefined_are_words_in_free_text():
+    schema = {"properties": {"query": {"type": "string"}, "cursor": {"type": "string"}}}
+    assert fit_arguments({"query": "undefined", "cursor": "undefined"}, schema) == {"query": "undefined"}

@@ -2,7 +2,7 @@ import pytest
 
 from scoutkit import InputError
 from scoutkit.limits import MAX_RESULT_CHARS
-from scoutkit_serving.web.paging import page_of, to_json
+from scoutkit_tools.paging import page_of, to_json
 
 
 def test_every_page_of_a_long_object_is_an_object_and_they_add_up():

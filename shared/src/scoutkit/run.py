@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from scoutkit.errors import ScoutkitError, pack_error, unpack_error
 from scoutkit.loose_json import Json
+from scoutkit.records import from_record
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Journal(Protocol):
 
 
 class Run:
-    """Pass one to a search or research call to follow its progress and learn what it spent."""
+    """What a job's work is handed: it reports progress here, and records the steps that must not be paid twice."""
 
     def __init__(
         self,
@@ -78,7 +79,7 @@ class Run:
         if entry is None:
             entry = await self._step(key, work)
             await self._journal.record(key, entry)
-        self.spend.add(Spend(**entry["spend"]))
+        self.spend.add(from_record(Spend, entry["spend"]))
         if "error" in entry:
             raise unpack_error(entry["error"])
         value: Json = entry["value"]

@@ -1,4 +1,4 @@
-"""One job while this process runs it. Memory holds the truth; a store that fails costs only the power to resume."""
+"""One job while this process runs it. If the store fails, the job goes on in memory but cannot resume."""
 
 import asyncio
 import logging
@@ -24,16 +24,16 @@ _BEAT_S = 0.3
 
 class Execution:
     def __init__(
-        self, job: Job, store: Store | None, perform: Perform, turn: AbstractAsyncContextManager[object]
+        self, job: Job, store: Store | None, perform: Perform, lane: AbstractAsyncContextManager[object]
     ) -> None:
-        """`store` is None for a job that could not be stored. `turn` is the limit of the job's lane."""
+        """`store` is None for a job that could not be stored. The work waits until `lane` has room for it."""
         self.job = job
         self.is_stored = store is not None
         self._store = store
         self._changed = asyncio.Event()
         self._unsaved = False
         self._is_resumed = job.state == "running"
-        self._work = asyncio.create_task(self._perform(perform, turn))
+        self._work = asyncio.create_task(self._perform(perform, lane))
 
     async def supervise(self) -> None:
         """Until the job ends, is cancelled, or is taken over. Cancelling this leaves the job to be resumed."""
@@ -42,7 +42,7 @@ class Execution:
                 if not await self._beat():
                     return
             if not self._work.cancelled():
-                self.is_stored = await self._try(lambda store: store.keep(self.job, changed=True)) is not None
+                self.is_stored = await self._try(lambda store: store.save_and_renew(self.job, changed=True)) is not None
         finally:
             self._work.cancel()
             self._announce()
@@ -61,15 +61,19 @@ class Execution:
     async def record(self, key: str, entry: Json) -> None:
         await self._try(lambda store: store.record(self.job.id, key, pack_entry(entry)))
 
-    async def _perform(self, perform: Perform, turn: AbstractAsyncContextManager[object]) -> None:
+    async def _perform(self, perform: Perform, lane: AbstractAsyncContextManager[object]) -> None:
         job = self.job
-        async with turn:
+        async with lane:
             job.state = "running"
             # Stored before any step is, so that a job found `queued` is known to have no journal.
-            await self._try(lambda store: store.keep(job, changed=True))
-            run = Run(self._tell, on_findings=self._show, journal=self, started=datetime.fromisoformat(job.created))
+            await self._try(lambda store: store.save_and_renew(job, changed=True))
+            run = Run(
+                self._add_progress, on_findings=self._show, journal=self, started=datetime.fromisoformat(job.created)
+            )
             try:
-                job.result, job.state = await perform(job, run), "done"
+                result = await perform(job, run)
+                await self._try(self._store_attachments)
+                job.result, job.state = result, "done"
             except ScoutkitError as error:
                 job.error, job.state = pack_error(error), "failed"
             except Exception:
@@ -79,11 +83,15 @@ class Execution:
                 )
                 job.error, job.state = pack_error(fault), "failed"
 
+    async def _store_attachments(self, store: Store) -> None:
+        for name, entry in self.job.attachments.items():
+            await store.attach(self.job.id, name, await asyncio.to_thread(pack_entry, entry))
+
     async def _beat(self) -> bool:
         changed, self._unsaved = self._unsaved, False
-        return await self._try(lambda store: store.keep(self.job, changed=changed)) is not False
+        return await self._try(lambda store: store.save_and_renew(self.job, changed=changed)) is not False
 
-    def _tell(self, message: str) -> None:
+    def _add_progress(self, message: str) -> None:
         self.job.progress = [*self.job.progress[1 - PROGRESS_KEPT :], message]
         self.job.progress_count += 1
         self._announce()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from scoutkit import records
 from scoutkit.loose_json import Json
 from scoutkit.run import digest
 
@@ -41,6 +42,8 @@ class Job:
     page: str = ""  # the result as HTML, where it has such a form
     error: Json | None = None
     warning: str = ""  # about the store, so never stored
+    # Large parts of the outcome, stored beside the job. `JobRunner.attachment` loads one.
+    attachments: dict[str, Json] = field(default_factory=dict, repr=False)
 
     @property
     def is_finished(self) -> bool:
@@ -73,13 +76,13 @@ def changing_fields(job: Job) -> dict[str, Any]:
 
 
 def from_record(record: Mapping[str, Any]) -> Job:
-    return Job(
+    return records.from_record(
+        Job,
+        json.loads(record["request"]) | json.loads(record["work"]),
         id=record["id"],
         lane=record["lane"],
         state=record["state"],
         updated=float(record["updated"]),
         listed=bool(int(record["listed"])),
         delivered=bool(int(record["delivered"])),
-        **json.loads(record["request"]),
-        **json.loads(record["work"]),
     )

@@ -81,6 +81,11 @@ if unfinished(job) and hold() then
     redis.call('EXPIRE', steps, {KEEP_LISTED_S})
 end
 """
+_ATTACH = f"""
+redis.call('HSET', '{PREFIX}:attachments:' .. id, ARGV[4], ARGV[5])
+redis.call('EXPIRE', '{PREFIX}:attachments:' .. id, {KEEP_LISTED_S})
+"""
+_ATTACHMENT = f"return redis.call('HGET', '{PREFIX}:attachments:' .. id, ARGV[4])"
 
 
 class RedisStore:
@@ -109,7 +114,7 @@ class RedisStore:
     async def release(self, job_id: str) -> None:
         await self._run(_RELEASE, job_id)
 
-    async def keep(self, job: Job, *, changed: bool) -> bool:
+    async def save_and_renew(self, job: Job, *, changed: bool) -> bool:
         return bool(await self._run(_KEEP, job.id, *(chain(*changing_fields(job).items()) if changed else ())))
 
     async def cancel(self, job_id: str) -> None:
@@ -124,6 +129,13 @@ class RedisStore:
 
     async def record(self, job_id: str, key: str, entry: bytes) -> None:
         await self._run(_RECORD, job_id, key, entry)
+
+    async def attach(self, job_id: str, name: str, entry: bytes) -> None:
+        await self._run(_ATTACH, job_id, name, entry)
+
+    async def attachment(self, job_id: str, name: str) -> bytes | None:
+        entry: bytes | None = await self._run(_ATTACHMENT, job_id, name)
+        return entry
 
     async def aclose(self) -> None:
         await self._redis.aclose()

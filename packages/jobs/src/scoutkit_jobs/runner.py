@@ -13,7 +13,7 @@ from scoutkit.loose_json import Json
 from scoutkit.run import digest
 from scoutkit_jobs.execution import Execution, Perform, note_store_trouble
 from scoutkit_jobs.job import Job, Lane
-from scoutkit_jobs.store import KEEP_LISTED_S, QueueFullError, Store, StoreError
+from scoutkit_jobs.store import KEEP_LISTED_S, QueueFullError, Store, StoreError, unpack_entry
 
 if TYPE_CHECKING:
     from scoutkit_jobs.workers import WorkQueue
@@ -26,7 +26,7 @@ NO_WORKER = "No worker is running, so the job has to wait. Run `scoutkit worker`
 
 
 class JobRunner:
-    """`perform(job, run)` does the work. What it does through `run.once` is not repeated when the job resumes."""
+    """`perform(job, run)` does the work. What it does through `run.recorded_step` is not repeated on resuming."""
 
     def __init__(self, settings: Settings, perform: Perform) -> None:
         self._settings = settings
@@ -129,6 +129,13 @@ class JobRunner:
             with suppress(StoreError):
                 await self._store.flag(job.id, name)
 
+    async def attachment(self, job: Job, name: str) -> Json | None:
+        """What the job's work put in `job.attachments` under that name, or None."""
+        if name in job.attachments:
+            return job.attachments[name]
+        packed = await self._store.attachment(job.id, name)
+        return await asyncio.to_thread(unpack_entry, packed) if packed else None
+
     async def lacks_workers(self) -> bool:
         """Whether jobs go to Redis and nobody is there to take them."""
         return self._queue is not None and not await self._queue.has_workers()
@@ -146,7 +153,7 @@ class JobRunner:
     async def _run_to_end(self, job_id: str) -> None:
         while (job := await self._store.get(job_id)) and not job.is_finished:
             if finished := self._unstored.pop(job_id, None):  # Redis was away at the end
-                await self._store.keep(finished, changed=True)
+                await self._store.save_and_renew(finished, changed=True)
                 continue
             await self._start(job_id)
             await (asyncio.wait([self._running[job_id][1]]) if job_id in self._running else asyncio.sleep(1))

@@ -38,6 +38,12 @@ CREATE TABLE IF NOT EXISTS steps (
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+# Readers that do not know this table are not disturbed by it, so it needs no new version.
+_ATTACHMENTS = """
+CREATE TABLE IF NOT EXISTS attachments (
+    job TEXT REFERENCES jobs ON DELETE CASCADE, name TEXT, entry BLOB, PRIMARY KEY (job, name)
+);
+"""
 
 
 class SqliteStore:
@@ -100,7 +106,7 @@ class SqliteStore:
 
         await self._transact(release)
 
-    async def keep(self, job: Job, *, changed: bool) -> bool:
+    async def save_and_renew(self, job: Job, *, changed: bool) -> bool:
         if not changed:
             return await self._transact(lambda db: _is_unfinished(db, job.id))
         fields, finished = changing_fields(job) | {"id": job.id}, job.is_finished
@@ -134,6 +140,15 @@ class SqliteStore:
     async def record(self, job_id: str, key: str, entry: bytes) -> None:
         put = f"INSERT OR REPLACE INTO steps SELECT id, ?, ? FROM jobs WHERE id = ? AND {_UNFINISHED}"
         await self._transact(lambda db: db.execute(put, (key, entry, job_id)).rowcount)
+
+    async def attach(self, job_id: str, name: str, entry: bytes) -> None:
+        put = "INSERT OR REPLACE INTO attachments SELECT id, ?, ? FROM jobs WHERE id = ?"
+        await self._transact(lambda db: db.execute(put, (name, entry, job_id)).rowcount)
+
+    async def attachment(self, job_id: str, name: str) -> bytes | None:
+        find = "SELECT entry FROM attachments WHERE job = ? AND name = ?"
+        row = await self._transact(lambda db: db.execute(find, (job_id, name)).fetchone())
+        return row[0] if row else None
 
     async def aclose(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._close))
@@ -177,6 +192,7 @@ class SqliteStore:
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
             if version < FORMAT_VERSION:
                 db.executescript(_SCHEMA)
+            db.executescript(_ATTACHMENTS)
         db.row_factory = sqlite3.Row
 
     def _prune(self, db: sqlite3.Connection) -> None:

@@ -38,7 +38,7 @@ class Store(Protocol):
 
     async def release(self, job_id: str) -> None: ...
 
-    async def keep(self, job: Job, *, changed: bool) -> bool:
+    async def save_and_renew(self, job: Job, *, changed: bool) -> bool:
         """Renew the claim and, if `changed`, store the job's state. False if it was cancelled or taken over."""
 
     async def cancel(self, job_id: str) -> None: ...
@@ -48,6 +48,11 @@ class Store(Protocol):
     async def recall(self, job_id: str, key: str) -> bytes | None: ...
 
     async def record(self, job_id: str, key: str, entry: bytes) -> None: ...
+
+    async def attach(self, job_id: str, name: str, entry: bytes) -> None:
+        """Unlike a step, an attachment stays for as long as the job does."""
+
+    async def attachment(self, job_id: str, name: str) -> bytes | None: ...
 
     async def aclose(self) -> None: ...
 

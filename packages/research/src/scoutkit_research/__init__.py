@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from scoutkit_research.researcher import Researcher
 else:
     __getattr__ = lazy_exports(
-        __name__, {"checks.tally": ["Check"], "report": ["Report"], "researcher": ["Researcher"]}
+        __name__, {"checks.verdicts": ["Check"], "report": ["Report"], "researcher": ["Researcher"]}
     )
 
 __all__ = ["Check", "Report", "Researcher"]

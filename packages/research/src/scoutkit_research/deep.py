@@ -17,10 +17,10 @@ from scoutkit_research.digest import digest_of
 from scoutkit_research.fieldwork import OUT_OF_TIME, Fieldwork
 from scoutkit_research.planning import MAX_SUB_QUERIES, follow_ups, plan, stock_queries
 from scoutkit_research.report import Report, appendix, report_of
+from scoutkit_research.resources import Resources
 from scoutkit_research.writer import Commission, write
 from scoutkit_search import Answer, Hit
 from scoutkit_search.query import Query
-from scoutkit_search.web import Web
 
 _PAGES_A_SUB_QUERY = 2
 _FEWEST_PAGES_A_ROUND = 6
@@ -33,7 +33,7 @@ _TASK = (
 
 
 class DeepSearch:
-    def __init__(self, query: Query, enrich_mimo: bool, web: Web, run: Run) -> None:
+    def __init__(self, query: Query, enrich_mimo: bool, web: Resources, run: Run) -> None:
         self._query = query
         self._enrich_mimo = enrich_mimo
         self._web = web
@@ -44,7 +44,9 @@ class DeepSearch:
 
     async def result(self) -> tuple[Json, Report]:
         web, evidence = self._web, self._work.evidence
-        backend_chain = list(dict.fromkeys(provider.name for provider in web.lineup.choose(wants_answer=True)))
+        backend_chain = list(
+            dict.fromkeys(provider.name for provider in web.searcher.providers.choose(wants_answer=True))
+        )
         if self._enrich_mimo and not web.settings.mimo_api_key:
             self._warnings.append("`enrich_mimo` was ignored because MIMO_API_KEY is not set.")
         written = None
@@ -128,7 +130,7 @@ class DeepSearch:
     async def _ask(self, text: str, only: str = "") -> Answer | ScoutkitError:
         try:
             # Fast, because the pages are read here anyway.
-            return await self._web.ask(replace(self._query, text=text, fast=True), self._run, only=only)
+            return await self._web.searcher.ask(replace(self._query, text=text, fast=True), self._run, only=only)
         except ScoutkitError as error:
             return error
 

@@ -12,10 +12,10 @@ from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit.text.links import page_identity
 from scoutkit_research.evidence import Evidence, Source, as_text
+from scoutkit_research.resources import Resources
 from scoutkit_search import Hit
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
-from scoutkit_search.web import Web
 
 OUT_OF_TIME = "The deadline (RESEARCH_TIMEOUT_S) was reached."
 OUT_OF_TOKENS = "The token budget (RESEARCH_MAX_TOKENS) ran out."
@@ -24,7 +24,7 @@ _SNIPPETS_KEPT = 5
 
 
 class Fieldwork:
-    def __init__(self, web: Web, user_text: str, run: Run) -> None:
+    def __init__(self, web: Resources, user_text: str, run: Run) -> None:
         self.evidence = Evidence(user_text)
         self.queries: list[str] = []
         self.web = web
@@ -36,7 +36,7 @@ class Fieldwork:
         self.run.progress(f"Searching: {one_line(text, 120)}")
         try:
             query = replace(Query.parse(text), max_results=max_results, thorough=thorough)
-            return (await self.web.find(query, self.run)).hits
+            return (await self.web.searcher.find(query, self.run)).hits
         except ScoutkitError as error:
             return error
 

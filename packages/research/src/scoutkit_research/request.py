@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 from scoutkit.errors import InputError
 from scoutkit.limits import MAX_TURNS, checked_text
+from scoutkit.loose_json import Json
+from scoutkit.records import to_record
 from scoutkit.text.lines import one_line
 
 Format = Literal["markdown", "json", "bullet"]
@@ -29,6 +31,10 @@ class Request:
             raise InputError(f"`maxTurns` is {self.max_turns}. Give a number from 1 to {MAX_TURNS}.")
         if self.format not in get_args(Format):
             raise InputError(f"`format` is {self.format!r}. Use one of: {', '.join(get_args(Format))}.")
+
+    def to_record(self) -> Json:
+        """As a job's arguments."""
+        return to_record(self, "topic", "max_turns", "format", "skill", "instructions", "language", "save")
 
     @property
     def language_rule(self) -> str:

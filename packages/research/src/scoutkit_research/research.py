@@ -16,10 +16,10 @@ from scoutkit_research.explorer import explore
 from scoutkit_research.fieldwork import OUT_OF_TIME, OUT_OF_TOKENS, Fieldwork
 from scoutkit_research.report import Report, report_of
 from scoutkit_research.request import Request
+from scoutkit_research.resources import Resources
 from scoutkit_research.saving import save_report
 from scoutkit_research.skills import load_skill
 from scoutkit_research.writer import Commission, write
-from scoutkit_search.web import Web
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ _SHAPES = {
 
 
 class Research:
-    def __init__(self, request: Request, web: Web, run: Run) -> None:
+    def __init__(self, request: Request, web: Resources, run: Run) -> None:
         self._request = request
         self._web = web
         self._run = run
@@ -58,7 +58,9 @@ class Research:
     async def report(self) -> Report:
         request, evidence, model = self._request, self._evidence, self._web.model
         if not evidence.user_addresses:
-            self._web.lineup.choose(wants_answer=False)  # fail for want of a search key before paying a model
+            self._web.searcher.providers.choose(
+                wants_answer=False
+            )  # fail for want of a search key before paying a model
         with self._keeping_the_notes():
             await self._gather(model)
         if not evidence.sources:

@@ -1,8 +1,10 @@
 """Research, deep search and citation checks, for scripts."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from scoutkit.loose_json import Json
+from scoutkit.parts import OwnsParts
 from scoutkit.run import Run
 from scoutkit_research.checks.check_text import check_text
 from scoutkit_research.checks.verdicts import Check
@@ -10,12 +12,17 @@ from scoutkit_research.deep import DeepSearch
 from scoutkit_research.report import Report
 from scoutkit_research.request import DEFAULT_TURNS, Format, Request
 from scoutkit_research.research import Research
+from scoutkit_research.resources import Resources
 from scoutkit_search.query import Location, Query
-from scoutkit_search.web import WebUser
+from scoutkit_search.searcher import Searcher
 
 
-class Researcher(WebUser):
+class Researcher(OwnsParts):
     """Use it as `async with Researcher(settings) as researcher`."""
+
+    @cached_property
+    def _resources(self) -> Resources:
+        return Resources(self._parts, Searcher(self._parts))
 
     async def research(
         self,
@@ -30,11 +37,11 @@ class Researcher(WebUser):
         on_progress: Callable[[str], None] | None = None,
     ) -> Report:
         request = Request(topic, max_turns, format, skill, instructions, language, save)
-        return await Research(request, self._web, Run(on_progress)).report()
+        return await Research(request, self._resources, Run(on_progress)).report()
 
     async def deep_search(self, query: str, *, location: Location = None, enrich_mimo: bool = False) -> Json:
         """The object that the `web_search_deep` tool returns."""
-        return (await DeepSearch(Query.parse(query, location), enrich_mimo, self._web, Run()).result())[0]
+        return (await DeepSearch(Query.parse(query, location), enrich_mimo, self._resources, Run()).result())[0]
 
     async def check_citations(self, text: str) -> list[Check]:
-        return (await check_text(text, self._web, Run()))[0]
+        return (await check_text(text, self._resources, Run()))[0]

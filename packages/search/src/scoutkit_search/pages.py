@@ -1,12 +1,13 @@
 """Reads pages on behalf of a run, so that a resumed run sees the same text."""
 
 import logging
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from scoutkit.errors import ScoutkitError, UpstreamError
 from scoutkit.fetch.page import Page
 from scoutkit.fetch.reader import Reader
 from scoutkit.loose_json import Json
+from scoutkit.records import from_record
 from scoutkit.run import Run
 
 log = logging.getLogger(__name__)
@@ -26,4 +27,4 @@ async def read_page(reader: Reader, url: str, run: Run, *, obey_robots: bool, ti
         return asdict(page) | {"text": page.text[:MAX_KEPT_CHARS]}
 
     stored = await run.recorded_step(["read", url], read)
-    return replace(Page(**stored), notices=tuple(stored["notices"]))
+    return from_record(Page, stored, notices=tuple(stored["notices"]))

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta, timezone
 from email.utils import parsedate_to_datetime
 
 from scoutkit.loose_json import Json
+from scoutkit.records import from_record
 from scoutkit.text.lines import one_line
 from scoutkit.text.links import page_identity
 
@@ -41,7 +42,7 @@ class Answer:
 
 
 def restore_answer(stored: Json) -> Answer:
-    return replace(Answer(**stored), hits=[Hit(**hit) for hit in stored["hits"]])
+    return from_record(Answer, stored, hits=[from_record(Hit, hit) for hit in stored["hits"]])
 
 
 def merge_hits(hits: Iterable[Hit]) -> list[Hit]:

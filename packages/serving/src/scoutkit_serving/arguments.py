@@ -9,7 +9,9 @@ from pydantic import ValidationError
 
 from scoutkit.errors import InputError
 
-_UNSET = ("", "null", "undefined")
+# Some clients spell a value that they leave out as one of these. In free text they are words like any other.
+_SPELLED_NOTHING = ("null", "undefined")
+_FREE_TEXT = ("query", "text", "instructions", "pattern", "shows")
 
 
 def fit_arguments(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> dict[str, Any]:
@@ -19,7 +21,7 @@ def fit_arguments(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> di
     fitted: dict[str, Any] = {}
     for key, sent in arguments.items():
         name = names.get(_fold(key))
-        if sent is None or (name not in required and _is_unset(sent)):
+        if sent is None or (name not in required and _is_unset(sent, name)):
             continue
         if name is None:
             raise InputError(f"Unknown argument `{key[:60]}`. This tool takes: {', '.join(properties) or 'nothing'}.")
@@ -44,8 +46,10 @@ def _fold(name: str) -> str:
     return re.sub(r"[-_\s]", "", name).lower()
 
 
-def _is_unset(value: Any) -> bool:
-    return value in ([], {}) or (isinstance(value, str) and value.strip() in _UNSET)
+def _is_unset(value: Any, name: str | None) -> bool:
+    if not isinstance(value, str):
+        return value in ([], {})
+    return not value.strip() or (value.strip() in _SPELLED_NOTHING and name not in _FREE_TEXT)
 
 
 def _fit_value(value: Any, schema: Mapping[str, Any]) -> Any:

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
 
 from fastmcp import FastMCP
 from fastmcp.exceptions import NotFoundError
@@ -16,18 +16,17 @@ from pydantic import ValidationError
 from scoutkit.config import Settings
 from scoutkit.errors import InputError, ScoutkitError
 from scoutkit_serving.arguments import explain_invalid, fit_arguments
-from scoutkit_serving.logs import call_id
+from scoutkit_tools.call_ids import call_id
+from scoutkit_tools.tool import Tool
 
 log = logging.getLogger(__name__)
 
-FailureLabel = Callable[[str, ScoutkitError], str]
-
 
 class ToolCalls(Middleware):
-    def __init__(self, server: FastMCP, settings: Settings, failure_label: FailureLabel | None) -> None:
+    def __init__(self, server: FastMCP, settings: Settings, tools: Mapping[str, Tool]) -> None:
         self._server = server
         self._settings = settings
-        self._failure_label = failure_label
+        self._tools = tools
 
     async def on_call_tool(
         self, context: MiddlewareContext[CallToolRequestParams], call_next: CallNext[CallToolRequestParams, ToolResult]
@@ -40,7 +39,7 @@ class ToolCalls(Middleware):
         except Exception as error:
             failure = _as_failure(error)
             problem = str(failure)
-            label = self._failure_label(name, failure) if self._failure_label else ""
+            label = self._tools[name].failure_label(failure) if name in self._tools else ""
             result = ToolResult(label + problem, is_error=True)
         finally:
             seconds = round(time.monotonic() - started, 3)

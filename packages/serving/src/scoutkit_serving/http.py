@@ -28,21 +28,13 @@ MoreRoutes = Callable[[Activity], list[BaseRoute]]
 _DRAIN_MARGIN_S = 15
 
 
-class _HostGuard(HostOriginGuardMiddleware):
-    def _log_rejected_host(self, host: str) -> None:
-        """FastMCP's own advice names settings that do nothing here."""
-        level = logging.DEBUG if self._warned_rejected_host else logging.WARNING
-        self._warned_rejected_host = True
-        log.log(level, "Refused the Host %r. If that is this server's name, add it to SCOUTKIT_ALLOWED_HOSTS.", host)
-
-
 async def serve_http(
     servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
 ) -> None:
     """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish."""
     listener = listen(settings, host, port)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-    # Or the event streams that carry the answers would be cut at the signal.
+    # By default a signal closes the event streams at once, and calls in progress would lose their answers.
     AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
     config = uvicorn.Config(
         _build_app(servers, settings, more_routes),
@@ -108,7 +100,7 @@ def _build_app(servers: Mapping[str, FastMCP], settings: Settings, more_routes: 
         ],
         middleware=[
             # Behind a proxy that ends TLS, the page's origin is https while the request is http.
-            Middleware(_HostGuard, hosts, [f"https://{host}" for host in hosts], "strict"),
+            Middleware(HostOriginGuardMiddleware, hosts, [f"https://{host}" for host in hosts], "strict"),
             Middleware(Guard, settings),
         ],
         lifespan=lifespan,

@@ -3,8 +3,8 @@
 import base64
 import hmac
 import time
-from collections import OrderedDict
 
+from cachetools import LRUCache
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -20,7 +20,7 @@ class Guard:
         self._app = app
         self._token = settings.scoutkit_token.get_secret_value().encode()
         self._per_minute = settings.scoutkit_rate_limit
-        self._allowances: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        self._allowances: LRUCache[str, tuple[float, float]] = LRUCache(_CLIENTS_TRACKED)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(scope) if scope["type"] == "http" and scope["path"] != "/healthz" else None
@@ -45,11 +45,9 @@ class Guard:
         if not self._per_minute:
             return 0
         now = time.monotonic()
-        left, then = self._allowances.pop(client, (self._per_minute, now))
+        left, then = self._allowances.get(client, (self._per_minute, now))
         left = min(self._per_minute, left + (now - then) * self._per_minute / 60)
         self._allowances[client] = (left - 1 if left >= 1 else left, now)
-        if len(self._allowances) > _CLIENTS_TRACKED:
-            self._allowances.popitem(last=False)
         return 0 if left >= 1 else int((1 - left) * 60 / self._per_minute) + 1
 
 

@@ -4,14 +4,9 @@ import json
 import logging
 import sys
 import time
-from contextvars import ContextVar
 
 from scoutkit.config import Settings
-
-call_id: ContextVar[str] = ContextVar("call_id", default="")
-
-# FastMCP logs every failed call with a traceback; ours says the same with the call id.
-_REPEATED_BY_FASTMCP = ("Error calling tool", "Invalid arguments for tool")
+from scoutkit_tools.call_ids import call_id
 
 
 class _JsonLines(logging.Formatter):
@@ -39,7 +34,12 @@ def start_logging(settings: Settings) -> None:
     def wanted(record: logging.LogRecord) -> bool:
         # Other libraries' debug lines hold whole requests, so DEBUG=1 does not switch them on.
         level = own_level if record.name.startswith("scoutkit") else logging.WARNING
-        return record.levelno >= level and not str(record.msg).startswith(_REPEATED_BY_FASTMCP)
+        if record.levelno >= level and record.name.startswith("fastmcp"):
+            # Imported here, because commands that run no server log too.
+            from scoutkit_serving.fastmcp_internals import fit_log_record
+
+            return fit_log_record(record)
+        return record.levelno >= level
 
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_JsonLines(settings))

@@ -13,9 +13,9 @@ from prometheus_client.core import CounterMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from scoutkit.loose_json import Json
-from scoutkit_serving.logs import call_id
 from scoutkit_serving.server import Server
-from scoutkit_serving.web.services import WebServices
+from scoutkit_tools.call_ids import call_id
+from scoutkit_tools.services import Services
 
 _CALLS_KEPT = 100
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
@@ -25,9 +25,7 @@ class Activity:
     def __init__(self, servers: list[FastMCP]) -> None:
         self.registry = CollectorRegistry()
         self.latest_calls: deque[Json] = deque(maxlen=_CALLS_KEPT)
-        self.services = next(
-            (server.services for server in servers if isinstance(server, Server) and server.services), None
-        )
+        self.services = next((server.services for server in servers if isinstance(server, Server)), None)
         labels = ["server", "tool"]
         self._calls = Counter("scoutkit_calls", "Tool calls.", labels, registry=self.registry)
         self._errors = Counter("scoutkit_errors", "Tool calls that failed.", labels, registry=self.registry)
@@ -51,7 +49,7 @@ class Activity:
 class WebCounts(Collector):
     """Reads the counts that the library keeps anyway, so that it need not know Prometheus."""
 
-    def __init__(self, services: WebServices) -> None:
+    def __init__(self, services: Services) -> None:
         self._services = services
 
     def collect(self) -> Iterator[Metric]:
@@ -59,14 +57,14 @@ class WebCounts(Collector):
         lookups = CounterMetricFamily("scoutkit_cache_lookups", "Cache hits and misses.", labels=["cache", "outcome"])
         tokens = CounterMetricFamily("scoutkit_tokens", "Model tokens.", labels=["vendor", "direction"])
         cost = CounterMetricFamily("scoutkit_cost_usd", "Cost, where the vendor states it.", labels=["vendor"])
-        if self._services.is_in_use:
-            web = self._services.web
-            for labels, count in list(web.chain.outcomes.items()):
+        if self._services.has_used_the_web:
+            searcher, parts = self._services.searcher, self._services.parts
+            for labels, count in list(searcher.chain.outcomes.items()):
                 attempts.add_metric(labels, count)
-            for name, cache in (("search", web), ("page", web.reader)):
+            for name, cache in (("search", searcher), ("page", parts.reader)):
                 lookups.add_metric([name, "hit"], cache.cache_hits)
                 lookups.add_metric([name, "miss"], cache.cache_misses)
-            for vendor, spend in list(web.api.spend_by_vendor.items()):
+            for vendor, spend in list(parts.api.spend_by_vendor.items()):
                 tokens.add_metric([vendor, "input"], spend.input_tokens)
                 tokens.add_metric([vendor, "output"], spend.output_tokens)
                 cost.add_metric([vendor], spend.cost_usd)

@@ -1,36 +1,37 @@
-"""Makes a FastMCP server with Scoutkit's habits."""
+"""Makes an MCP server from a list of tools."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+import base64
+import inspect
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from typing import Any
 
-from fastmcp import FastMCP
+from fastmcp import Context, FastMCP
 from fastmcp.server.providers import Provider
+from fastmcp.tools import ToolResult
 from fastmcp.utilities.components import FastMCPComponent
-from mcp_types import ToolAnnotations
+from mcp_types import ImageContent, TextContent, ToolAnnotations
 
 from scoutkit import __version__
-from scoutkit.config import Settings
-from scoutkit_serving.calls import FailureLabel, ToolCalls
-from scoutkit_serving.web.services import WebServices
+from scoutkit_serving.calls import ToolCalls
+from scoutkit_serving.fastmcp_internals import QuickStartServer
+from scoutkit_serving.stdio import input_closed
+from scoutkit_tools.paging import NEXT_PAGE_KEY
+from scoutkit_tools.services import Services
+from scoutkit_tools.tool import Access, Call, Reply, Tool
 
-READS_FILES = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False)
-READS_THE_WEB = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True)
-READS_THE_WEB_AND_SAVES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+SLOW_CALLS = "A slow call returns a job_id; the work goes on, and get_result gives its result."
+
+_HINTS: dict[Access, ToolAnnotations] = {
+    "reads_files": ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=False),
+    "reads_the_web": ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world_hint=True),
+    "reads_the_web_and_writes": ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True),
+}
 
 
-class _NoSessionState:
-    async def get(self, key: str) -> None:
-        return None
-
-
-class Server(FastMCP):
-    services: WebServices | None = None  # where metrics find the providers and the cache
-
-    @property
-    def _state_store(self) -> Any:
-        """No tool keeps state in a session, and loading FastMCP's store for it costs a sixth of the start-up."""
-        return _NoSessionState()
+class Server(QuickStartServer):
+    services: Services
 
 
 class OnDemand(Provider):
@@ -40,27 +41,60 @@ class OnDemand(Provider):
         return []  # FastMCP calls this at start-up, and by default it lists everything
 
 
-def new_server(
-    name: str,
-    instructions: str,
-    settings: Settings,
-    *,
-    on_close: Callable[[], Awaitable[None]] | None = None,
-    failure_label: FailureLabel | None = None,
-) -> Server:
-    """A server whose tools may raise `ScoutkitError`; `failure_label` gives the first words of such a result."""
+def new_server(name: str, instructions: str, tool_names: Sequence[str], services: Services) -> Server:
+    """Each name is that of a file in `scoutkit_tools`."""
 
     @asynccontextmanager
     async def lifespan(_: FastMCP) -> AsyncIterator[None]:
         try:
             yield
         finally:
-            if on_close:
-                await on_close()
+            await services.aclose()
 
     # The schemas are flat, so there are no references to resolve.
     server = Server(
         name, instructions, version=__version__, lifespan=lifespan, mask_error_details=True, dereference_schemas=False
     )
-    server.add_middleware(ToolCalls(server, settings, failure_label))
+    server.services = services
+    tools: dict[str, Tool] = {each: import_module(f"scoutkit_tools.{each}").TOOL for each in tool_names}
+    server.add_middleware(ToolCalls(server, services.settings, tools))
+    for tool in tools.values():
+        _add_tool(server, tool)
     return server
+
+
+def _add_tool(server: Server, tool: Tool) -> None:
+    async def handle(context: Context, **arguments: Any) -> ToolResult:
+        reply = await tool.function(_call_in(context, server.services), **arguments)
+        return _result(reply if isinstance(reply, Reply) else Reply(reply))
+
+    # FastMCP builds the schema from the signature, so the handler takes on the tool's.
+    defaults = tool.defaults(server.services.settings)
+    first, *rest = inspect.signature(tool.function).parameters.values()
+    parameters = [first.replace(name="context", annotation=Context)]
+    parameters += [each.replace(default=defaults.get(each.name, each.default)) for each in rest]
+    handle.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    handle.__annotations__ = {each.name: each.annotation for each in parameters}
+    handle.__name__, handle.__doc__ = tool.function.__name__, tool.function.__doc__
+    server.tool(handle, annotations=_HINTS[tool.access], output_schema=None)
+
+
+def _call_in(context: Context, services: Services) -> Call:
+    # Without a token FastMCP sends nothing either, but first spends 0.4 s importing Docket if that is installed.
+    wants_progress = "progressToken" in ((context.request_context and context.request_context.meta) or {})
+    closed = input_closed.get()
+
+    async def send_progress(number: int, message: str) -> None:
+        if wants_progress:
+            with suppress(Exception):  # a client that has gone must not fail the others who wait
+                await context.report_progress(number, None, services.settings.redact(message))
+
+    return Call(services, send_progress, can_poll=lambda: not (closed and closed.is_set()))
+
+
+def _result(reply: Reply) -> ToolResult:
+    pictures = [
+        ImageContent(data=base64.b64encode(each.data).decode(), mime_type=each.mime_type) for each in reply.images
+    ]
+    meta = {NEXT_PAGE_KEY: reply.next_page} if reply.next_page else None
+    return ToolResult([TextContent(text=reply.text), *pictures], meta=meta)

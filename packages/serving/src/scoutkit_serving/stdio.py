@@ -15,6 +15,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
 
+from scoutkit_serving.fastmcp_internals import stdio_protocol
+
 input_closed: ContextVar[asyncio.Event | None] = ContextVar("input_closed", default=None)
 
 
@@ -26,13 +28,16 @@ async def serve_stdio(server: FastMCP) -> None:
     relay = _Relay(closed)
     to_server, server_input = anyio.create_memory_object_stream[SessionMessage | Exception]()
     server_output, from_server = anyio.create_memory_object_stream[SessionMessage]()
-    protocol = server._mcp_server
     try:
-        async with server._lifespan_manager(), stdio_server() as (stdin, stdout), anyio.create_task_group() as tasks:
+        async with (
+            stdio_protocol(server) as serve,
+            stdio_server() as (stdin, stdout),
+            anyio.create_task_group() as tasks,
+        ):
             tasks.start_soon(relay.carry_in, stdin, to_server)
             tasks.start_soon(relay.carry_out, from_server, stdout)
             async with server_output:
-                await protocol.run(server_input, server_output, protocol.create_initialization_options())
+                await serve(server_input, server_output)
     except* (BrokenPipeError, anyio.BrokenResourceError):
         pass  # the client has gone
 

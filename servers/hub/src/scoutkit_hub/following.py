@@ -1,16 +1,13 @@
 """A client's side of jobs: keeps asking until the result is there, and puts its pages together."""
 
-import re
-
 from mcp import Client
 from mcp_types import CallToolResult, TextContent
 
-from scoutkit.loose_json import Json, at, objects_at, parse_json, text_at
+from scoutkit.loose_json import Json, at, object_at, objects_at, parse_json, text_at
 from scoutkit.text.lines import one_line
 from scoutkit_hub.terminal import remark
-from scoutkit_serving.web.paging import to_json
+from scoutkit_tools.paging import NEXT_PAGE_KEY, to_json
 
-_NEXT_PAGE = re.compile(r'\n\n\[Characters \d+-\d+ of \d+\. Next: get_result\(job_id="(\w+)", start=(\d+)\)\]\Z')
 _PAGING_KEYS = ("job_id", "next_start", "next")
 
 
@@ -41,12 +38,12 @@ class Follower:
             if warning := text_at(state, "warning"):
                 remark(warning)
             result = await self._once("get_result", {"job_id": self.job_id})
-        if text_at(state, "next").startswith("get_result") and "next_start" in state:
+        if _next_page(result) and isinstance(state, dict):
             return await self._joined_json(state)
         text = ""
-        while more := _NEXT_PAGE.search(_text(result)):
-            text += _text(result)[: more.start()]
-            result = await self._once("get_result", {"job_id": more[1], "start": int(more[2])})
+        while next_page := _next_page(result):
+            text += _text(result).rpartition("\n\n")[0]  # the last paragraph only says how to go on
+            result = await self._once("get_result", next_page)
         return _result(text + _text(result), is_error=result.is_error) if text else result
 
     async def _joined_json(self, page: Json) -> CallToolResult:
@@ -67,6 +64,10 @@ class Follower:
             remark(one_line(message or f"{progress:g} of {total or '?'}", 200))
 
         return await self._client.call_tool(tool, arguments, progress_callback=tell)
+
+
+def _next_page(result: CallToolResult) -> Json:
+    return object_at(result.meta, NEXT_PAGE_KEY)
 
 
 def _text(result: CallToolResult) -> str:

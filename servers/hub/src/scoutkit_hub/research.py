@@ -17,20 +17,20 @@ import time
 import unicodedata
 from collections.abc import Callable
 from contextlib import aclosing
-from dataclasses import asdict
 from pathlib import Path
 
 from scoutkit.concurrency import gather
 from scoutkit.errors import InputError
 from scoutkit.limits import MAX_BATCH_TOPICS
+from scoutkit.loose_json import text_at
 from scoutkit.text.files import read_text_file
 from scoutkit.text.lines import one_line
 from scoutkit_hub.terminal import remark, show
 from scoutkit_jobs import Job
 from scoutkit_research.request import DEFAULT_TURNS, Request
 from scoutkit_serving.launch import add_env_file_flag, settings_from
-from scoutkit_serving.web.paging import to_json
-from scoutkit_serving.web.services import WebServices
+from scoutkit_tools.paging import to_json
+from scoutkit_tools.services import Services
 
 _ADVICE_EVERY_S = 5
 
@@ -60,7 +60,7 @@ def run(flags: argparse.Namespace) -> int:
     if not settings.debug:
         logging.disable(logging.INFO)  # the progress says the same in plain words
     try:
-        return asyncio.run(_research(WebServices(settings), requests, flags.resume, unfinished))
+        return asyncio.run(_research(Services(settings), requests, flags.resume, unfinished))
     except KeyboardInterrupt:
         if unfinished:
             # A job goes on only with the providers that it began with.
@@ -93,24 +93,24 @@ def _topics(flags: argparse.Namespace) -> list[str]:
     return list(dict.fromkeys([*topics, *(topic for file in files for topic in read_topics(file))]))
 
 
-async def _research(services: WebServices, requests: list[Request], resumed: list[str], unfinished: list[str]) -> int:
+async def _research(services: Services, requests: list[Request], resumed: list[str], unfinished: list[str]) -> int:
     async with aclosing(services):
         jobs = [await _find(services, job_id.strip()) for job_id in resumed]
         for request in requests:
-            jobs.append(await services.jobs.submit("research", asdict(request), "batch"))
+            jobs.append(await services.jobs.submit("research", request.to_record(), "batch"))
         unfinished += [job.id for job in jobs]
         outcomes = await gather(_follow(services, job, len(jobs) > 1, unfinished) for job in jobs)
     return 0 if all(outcomes) else 1
 
 
-async def _find(services: WebServices, job_id: str) -> Job:
+async def _find(services: Services, job_id: str) -> Job:
     try:
         return await services.jobs.get(job_id)
     except InputError:  # whose advice is for a model
         raise InputError(f"There is no job {job_id[:40]!r}. Check the id and --env-file, or give the topic.") from None
 
 
-async def _follow(services: WebServices, job: Job, is_one_of_many: bool, unfinished: list[str]) -> bool:
+async def _follow(services: Services, job: Job, is_one_of_many: bool, unfinished: list[str]) -> bool:
     label = f"[{one_line(job.arguments.get('topic', job.id), 30)}] " if is_one_of_many else ""
     told, warned = 0, ""
 
@@ -129,11 +129,8 @@ async def _follow(services: WebServices, job: Job, is_one_of_many: bool, unfinis
         remark(f"{label}Research failed: {job.error['message'] if job.error else 'the job was cancelled.'}")
         return False
     show(services.settings.redact(job.result if isinstance(job.result, str) else to_json(job.result)))
-    saved = (
-        re.findall(r"(?m)^- Saved to (.+)", job.result) if isinstance(job.result, str) else [job.result.get("saved_to")]
-    )
-    if any(saved):
-        remark(f"{label}Saved to {saved[-1]}")
+    if folder := text_at(await services.jobs.attachment(job, "saved"), "folder"):
+        remark(f"{label}Saved to {folder}")
     await services.jobs.flag(job, "delivered")
     return True
 

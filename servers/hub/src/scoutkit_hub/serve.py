@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-from contextlib import aclosing
 
 from scoutkit.config import Settings
 from scoutkit_hub.console.routes import Console
@@ -11,7 +10,7 @@ from scoutkit_research_server.server import build_server as build_research
 from scoutkit_search_server.server import build_server as build_search
 from scoutkit_serving.http import serve_http
 from scoutkit_serving.launch import add_serving_flags, settings_from
-from scoutkit_serving.web.services import WebServices
+from scoutkit_tools.services import Services
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -24,11 +23,10 @@ def run(flags: argparse.Namespace) -> int:
 
 
 async def _serve(settings: Settings, host: str, port: int) -> None:
-    services = WebServices(settings)
+    services = Services(settings)
     servers = {
         "/search": build_search(settings, services),
         "/research": build_research(settings, services),
-        "/images": build_images(settings),
+        "/images": build_images(settings, services),
     }
-    async with aclosing(Console(services)) as console:
-        await serve_http(servers, settings, host, port, console.routes)
+    await serve_http(servers, settings, host, port, Console(services).routes)

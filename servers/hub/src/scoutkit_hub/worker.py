@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 
 from scoutkit.errors import InputError
 from scoutkit_serving.launch import add_env_file_flag, settings_from
-from scoutkit_serving.web.services import WebServices
+from scoutkit_tools.services import Services
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -19,11 +19,11 @@ def run(flags: argparse.Namespace) -> int:
     settings = settings_from(flags)
     if flags.concurrency is not None and flags.concurrency < 1:
         raise InputError("--concurrency must be at least 1.")
-    asyncio.run(_work(WebServices(settings), flags.concurrency or settings.scoutkit_max_jobs))
+    asyncio.run(_work(Services(settings), flags.concurrency or settings.scoutkit_max_jobs))
     return 0
 
 
-async def _work(services: WebServices, concurrency: int) -> None:
+async def _work(services: Services, concurrency: int) -> None:
     async with aclosing(services):
         working = asyncio.create_task(services.jobs.work(concurrency))
         with suppress(NotImplementedError):  # Windows has no SIGTERM to catch

@@ -17,8 +17,8 @@ from scoutkit_research.checks.numbers import numbers_in
 from scoutkit_research.checks.reference_lists import split_references
 from scoutkit_research.checks.source_text import SourceText
 from scoutkit_research.checks.verdicts import Check
+from scoutkit_research.resources import Resources
 from scoutkit_search.pages import read_page
-from scoutkit_search.web import Web
 
 MAX_PAGES = 100
 MAX_CITATIONS = 2000
@@ -28,7 +28,7 @@ _NO_ADDRESS = Match("unreachable", "the text gives no web address for this citat
 _OVER_THE_LIMIT = Match("unchecked", f"only {MAX_PAGES} pages are read in one call", is_final=True)
 
 
-async def check_text(text: str, web: Web, run: Run) -> tuple[list[Check], list[str]]:
+async def check_text(text: str, web: Resources, run: Run) -> tuple[list[Check], list[str]]:
     """One check for each sentence and each address that it cites, and warnings."""
     text = checked_text("text", text, MAX_CHECKED_CHARS).replace("\r\n", "\n").replace("\r", "\n")
     claims, addresses = await asyncio.to_thread(_cited_claims, text)
@@ -75,7 +75,7 @@ def _cited_claims(text: str) -> tuple[list[Claim], list[str]]:
     return [claim for claim in find_claims(body) if claim.cites], addresses
 
 
-async def _read(url: str, gate: asyncio.Semaphore, web: Web, run: Run) -> SourceText | Match:
+async def _read(url: str, gate: asyncio.Semaphore, web: Resources, run: Run) -> SourceText | Match:
     try:
         async with gate:
             page = await read_page(web.reader, url, run, obey_robots=False)

@@ -9,7 +9,7 @@ from scoutkit.redis_cache import connect_redis
 from scoutkit_hub.checkup.finding import Finding
 from scoutkit_jobs.sqlite_store import SqliteStore
 from scoutkit_jobs.store import StoreError
-from scoutkit_serving.web.services import WebServices
+from scoutkit_tools.services import Services
 
 _NO_WORKER = "No worker is running, so research and deep search cannot start. Run `scoutkit worker`."
 
@@ -51,7 +51,7 @@ async def _check_redis(settings: Settings) -> list[Finding]:
     except (RedisError, OSError) as error:
         reason = str(error).rstrip(".")
         return [Finding("fault", f"Redis cannot be used: {reason}. Start it, or correct SCOUTKIT_REDIS_URL.")]
-    async with aclosing(WebServices(settings)) as services:
+    async with aclosing(Services(settings)) as services:
         lacks_workers = await services.jobs.lacks_workers()
     workers = Finding("fault", _NO_WORKER) if lacks_workers else Finding("ok", "A worker is running.")
     return [Finding("ok", "Jobs and the cache are kept in Redis, which answers."), workers]

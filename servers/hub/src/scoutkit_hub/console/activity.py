@@ -4,23 +4,23 @@ from collections import defaultdict
 from dataclasses import asdict
 
 from scoutkit.loose_json import Json
-from scoutkit_search.web import Web
+from scoutkit_search.searcher import Searcher
 from scoutkit_serving.metrics import Activity
-from scoutkit_serving.web.services import WebServices
+from scoutkit_tools.services import Services
 
 _TOTALS = {"scoutkit_calls_total": "calls", "scoutkit_errors_total": "failed", "scoutkit_call_seconds_sum": "seconds"}
 
 
-async def describe_activity(activity: Activity, services: WebServices) -> Json:
-    web = services.web
+async def describe_activity(activity: Activity, services: Services) -> Json:
+    searcher, parts = services.searcher, services.parts
     return {
         "calls": list(activity.latest_calls),
         "tools": _totals_by_tool(activity),
-        "providers": _providers(web),
-        "spend": [{"vendor": vendor} | asdict(spend) for vendor, spend in web.api.spend_by_vendor.items()],
+        "providers": _providers(searcher),
+        "spend": [{"vendor": vendor} | asdict(spend) for vendor, spend in parts.api.spend_by_vendor.items()],
         "cache": {
-            "hits": web.cache_hits + web.reader.cache_hits,
-            "misses": web.cache_misses + web.reader.cache_misses,
+            "hits": searcher.cache_hits + parts.reader.cache_hits,
+            "misses": searcher.cache_misses + parts.reader.cache_misses,
         },
     }
 
@@ -35,14 +35,16 @@ def _totals_by_tool(activity: Activity) -> list[Json]:
     return [{"server": server, "tool": tool} | counts for (server, tool), counts in sorted(totals.items())]
 
 
-def _providers(web: Web) -> list[Json]:
-    resting = web.chain.resting()
+def _providers(searcher: Searcher) -> list[Json]:
+    resting = searcher.chain.resting()
     return [
         {
             "name": name,
-            "outcomes": {outcome: count for (who, outcome), count in web.chain.outcomes.items() if who == name},
+            "outcomes": {outcome: count for (who, outcome), count in searcher.chain.outcomes.items() if who == name},
             # One route of a provider rests under "name (route)".
             "resting_s": max((left for who, left in resting.items() if who.partition(" ")[0] == name), default=0),
         }
-        for name in dict.fromkeys(provider.name for provider in (*web.lineup.configured, *web.lineup.keyless))
+        for name in dict.fromkeys(
+            provider.name for provider in (*searcher.providers.configured, *searcher.providers.keyless)
+        )
     ]

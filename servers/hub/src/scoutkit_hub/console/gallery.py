@@ -1,40 +1,31 @@
 """Folders and thumbnails. They do not go through the tools, so that browsing does not bury the recent calls."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import scoutkit_images
-from scoutkit.config import Settings
 from scoutkit.loose_json import Json
 from scoutkit.paths.forms import printable
+from scoutkit_tools.services import Services
 
 if TYPE_CHECKING:
-    from scoutkit_images import ImageReader, Rendition
+    from scoutkit_images import Rendition
 
 _PAGE = 60
 _THUMBNAIL_SIDE = 320
 
 
 class Gallery:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
-    @cached_property
-    def _reader(self) -> "ImageReader":
-        return scoutkit_images.ImageReader(self._settings)
-
-    async def aclose(self) -> None:
-        if "_reader" in vars(self):
-            await self._reader.aclose()
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     async def folder(self, query: Mapping[str, str]) -> Json:
         """One page of the folder at `path`. With no path: the only allowed folder, or a list of them."""
-        roots, path = self._reader.roots, query.get("path", "")
+        reader = await self._services.images()
+        roots, path = reader.roots, query.get("path", "")
         if not path and len(roots) > 1:
             return {"trail": [], "folders": [_link(root, str(root)) for root in roots], "images": [], "total": 0}
-        listing = await self._reader.list_folder(
+        listing = await reader.list_folder(
             path or ".",
             pattern=query.get("pattern", ""),
             sort=query.get("sort") or "name",
@@ -52,7 +43,8 @@ class Gallery:
         }
 
     async def thumbnail(self, path: str) -> "Rendition":
-        return (await self._reader.read(path, max_size=_THUMBNAIL_SIDE, frame=1)).image
+        reader = await self._services.images()
+        return (await reader.read(path, max_size=_THUMBNAIL_SIDE, frame=1)).image
 
 
 def _link(path: Path, name: str = "") -> Json:

@@ -5,8 +5,8 @@ import time
 from scoutkit.errors import InputError
 from scoutkit.loose_json import Json
 from scoutkit_jobs import JobRunner
-from scoutkit_serving.web.paging import to_json
-from scoutkit_serving.web.waiting import job_summary
+from scoutkit_tools.job_results import job_summary
+from scoutkit_tools.paging import to_json
 
 _JOBS_LISTED = 50
 _WATCH_S = 0.4

@@ -14,7 +14,7 @@ from scoutkit_hub.console.activity import describe_activity
 from scoutkit_hub.console.gallery import Gallery
 from scoutkit_hub.console.jobs import follow_job, list_jobs, report_page
 from scoutkit_serving.metrics import Activity
-from scoutkit_serving.web.services import WebServices
+from scoutkit_tools.services import Services
 
 Handler = Callable[[Request], Awaitable[Response | Json]]
 
@@ -41,13 +41,10 @@ _STATUSES = {InputError: 404, RefusedError: 403}
 
 
 class Console:
-    def __init__(self, services: WebServices) -> None:
+    def __init__(self, services: Services) -> None:
         self._services = services
-        self._gallery = Gallery(services.settings)
+        self._gallery = Gallery(services)
         self._files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
-
-    async def aclose(self) -> None:
-        await self._gallery.aclose()
 
     def routes(self, activity: Activity) -> list[BaseRoute]:
         services = self._services

@@ -1,20 +1,14 @@
-"""One process's way to the web: searches that are cached and paid for once, the reader and the model."""
+"""Searches that are cached, and paid for once however many callers ask at the same time."""
 
 import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Self
 
-from scoutkit.api.client import ApiClient
-from scoutkit.cache import Cache, DiskCache
 from scoutkit.concurrency import SingleFlight
-from scoutkit.config import Settings
-from scoutkit.fetch.reader import Reader
 from scoutkit.limits import clamp
 from scoutkit.loose_json import Json, parse_json
-from scoutkit.models.chat import choose_model
-from scoutkit.redis_cache import RedisCache
+from scoutkit.parts import Parts
 from scoutkit.run import Run, digest
 from scoutkit.text.links import URL, page_identity
 from scoutkit_search.answers import write_answer
@@ -30,24 +24,14 @@ NOTHING_FOUND = "No results found."
 _CACHE_FORMAT = 1
 
 
-class Web:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.api = ApiClient(settings)
-        self.model = choose_model(settings, self.api)
-        self.lineup = ProviderRegistry(settings, self.api)
-        self.chain = FallbackChain(settings.search_timeout_s)
+class Searcher:
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.settings = parts.settings
+        self.providers = ProviderRegistry(parts.settings, parts.api)
+        self.chain = FallbackChain(parts.settings.search_timeout_s)
         self.cache_hits = self.cache_misses = 0
-        self._cache: Cache = (
-            RedisCache(settings) if settings.scoutkit_redis_url else DiskCache(settings.scoutkit_home / "cache")
-        )
-        self.reader = Reader(settings, self._cache)
         self._flights: SingleFlight[Json] = SingleFlight()
-
-    async def aclose(self) -> None:
-        await self.reader.aclose()
-        await self.api.aclose()
-        await self._cache.aclose()
 
     async def ask(self, query: Query, run: Run, *, only: str = "") -> Answer:
         return await self._search(query, run, wants_answer=True, only=only)
@@ -60,11 +44,14 @@ class Web:
         return replace(found, hits=found.hits[: query.max_results], text="")
 
     async def _search(self, query: Query, run: Run, *, wants_answer: bool, only: str = "") -> Answer:
-        lineup = self.lineup.choose(wants_answer=wants_answer, only=only)
-        providers = [provider for provider in lineup if provider.suits(query, wants_answer)]
+        chosen = self.providers.choose(wants_answer=wants_answer, only=only)
+        providers = [provider for provider in chosen if provider.suits(query, wants_answer)]
         request = ["search", asdict(query), wants_answer, only]
         # Servers with other settings may share the cache.
-        who = [[each.name, each.vendor.base_url, each.model] for each in providers], self.model and self.model.model
+        who = (
+            [[each.name, each.vendor.base_url, each.model] for each in providers],
+            self.parts.model and self.parts.model.model,
+        )
         key = f"search/{_CACHE_FORMAT}/{digest([request, who, run.started.date()])}"
 
         async def shared(step: Run) -> Json:
@@ -77,36 +64,24 @@ class Web:
         self, key: str, providers: Sequence[Provider], query: Query, wants_answer: bool, run: Run
     ) -> Json:
         keep_s = self.settings.scoutkit_cache_ttl_s
-        if keep_s and (stored := await self._cache.get(key)) and (known := parse_json(stored.decode(errors="replace"))):
+        if (
+            keep_s
+            and (stored := await self.parts.cache.get(key))
+            and (known := parse_json(stored.decode(errors="replace")))
+        ):
             self.cache_hits += 1
             return {**known, "attempts": [{"provider": known["backend"], "outcome": "cached"}]}
         self.cache_misses += 1
         deadline = asyncio.get_running_loop().time() + self.settings.search_timeout_s
         provider, answer = await self.chain.search(providers, query, run)
-        model = provider.writer or self.model
+        model = provider.writer or self.parts.model
         if wants_answer and answer.hits and not answer.text:
             limit = self.settings.deepseek_max_output_fast if query.fast else self.settings.deepseek_max_output
-            answer = await write_answer(answer, query, self.reader, model, limit, deadline, run)
+            answer = await write_answer(answer, query, self.parts.reader, model, limit, deadline, run)
         result = asdict(_with_cautions(answer) if wants_answer else answer)
         if keep_s and answer.hits and not (answer.is_extract and model):
-            await self._cache.set(key, json.dumps(result).encode(), keep_s)
+            await self.parts.cache.set(key, json.dumps(result).encode(), keep_s)
         return result
-
-
-class WebUser:
-    """The life cycle that the public classes share."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._web = Web(settings)
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()
-
-    async def aclose(self) -> None:
-        await self._web.aclose()
 
 
 def _with_cautions(answer: Answer) -> Answer:

@@ -7,8 +7,9 @@ from typing import Any
 from scoutkit.errors import InputError
 from scoutkit.limits import MAX_RESULT_CHARS
 from scoutkit.loose_json import Json
-from scoutkit.text.passages import break_before
 
+# In the `_meta` of a result, so that a program need not read the footer that a model reads.
+NEXT_PAGE_KEY = "scoutkit/next_page"
 PAGE_CHARS = MAX_RESULT_CHARS - 1500  # the rest is for the footer and a warning
 _PIECE_CHARS = 3000
 
@@ -21,21 +22,24 @@ def next_call(job_id: str, start: int = 0) -> str:
     return f'get_result(job_id="{job_id}"{f", start={start}" if start else ""})'
 
 
-def page_of(result: str | Json, job_id: str, start: int) -> tuple[str | Json, bool]:
-    """The page at `start`, and whether more follows."""
+def page_of(result: str | Json, job_id: str, start: int, warning: str = "") -> tuple[str | Json, int]:
+    """The page at `start`, and where the next one starts or 0. Only the last page of a text bears the warning."""
     if isinstance(result, dict):
-        return _json_page(result, job_id, start)
+        page, next_start = _json_page(result, job_id, start)
+        return page | ({"warnings": [*page.get("warnings", ()), warning]} if warning else {}), next_start
     _check_start(start, len(result))
     if len(result) - start <= PAGE_CHARS:
-        return result[start:], False
+        return result[start:] + (f"\n\nWarning: {warning}" if warning else ""), 0
+    from scoutkit.text.passages import break_before
+
     end = break_before(result, start + PAGE_CHARS // 2, start + PAGE_CHARS)
-    return f"{result[start:end]}\n\n[Characters {start}-{end} of {len(result)}. Next: {next_call(job_id, end)}]", True
+    return f"{result[start:end]}\n\n[Characters {start}-{end} of {len(result)}. Next: {next_call(job_id, end)}]", end
 
 
-def _json_page(result: Json, job_id: str, start: int) -> tuple[Json, bool]:
+def _json_page(result: Json, job_id: str, start: int) -> tuple[Json, int]:
     """To put the pages together, join the strings and the lists of equal keys."""
     if not start and len(to_json(result)) <= PAGE_CHARS:
-        return result, False
+        return result, 0
     pieces = list(_pieces(result))
     _check_start(start, len(pieces))
     page: Json = {} if start else {key: type(value)() for key, value in result.items() if isinstance(value, str | list)}
@@ -43,9 +47,9 @@ def _json_page(result: Json, job_id: str, start: int) -> tuple[Json, bool]:
     for index, (key, piece) in enumerate(pieces[start:], start):
         size += len(to_json({key: piece}))
         if size > PAGE_CHARS and index > start:
-            return page | {"job_id": job_id, "next_start": index, "next": next_call(job_id, index)}, True
+            return page | {"job_id": job_id, "next_start": index, "next": next_call(job_id, index)}, index
         page[key] = page[key] + piece if key in page else piece
-    return page, False
+    return page, 0
 
 
 def _pieces(result: Json) -> Iterator[tuple[str, Any]]:

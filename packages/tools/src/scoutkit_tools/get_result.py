@@ -1,0 +1,29 @@
+"""`get_result`: waits for a job, pages through its result, cancels it, or lists the recent ones."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from scoutkit.errors import InputError
+from scoutkit_tools.job_results import RECENT_JOBS, job_summary, render_job, typed_job_id
+from scoutkit_tools.paging import to_json
+from scoutkit_tools.tool import Call, Reply, Tool
+
+
+async def get_result(
+    call: Call,
+    job_id: Annotated[str, Field(description="From an earlier result. Leave out to list recent jobs.")] = "",
+    start: Annotated[int, Field(description="For the next page of a long result.")] = 0,
+    cancel: Annotated[bool, Field(description="Stop the job.")] = False,
+) -> Reply:
+    """Wait for a call that returned a job_id. Call again while its status is running or queued."""
+    jobs, job_id = call.services.jobs, typed_job_id(job_id)
+    if not job_id and cancel:
+        raise InputError("`cancel` needs a `job_id`. Call get_result with no arguments to list the jobs.")
+    if not job_id:
+        return Reply(to_json({"jobs": [job_summary(job) for job in await jobs.recent(RECENT_JOBS)]}))
+    job = await (jobs.cancel(job_id) if cancel else jobs.wait(job_id, call.keeps_waiting, call.send_progress))
+    return await render_job(jobs, job, start)
+
+
+TOOL = Tool(get_result, "reads_the_web_and_writes")

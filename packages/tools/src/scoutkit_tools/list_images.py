@@ -1,0 +1,103 @@
+"""`list_images`: the pictures in a folder."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from scoutkit.paths.forms import printable
+from scoutkit_images.limits import DEFAULT_PAGE, MAX_PAGE, MAX_SHEET_CELLS
+from scoutkit_tools.picture_text import file_size
+from scoutkit_tools.tool import Call, Reply, Tool
+
+if TYPE_CHECKING:
+    from scoutkit_images import ListedImage, Listing
+
+_SUBFOLDER_CHARS = 5000
+_PROBLEM_CHARS = 1500
+
+
+async def list_images(
+    call: Call,
+    directory_path: Annotated[
+        str,
+        Field(alias="directoryPath", description="Absolute path, or relative to an allowed folder. '' names those."),
+    ],
+    recursive: Annotated[bool, Field(description="Search subfolders too.")] = False,
+    pattern: Annotated[str, Field(description="Part of the name, or a glob such as IMG_*.jpg; any case.")] = "",
+    formats: Annotated[str, Field(description="Only these, such as png,jpg.")] = "",
+    min_bytes: Annotated[str, Field(alias="minBytes", description="Smallest file, such as 50000 or 500kB.")] = "",
+    max_bytes: Annotated[str, Field(alias="maxBytes", description="Largest file, such as 2MB.")] = "",
+    after: Annotated[str, Field(description="Modified on or after: 2026-03-31, yesterday, 3 days ago.")] = "",
+    before: Annotated[str, Field(description="Modified before this date or time.")] = "",
+    sort: Annotated[
+        str, Field(description="name, date (newest first) or size (largest first); add asc or desc to choose.")
+    ] = "name",
+    details: Annotated[bool, Field(description="Add bytes, pixels and date, and name the subfolders.")] = False,
+    thumbnails: Annotated[
+        bool, Field(description=f"Add a numbered contact sheet; a page then holds up to {MAX_SHEET_CELLS} files.")
+    ] = False,
+    limit: Annotated[int, Field(description=f"Files a page, up to {MAX_PAGE}.")] = DEFAULT_PAGE,
+    cursor: Annotated[str, Field(description="From the previous page; keep the other arguments the same.")] = "",
+) -> Reply:
+    """List the pictures in a folder. To find one by what it shows, set thumbnails and see dozens at once."""
+    listing = await (await call.services.images()).list_folder(
+        directory_path,
+        recursive=recursive,
+        pattern=pattern,
+        formats=formats,
+        min_bytes=min_bytes,
+        max_bytes=max_bytes,
+        after=after,
+        before=before,
+        sort=sort,
+        details=details,
+        thumbnails=thumbnails,
+        limit=limit or DEFAULT_PAGE,
+        cursor=cursor,
+    )
+    return Reply(_listing(listing, details=details, thumbnails=thumbnails), [listing.sheet] if listing.sheet else [])
+
+
+def _listing(page: "Listing", *, details: bool, thumbnails: bool) -> str:
+    """A plain listing that fits one page is exactly image-reader-mcp's; anything more follows a blank line."""
+    lines = [_entry(image, details) for image in page.images]
+    if thumbnails:
+        lines = [f"{number}. {line}" for number, line in enumerate(lines, page.start + 1)]
+    notes = []
+    if page.sheet:
+        notes.append(f"The contact sheet shows these files of {printable(str(page.folder))}, each below its number.")
+    if lines and len(lines) < page.total:
+        onward = f' Next page: the same call with cursor="{page.next_cursor}"' if page.next_cursor else ""
+        notes.append(f"Files {page.start + 1}-{page.start + len(lines)} of {page.total}.{onward}")
+    if page.subfolders and (details or thumbnails or not page.total) and not page.start:
+        notes += ["Subfolders:", *_as_many_as_fit([f"{name}/" for name in page.subfolders], _SUBFOLDER_CHARS)]
+    if page.problems:
+        notes += ["Could not be read:", *_as_many_as_fit(page.problems, _PROBLEM_CHARS)]
+    nothing = "No more image files." if page.total else "No image files found in the specified directory."
+    body = "\n".join(["Image files found:", *lines]) if lines else nothing
+    return "\n".join([body, "", *notes]) if notes else body
+
+
+def _entry(image: "ListedImage", details: bool) -> str:
+    columns = [image.name]
+    if details:
+        columns += [
+            "?" if image.file_bytes is None else file_size(image.file_bytes),
+            str(image.size or "?"),
+            image.modified.strftime("%Y-%m-%d %H:%M") if image.modified else "?",
+        ]
+    if image.problem:
+        columns.append(f"unreadable: {image.problem}")
+    return "\t".join(columns)
+
+
+def _as_many_as_fit(lines: Sequence[str], room: int) -> list[str]:
+    for count, line in enumerate(lines):
+        room -= len(line) + 1
+        if room < 0:
+            return [*lines[:count], f"and {len(lines) - count} more"]
+    return list(lines)
+
+
+TOOL = Tool(list_images, "reads_files")

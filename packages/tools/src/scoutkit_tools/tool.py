@@ -1,0 +1,61 @@
+"""What a tool is made of. Each tool's file gives one `TOOL`, and a `JOB` if its work may outlast the call."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from scoutkit.config import Settings
+from scoutkit.errors import ScoutkitError
+from scoutkit.loose_json import Json
+from scoutkit_tools.services import Services
+
+if TYPE_CHECKING:
+    from scoutkit.run import Run
+    from scoutkit_images import Rendition
+    from scoutkit_jobs.job import Job, Lane, Result
+
+Access = Literal["reads_files", "reads_the_web", "reads_the_web_and_writes"]
+SendProgress = Callable[[int, str], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A result that is more than text. `next_page` holds the arguments of `get_result` for the rest of a long one."""
+
+    text: str
+    images: Sequence["Rendition"] = ()
+    next_page: Json | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of a tool. `can_poll` turns false when the caller has no way left to ask for a result later."""
+
+    services: Services
+    send_progress: SendProgress
+    can_poll: Callable[[], bool] = lambda: True
+    began: float = field(default_factory=time.monotonic)
+
+    def keeps_waiting(self) -> bool:
+        return time.monotonic() - self.began < self.services.settings.scoutkit_wait_s or not self.can_poll()
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """`name` is that of the tool's file, where a worker finds it. It is stored with the job's arguments."""
+
+    name: str
+    work: Callable[[Services, "Job", "Run"], Awaitable["Result"]]
+    lane: "Lane" = "quick"
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`function` takes a `Call` and then the tool's arguments; its name and docstring are the tool's."""
+
+    function: Callable[..., Awaitable[str | Reply]]
+    access: Access
+    # Programs written for pi-research-agent know a failure by these first words.
+    failure_label: Callable[[ScoutkitError], str] = lambda _: ""
+    defaults: Callable[[Settings], dict[str, Any]] = lambda _: {}
