@@ -3,9 +3,9 @@
 import logging
 
 import anyio
-from fastmcp import Context
+from fastmcp import Client, Context
 from fastmcp.server.http import HostOriginGuardMiddleware
-from mcp import Client, ClientSession
+from mcp import ClientSession
 
 from scoutkit_serving.fastmcp_internals import QuickStartServer, fit_log_record, stdio_protocol
 
@@ -41,8 +41,8 @@ async def test_fastmcps_log_lines_are_still_the_ones_that_we_drop_or_reword():
     logger.addHandler(handler)
     try:
         async with Client(server) as client:
-            await client.call_tool("fail", {"count": 1})
-            await client.call_tool("fail", {"count": "many"})
+            await client.call_tool("fail", {"count": 1}, raise_on_error=False)
+            await client.call_tool("fail", {"count": "many"}, raise_on_error=False)
         HostOriginGuardMiddleware(None)._log_rejected_host("other.example")
     finally:
         logger.removeHandler(handler)
