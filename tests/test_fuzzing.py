@@ -1,13 +1,15 @@
 """Seeded fuzzing of the parsers written here: each gives a result or a `ScoutkitError`, never anything else."""
 
 import json
+import os
 import re
+from collections import Counter
 from contextlib import suppress
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoutkit import AllowedRoots, Page, ScoutkitError
+from scoutkit import AllowedRoots, Page, RefusedError, ScoutkitError
 from scoutkit.api.faults import embedded_failure, refusal
 from scoutkit.api.vendors import Vendor
 from scoutkit.models.replies import read_reply
@@ -24,7 +26,7 @@ from scoutkit_search.results import Hit, iso_day, merge_hits
 from scoutkit_serving.arguments import fit_arguments
 from tests.serving.test_arguments import SCHEMA
 
-fuzz = settings(max_examples=300)
+fuzz = settings(max_examples=300 if os.environ.get("SCOUTKIT_TESTS_NEED_PROGRAMS") else 60)  # more in CI
 
 
 def made_of(*pieces):
@@ -57,12 +59,31 @@ def test_places_and_sites(text):
             assert len(Query.parse("tides " * 30, **arguments).as_keywords(128, "after:2026-01-01")) <= 128
 
 
-@fuzz
-@given(made_of("/", "\\", "..", "~", "file://", "%00", "%2e", "C:", '"', "'", "\0", "a.png", " ", "x" * 300))
-def test_paths(tmp_path_factory, text):
-    root = tmp_path_factory.getbasetemp().resolve()
-    with suppress(ScoutkitError):
-        assert AllowedRoots([root]).locate(text).is_relative_to(root)
+def test_paths(tmp_path):
+    root = tmp_path.resolve() / "root"
+    for folder in (root, root / "in", tmp_path / "out"):
+        folder.mkdir()
+        (folder / "a.png").touch()
+    (root / "link").symlink_to(tmp_path / "out")
+    outcomes = Counter()
+
+    @settings(max_examples=300)
+    @given(
+        st.sampled_from(["", "./", f"{root}/", f"{root.as_uri()}/", f"{tmp_path}/", "~/"]),
+        st.lists(st.sampled_from(["in/", "../", "%2e%2e/", "link/", "out/", "root/", "in\\", "/", "\0"]), max_size=3),
+        st.sampled_from(["", '"', " "]),
+    )
+    def locate(start, steps, around):
+        try:
+            found = AllowedRoots([root]).locate(f"{around}{start}{''.join(steps)}a.png{around}")
+        except ScoutkitError as error:
+            outcomes[type(error)] += 1
+        else:
+            assert found.resolve().is_relative_to(root)
+            outcomes["found"] += 1
+
+    locate()
+    assert outcomes["found"] >= 20 and outcomes[RefusedError] >= 20, outcomes
 
 
 @fuzz

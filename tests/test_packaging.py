@@ -19,8 +19,8 @@ from tests.support.outside import PROJECT, needs_program
 
 ROOT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 MEMBERS = [folder for pattern in ROOT["tool"]["uv"]["workspace"]["members"] for folder in PROJECT.glob(pattern)]
-# FastMCP is pinned to one minor version, and these come with it.
-WITH_FASTMCP = {"fastmcp-slim", "httpx2", "mcp", "mcp-types", "sse-starlette", "starlette", "uvicorn"}
+# These come with fastmcp and httpx[socks].
+BROUGHT_ALONG = {"fastmcp-slim", "socksio"}
 
 
 def plain_name(requirement):
@@ -35,9 +35,7 @@ def test_the_root_lists_exactly_its_members_dependencies():
 
 def test_every_import_is_declared():
     extras = [requirement for extra in ROOT["project"]["optional-dependencies"].values() for requirement in extra]
-    declared = (
-        set(map(plain_name, ROOT["project"]["dependencies"] + extras)) | WITH_FASTMCP | {"socksio"}
-    )  # httpx[socks]
+    declared = set(map(plain_name, ROOT["project"]["dependencies"] + extras)) | BROUGHT_ALONG
     nodes = [
         n for member in MEMBERS for path in member.glob("src/**/*.py") for n in ast.walk(ast.parse(path.read_bytes()))
     ]

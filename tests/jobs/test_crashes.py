@@ -3,18 +3,23 @@ import signal
 
 import pytest
 
-from tests.support.clients import call_json, spawn
-from tests.support.crashes import cluster_under_fire, finish, kill_and_resume, worker
+from tests.support.clients import call_json, connect, spawn
+from tests.support.crashes import cluster_under_fire, finish, kill_at_model_call, research_to_the_end, worker
 from tests.support.outside import needs_module
 from tests.support.processes import Redis
 
 
-@pytest.mark.parametrize("after_s", [1.2, 2.6])
-async def test_a_killed_server_finishes_its_job_and_pays_nothing_twice(world, tmp_path, after_s):
-    world.set_latency(0.35)
-    report, repeated = await kill_and_resume(world, tmp_path, "Lindholm ferry", after_s)
+@pytest.mark.parametrize("number", [2, 6], ids=["after searching", "after writing"])
+async def test_a_killed_server_finishes_its_job_and_pays_nothing_twice(world, tmp_path, number):
+    env = world.env("tavily", "openrouter", SCOUTKIT_HOME=tmp_path, SCOUTKIT_CACHE_TTL_S=0)
+    await kill_at_model_call(world, env, "Lindholm ferry", number)
+    *answered, _ = (request.body for request in sorted(world.paid_calls, key=lambda request: request.arrived))
+    assert len(answered) == 2 + number - 1
+    async with connect("scoutkit-research", env=env) as client:
+        report = await research_to_the_end(client, "Lindholm ferry")
+    assert sorted(request.body for request in world.paid_calls if request.body in answered) == sorted(answered)
     assert [source["url"] for source in report["sources"]] == [world.library.address(n) for n in (1, 3, 2, 0)]
-    assert (repeated, report["usage"]["searches"], report["usage"]["cost_usd"]) == ([], 2, 0.006)
+    assert (report["usage"]["searches"], report["usage"]["cost_usd"]) == (2, 0.006)
 
 
 async def test_two_servers_on_one_home_never_run_one_job_twice(world, tmp_path):

@@ -179,7 +179,10 @@ async def test_a_job_whose_last_worker_died_says_so_and_a_quick_one_does_not(sho
 
 
 async def test_a_claim_that_fails_after_its_caller_left_logs_no_traceback(shop, monkeypatch, caplog):
+    claiming = []
+
     async def claim(_):
+        claiming.append(asyncio.current_task())
         asking.cancel()
         await asyncio.sleep(0.05)
         raise StoreError("Gone.")
@@ -189,6 +192,8 @@ async def test_a_claim_that_fails_after_its_caller_left_logs_no_traceback(shop, 
     asking = asyncio.create_task(runner.submit("search", {"topic": "tides"}, "quick"))
     with suppress(asyncio.CancelledError):
         await asking
-    await asyncio.sleep(0.2)
+    await asyncio.wait(claiming)
+    claiming.clear()
+    await asyncio.sleep(0)
     gc.collect()
     assert "never retrieved" not in caplog.text

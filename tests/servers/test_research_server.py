@@ -1,6 +1,8 @@
 import asyncio
 import re
+import threading
 
+from tests.standins.model import turn_of
 from tests.support.clients import call_error, call_json, call_text, connect, spawn
 from tests.support.crashes import finish
 
@@ -67,19 +69,27 @@ async def test_a_slow_call_becomes_a_job_that_is_joined_followed_and_kept_as_a_r
 
 
 async def test_a_call_that_the_client_gives_up_on_goes_on_and_can_be_cancelled(world):
-    world.openrouter.latency_s = 0.5
+    answer, honest = threading.Event(), world.model.research
+
+    def hold_the_second_turn(body):
+        (answer if turn_of(body) else gave_up).wait(30)
+        return honest(body)
+
+    gave_up, world.model.research = threading.Event(), hold_the_second_turn
     async with connect("scoutkit-research", env=world.env(*KEYED)) as client:
         asking = asyncio.ensure_future(client.call_tool("research", {"topic": "Lindholm ferry"}))
         while not world.openrouter.requests:
             await asyncio.sleep(0.02)
         asking.cancel()
+        gave_up.set()
         while len(world.openrouter.requests) < 2:
             await asyncio.sleep(0.02)
         [job] = (await call_json(client, "get_result"))["jobs"]
         assert (await call_json(client, "get_result", job_id=job["job_id"], cancel=True))["status"] == "cancelled"
-        paid = len(world.paid_calls)
-        await asyncio.sleep(1)
-        assert len(world.paid_calls) == paid < 8
+        answer.set()
+        # A job that went on would have asked its next turn long before this one ends.
+        await call_text(client, "research", topic="ferry fares")
+    assert sum("this topic: Lindholm ferry" in str(body) for body in world.openrouter.bodies()) == 2
 
 
 async def test_a_long_report_comes_in_pages(world):

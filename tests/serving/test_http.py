@@ -131,9 +131,7 @@ async def test_sigterm_lets_a_running_call_finish(world, tmp_path):
 
 async def test_a_listening_client_does_not_hold_up_the_shutdown(tmp_path):
     with serving(tmp_path) as server:
-        async with Client(f"{server.url}/search/mcp", mode="legacy") as client:
-            await client.list_tools()
-            await asyncio.sleep(0.3)
+        with httpx.stream("GET", f"{server.url}/search/mcp", headers={"Accept": "text/event-stream"}):
             server.send_signal(signal.SIGTERM)
             await asyncio.to_thread(server.wait, 20)
     assert "timeout graceful shutdown exceeded" not in server.log.read_text()

@@ -4,9 +4,12 @@ import asyncio
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from itertools import count
+from unittest.mock import patch
 
 import psutil
-from mcp import Client
+import pytest
+from mcp import Client, MCPError
 
 from tests.support.clients import call_json, spawn
 from tests.support.processes import Redis, serving, started
@@ -23,6 +26,21 @@ async def finish(client, state):
 
 async def research_to_the_end(client, topic):
     return await finish(client, await call_json(client, "research", topic=topic, format="json"))
+
+
+async def kill_at_model_call(world, env, topic, number):
+    """Kill a researching server as its model call `number` arrives. By then every earlier call has been answered."""
+    before, reply, calls = set(psutil.Process().children()), world.model.reply, count(1)
+
+    def kill_or_reply(body):
+        if next(calls) == number:
+            server.kill()
+        return reply(body)
+
+    async with spawn("scoutkit-research", env=env) as client:
+        [server] = set(psutil.Process().children()) - before
+        with patch.object(world.model, "reply", kill_or_reply), pytest.raises(MCPError, match="closed"):
+            await research_to_the_end(client, topic)
 
 
 async def kill_and_resume(world, home, topic, after_s):
@@ -74,7 +92,7 @@ def worker(folder, env, concurrency):
     return started("scoutkit", "worker", "--concurrency", concurrency, folder=folder, env=env, ready="working")
 
 
-async def _until_calls(world, count):
+async def _until_calls(world, number):
     async with asyncio.timeout(300):
-        while len(world.paid_calls) < count:
+        while len(world.paid_calls) < number:
             await asyncio.sleep(0.02)
