@@ -16,7 +16,7 @@ from benchmarks.reader.train import prepare_all, train
 from benchmarks.tables import print_table
 from scoutkit.documents.content import model
 from scoutkit.documents.gc_pause import collection_paused
-from scoutkit.text.passages import plain_text
+from scoutkit.text.markdown import plain_text
 
 
 def cross_extract(pages):

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from scoutkit.errors import InputError
 from scoutkit.fetch.excerpts import cut_excerpt
 from scoutkit.fetch.page import Page
-from scoutkit.text.passages import best_passages, bm25_scores, plain_text, terms
+from scoutkit.text.markdown import plain_text
+from scoutkit.text.passages import best_passages, bm25_scores
+from scoutkit.text.words import terms
 from tests.reader.documents import PROSE
 
 FILLER = "\n\n".join([f"{PROSE} {PROSE}"] * 20)
@@ -36,7 +38,7 @@ def test_passages_are_exact_ordered_and_within_budget(text, max_chars, query):
         assert passage.start >= end
         end = passage.start + len(passage.text)
         assert text[passage.start : end] == passage.text
-    assert sum(len(passage.text) for passage in passages) <= max_chars
+    assert sum(len(passage.shown) for passage in passages) <= max_chars
     assert len(cut_excerpt(page_of(text), max_chars, 0, query).text) <= max_chars
 
 
@@ -87,7 +89,8 @@ def test_words_that_stand_together_outrank_scattered_ones():
 
 def test_a_heading_is_not_returned_apart_from_its_text():
     text = f"{FILLER}\n\n## Volcano\n\n{'Lava flows. ' * 80}"
-    assert [(each.heading, each.text[:4]) for each in best_passages(text, "volcano", 2000)] == [("Volcano", "Lava")]
+    [passage] = best_passages(text, "volcano", 2000)
+    assert (passage.heading, passage.text[:16]) == ("Volcano", "## Volcano\n\nLava")
 
 
 def test_terms_and_scores():
@@ -102,7 +105,7 @@ def test_terms_and_scores():
     [
         ("[a **b**](https://e.example/a_(b)) ![c](d.png)*e*", "a b e"),
         (r"snake_case, \_x\_, 2 * 3 * 4, `a*b*c`", "snake_case, _x_, 2 * 3 * 4, a*b*c"),
-        (r"[\[1\]](https://e.example) __bold__ ~~old~~", "[1] bold old"),
+        (r"[\[1\]](https://e.example) __bold__ ~~old~~", "[1] bold ~~old~~"),
         ("```py\nf(*a, *b)[0](x)\n```", "f(*a, *b)[0](x)"),
     ],
 )

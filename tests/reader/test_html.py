@@ -16,7 +16,7 @@ from scoutkit.documents.extractor import extract_here
 from scoutkit.documents.format import Document
 from scoutkit.documents.gc_pause import collection_paused
 from scoutkit.documents.html.parser import parse_html
-from scoutkit.text.passages import plain_text
+from scoutkit.text.markdown import plain_text
 from tests.reader.documents import PROSE, article
 
 

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.passages import BUDGET, pages_of
 from benchmarks.reader.pages import load_pages, word_f1
 from benchmarks.reader.speed import extract
-from scoutkit.text.passages import plain_text
+from scoutkit.text.markdown import plain_text
 from tests.reader.bad_inputs import BAD_INPUTS, HEAVY_INPUTS, serve_bad_input
 from tests.reader.documents import PROSE, article
 from tests.support.clients import call_error, call_json, call_text, connect

@@ -1,7 +1,7 @@
 import pytest
 
+from scoutkit.text.sentences import split_sentences
 from scoutkit_research.checks.matching import match_claim
-from scoutkit_research.checks.sentences import split_sentences
 from scoutkit_research.checks.source_text import SourceText
 
 PAGE = SourceText(

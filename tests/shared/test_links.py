@@ -1,6 +1,6 @@
 import pytest
 
-from scoutkit.text.links import URL
+from scoutkit.text.links import URL, page_identity
 
 
 @pytest.mark.parametrize(
@@ -16,3 +16,8 @@ from scoutkit.text.links import URL
 )
 def test_an_address_ends_where_the_prose_goes_on(text, address):
     assert URL.findall(text) == [address]
+
+
+def test_a_route_is_a_page_of_its_own_and_a_section_is_not():
+    assert page_identity("http://a.test/#/one") != page_identity("http://a.test/#/two")
+    assert page_identity("http://a.test/#one") == page_identity("http://a.test/#two")

@@ -1,11 +1,34 @@
-"""Two small patterns for concurrent work."""
+"""Small patterns for concurrent work."""
 
 import asyncio
+import threading
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+
+_cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+
+
+async def compute(work: Callable[..., T], *arguments: Any) -> T:
+    """Run `work` off the event loop. If the caller is cancelled, the work ends at its next `stop_if_cancelled`."""
+    cancelled = threading.Event()
+
+    def run() -> T:
+        _cancelled.set(cancelled)
+        return work(*arguments)
+
+    try:
+        return await asyncio.to_thread(run)
+    finally:
+        cancelled.set()
+
+
+def stop_if_cancelled() -> None:
+    if (cancelled := _cancelled.get()) and cancelled.is_set():
+        raise asyncio.CancelledError
 
 
 async def gather(work: Iterable[Awaitable[T]]) -> list[T]:

@@ -1,8 +1,8 @@
 """Reports that no model writes: the notes' own quotes, each with its source."""
 
+from scoutkit.text.sentences import split_sentences
 from scoutkit_research.checks.conflicts import find_disagreements
 from scoutkit_research.checks.review import Citation, Review
-from scoutkit_research.checks.sentences import split_sentences
 from scoutkit_research.checks.verdicts import Check
 from scoutkit_research.evidence import Evidence, Note, as_text
 from scoutkit_research.notes import extract_note

@@ -8,7 +8,7 @@ from functools import cached_property
 from scoutkit.fetch.page import Page
 from scoutkit.text.lines import one_line
 from scoutkit.text.links import URL, page_identity
-from scoutkit.text.passages import terms
+from scoutkit.text.words import terms
 from scoutkit_research.checks.source_text import SourceText, readable
 from scoutkit_search import Hit
 

@@ -11,9 +11,9 @@ from scoutkit.models.replies import visible_text
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit.text.passages import best_passages
+from scoutkit.text.sentences import sentence_spans
 from scoutkit_research.agent_tools import quoted
 from scoutkit_research.checks.review import without_citations
-from scoutkit_research.checks.sentences import sentence_spans
 from scoutkit_research.evidence import Evidence, Source
 
 WRITER = (

@@ -3,14 +3,13 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from scoutkit.concurrency import gather
+from scoutkit.concurrency import compute, gather
 from scoutkit.errors import ApiError, ScoutkitError
 from scoutkit.fetch.reader import Reader
 from scoutkit.models.chat import HOW_TO_GET_A_MODEL, ChatModel, prompt
 from scoutkit.run import Run
-from scoutkit.text.lines import one_line
-from scoutkit.text.passages import best_passages, bm25_scores, plain_text
-from scoutkit_search.marks import without_footnotes
+from scoutkit.text.markdown import block_quote, without_footnote_marks, without_links
+from scoutkit.text.passages import best_passages, bm25_scores
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit
@@ -18,9 +17,8 @@ from scoutkit_search.results import Answer, Hit
 _PAGES_READ = 5
 _PAGES_READ_FAST = 3
 _PAGE_TIMEOUT_S = 8
-_CHARS_A_PAGE = 1500
+_CHARS_A_PAGE = 3000
 _QUOTES = 6
-_QUOTE_CHARS = 700
 
 _WRITER = (
     "Answer the question from the numbered results alone, in the language of the question. End each sentence with the "
@@ -35,6 +33,11 @@ class _Quote:
     hit: Hit
     text: str
     was_read: bool
+    section: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.hit.title} > {self.section}" if self.section not in self.hit.title else self.hit.title
 
 
 async def write_answer(
@@ -46,7 +49,7 @@ async def write_answer(
         _quotes_from(number, hit, query, reader if number <= pages else None, deadline, run)
         for number, hit in enumerate(found.hits, 1)
     )
-    quotes = [replace(quote, text=without_footnotes(quote.text)) for quotes in by_hit for quote in quotes]
+    quotes = [quote for quotes in by_hit for quote in quotes]
     why = f"No model is configured. {HOW_TO_GET_A_MODEL} for a written answer."
     if model:
         try:
@@ -69,15 +72,15 @@ async def _quotes_from(
         except (ScoutkitError, TimeoutError):
             pass  # the snippet stands in, and is labelled as one
         else:
-            if passages := await asyncio.to_thread(best_passages, page.text, query.text, _CHARS_A_PAGE):
-                return [_Quote(number, hit, plain_text(passage.text), was_read=True) for passage in passages]
-    return [_Quote(number, hit, hit.snippet or hit.title, was_read=False)]
+            if passages := await compute(best_passages, page.text, query.text, _CHARS_A_PAGE):
+                return [_Quote(number, hit, without_links(each.shown), True, each.heading) for each in passages]
+    return [_Quote(number, hit, without_footnote_marks(hit.snippet or hit.title), was_read=False)]
 
 
 async def _written(
     found: Answer, query: Query, quotes: list[_Quote], model: ChatModel, max_tokens: int, run: Run
 ) -> Answer:
-    results = "\n\n".join(f"[{q.number}] {q.hit.title} {q.hit.published}\n{q.text}" for q in quotes)
+    results = "\n\n".join(f"[{q.number}] {q.place} {q.hit.published}\n{q.text}" for q in quotes)
     messages = prompt(
         f"{_WRITER} Today is {run.started.date()}.{query.place_remark}", f"{results}\n\nQuestion: {query.text}"
     )
@@ -91,11 +94,11 @@ async def _written(
 
 
 def _extracts(query: Query, quotes: list[_Quote]) -> str:
-    scores = bm25_scores(query.text, [f"{quote.hit.title} {quote.text}" for quote in quotes])
+    scores = bm25_scores(query.text, [f"{quote.place} {quote.text}" for quote in quotes])
     ranked = sorted(zip(quotes, scores, strict=True), key=lambda pair: (not pair[0].was_read, -pair[1]))
     relevant = [quote for quote, score in ranked if score > 0] or [quote for quote, _ in ranked]
     blocks = [
-        f"> {one_line(quote.text, _QUOTE_CHARS)}\n\n[{quote.number}] {quote.hit.title} - {quote.hit.url}"
+        f"{block_quote(quote.text)}\n\n[{quote.number}] {quote.place} - {quote.hit.url}"
         + ("" if quote.was_read else " (search snippet only)")
         for quote in relevant[:_QUOTES]
     ]

@@ -2,23 +2,19 @@
 
 import re
 
-_CODE = r"(?P<code>```(?s:.*?)```|`[^`\n]+`)"
-_FOOTNOTE = re.compile(rf"{_CODE}|(?:<sup>)?\[+\^?[1-9]\d{{0,2}}\]+(?:</sup>)?")
+from scoutkit.text.markdown import outside_code
+
 _MARK = re.compile(
-    rf"{_CODE}|[\[【［]\^?(?:(?:source|来源|источник)[ :：]{{0,2}})?"
+    r"[\[【［]\^?(?:(?:source|来源|источник)[ :：]{0,2})?"
     r"(?P<numbers>[1-9]\d{0,2}(?: ?[,，、–-] ?\d{1,3}){0,30})(?:†[^\]】\n]{0,80})?[\]】］](?!\()",
     re.IGNORECASE,
 )
-
-
-def without_footnotes(text: str) -> str:
-    """A page's own marks number its own references, not our sources."""
-    return _FOOTNOTE.sub(lambda found: found["code"] or "", text)
+_SUBSCRIPT = re.compile(r"(?<=[A-Za-z_)])\[\d+\]")
 
 
 def with_known_marks(text: str, source_count: int) -> str:
     def checked(mark: re.Match[str]) -> str:
-        is_known = mark["code"] or max(map(int, re.findall(r"\d+", mark["numbers"]))) <= source_count
-        return mark[0] if is_known else "[no such source]"
+        is_known = max(map(int, re.findall(r"\d+", mark["numbers"]))) <= source_count
+        return mark[0] if is_known or _SUBSCRIPT.match(mark.string, mark.start()) else "[no such source]"
 
-    return _MARK.sub(checked, text)
+    return outside_code(text, lambda words: _MARK.sub(checked, words))

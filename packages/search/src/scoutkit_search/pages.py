@@ -1,7 +1,7 @@
 """Reads pages on behalf of a run, so that a resumed run sees the same text."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from scoutkit.errors import ScoutkitError, UpstreamError
 from scoutkit.fetch.page import Page
@@ -12,7 +12,7 @@ from scoutkit.run import Run
 
 log = logging.getLogger(__name__)
 
-MAX_KEPT_CHARS = 400_000
+MAX_KEPT_CHARS = 2_000_000
 
 
 async def read_page(reader: Reader, url: str, run: Run, *, obey_robots: bool, timeout_s: float | None = None) -> Page:
@@ -24,7 +24,10 @@ async def read_page(reader: Reader, url: str, run: Run, *, obey_robots: bool, ti
         except Exception:  # one odd page must not cost a whole run
             log.exception("reading %s hit an unexpected fault", url)
             raise UpstreamError(f"Reading {url} hit a fault in Scoutkit. Use another page.") from None
-        return asdict(page) | {"text": page.text[:MAX_KEPT_CHARS]}
+        if len(page.text) > MAX_KEPT_CHARS:
+            notice = f"Only the first {MAX_KEPT_CHARS:,} of its {len(page.text):,} characters were read."
+            page = replace(page, text=page.text[:MAX_KEPT_CHARS], notices=(*page.notices, notice), is_partial=True)
+        return asdict(page)
 
     stored = await run.recorded_step(["read", url], read)
     return from_record(Page, stored, notices=tuple(stored["notices"]))

@@ -30,7 +30,7 @@ def page_of(result: str | Json, job_id: str, start: int, warning: str = "") -> t
     _check_start(start, len(result))
     if len(result) - start <= PAGE_CHARS:
         return result[start:] + (f"\n\nWarning: {warning}" if warning else ""), 0
-    from scoutkit.text.passages import break_before
+    from scoutkit.text.splitting import break_before
 
     end = break_before(result, start + PAGE_CHARS // 2, start + PAGE_CHARS)
     return f"{result[start:end]}\n\n[Characters {start}-{end} of {len(result)}. Next: {next_call(job_id, end)}]", end

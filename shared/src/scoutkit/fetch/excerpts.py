@@ -4,7 +4,10 @@ from dataclasses import replace
 
 from scoutkit.errors import InputError
 from scoutkit.fetch.page import Excerpt, Page
-from scoutkit.text.passages import Passage, best_passages, break_before
+from scoutkit.text.language import language_of
+from scoutkit.text.passages import best_passages
+from scoutkit.text.splitting import Passage, break_before
+from scoutkit.text.words import terms
 
 _MAX_HEADING_CHARS = 80
 
@@ -19,6 +22,8 @@ def cut_excerpt(page: Page, max_chars: int, start: int, query: str) -> Excerpt:
     if start and start >= total:
         raise InputError(f"start={start} is past the end: the page has {total} characters. Use a smaller start.")
     if query and total - start > max_chars:
+        if not language_of(query).may_be(language_of(page.text)) and len(terms(query)) > 2:
+            page = with_notice(page, "The query seems to be in another language than the page. Ask in the page's.")
         if text := _answering_text(page.text, max_chars, start, query):
             return Excerpt(page, text, total, None, True)
         page = with_notice(page, "No passage has the words of the query, so the page is given in order.")
@@ -36,4 +41,4 @@ def _answering_text(text: str, max_chars: int, start: int, query: str) -> str:
     passages = best_passages(text, query, max_chars, start=start, overhead=lambda passage: len(label(passage)) + 2)
     if not any(passage.score for passage in passages):
         return ""
-    return "\n\n".join(label(passage) + passage.text for passage in passages)
+    return "\n\n".join(label(passage) + passage.shown for passage in passages)

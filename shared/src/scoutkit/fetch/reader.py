@@ -1,10 +1,9 @@
 """The page reader that every tool shares."""
 
-import asyncio
 from typing import TYPE_CHECKING, Self
 
 from scoutkit.cache import Cache, DiskCache
-from scoutkit.concurrency import SingleFlight
+from scoutkit.concurrency import SingleFlight, compute
 from scoutkit.config import Settings
 from scoutkit.documents.extractor import Extractor
 from scoutkit.errors import InputError
@@ -92,7 +91,7 @@ class Reader:
         if notice == _CHANGED and start >= len(page.text):
             raise InputError(_CHANGED)
         if query:
-            return await asyncio.to_thread(cut_excerpt, page, max_chars, start, query)
+            return await compute(cut_excerpt, page, max_chars, start, query)
         return cut_excerpt(page, max_chars, start, query)
 
     async def _resume(self, url: str, timeout_s: float | None) -> tuple[Page, str]:

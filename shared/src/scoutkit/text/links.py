@@ -26,5 +26,7 @@ def page_identity(url: str) -> str:
         return ""
     if parts.scheme not in ("http", "https") or not parts.hostname or len(url) > MAX_URL_CHARS or not url.isprintable():
         return ""
+    # A fragment such as "#/orders" is a route, which a script shows as a page of its own.
+    route = f"#{parts.fragment}" if re.match(r"!?/.|!.", parts.fragment) else ""
     query = sorted(pair for pair in parts.query.split("&") if pair and not _TRACKING.fullmatch(pair.partition("=")[0]))
-    return unquote(f"{parts.hostname.removeprefix('www.')}{port}{parts.path.rstrip('/')}?{'&'.join(query)}")
+    return unquote(f"{parts.hostname.removeprefix('www.')}{port}{parts.path.rstrip('/')}?{'&'.join(query)}{route}")

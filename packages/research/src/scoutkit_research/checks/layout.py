@@ -3,9 +3,9 @@
 import re
 from itertools import takewhile
 
+from scoutkit.text.sentences import split_sentences
 from scoutkit_research.checks.citing import FENCE, SOURCE
 from scoutkit_research.checks.marks import BULLET, TABLE_RULE, cites_in, with_marks, without_marks
-from scoutkit_research.checks.sentences import split_sentences
 
 _ITEM = re.compile(rf"[ \t]*(?:{BULLET}|[>|])")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scoutkit.text.passages import plain_text
+from scoutkit.text.markdown import plain_text
+from scoutkit.text.sentences import sentence_spans
 from scoutkit_research.checks.citing import CODE, POINTER, SOURCE
-from scoutkit_research.checks.sentences import sentence_spans
 
 BULLET = r"(?:[-*+][ \t]|\d{1,3}[.)][ \t]|[•●▪◦]|\d{1,3}、|[(（]\d{1,2}[)）])"
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+")

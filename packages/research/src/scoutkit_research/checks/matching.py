@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from scoutkit.text.lines import one_line
-from scoutkit.text.passages import terms
+from scoutkit.text.words import terms
 from scoutkit_research.checks import wording
 from scoutkit_research.checks.numbers import (
     MONTHS,

@@ -5,9 +5,10 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from scoutkit.text.passages import plain_text, terms
+from scoutkit.text.markdown import plain_text
+from scoutkit.text.sentences import split_sentences
+from scoutkit.text.words import terms
 from scoutkit_research.checks.numbers import months_in, values_in
-from scoutkit_research.checks.sentences import split_sentences
 from scoutkit_research.checks.wording import Language, content_terms, language_of, skeleton
 
 _FOOTNOTE_MARK = re.compile(r"(?:<sup>)?\[+\^?\d{1,3}\]+(?:</sup>)?")

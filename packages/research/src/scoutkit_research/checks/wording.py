@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
-from scoutkit.text.passages import terms
+from scoutkit.text.words import terms
 
 _ENGLISH_FILLER = (
     "a about after all also an and any are as at be because been before being between both but by can could did do "

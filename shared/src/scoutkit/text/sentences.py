@@ -10,10 +10,21 @@ _TRAILER = (
 )
 _END = re.compile(rf"[。！？]++{_TRAILER}|[.!?؟।…]++{_TRAILER}(?=\s|$)|\n")
 _ABBREVIATION = re.compile(
-    r"(?:^|[\s(.])(?:[^\W\d_]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Gov|Lt|Col|Capt|Rev|No|Fig|Vol|pp|vs|al|cf|ca"
+    r"(?:^|[\s(.])(?:[a-zа-я]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Gov|Lt|Col|Capt|Rev|No|Fig|Vol|pp|vs|al|cf|ca"
     r"|approx|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Inc|Ltd|Co|Corp|гг|млн|млрд|тыс|руб)$"
 )
 _LOWER_CASE_NEXT = re.compile(r"[ \t]+[a-zа-я]")
+_CODE_NAME_NEXT = re.compile(r"[ \t]+[a-z]+[_.(][\w)]")
+_CAPITAL_LETTER = re.compile(r"(?:^|[\s(.])[A-ZÀ-ÖØ-ÞА-Я]$")
+_NAMED_BY_A_LETTER = re.compile(
+    r"\b(?:vitamin|hepatitis|type|class|group|grade|plan|series|appendix|annex|option|phase|model|drive|level)"
+    r" [A-Z]$",
+    re.IGNORECASE,
+)
+_OPENING_WORD = re.compile(
+    r"\s+(?:The|This|That|These|Those|There|Then|They|Their|It|Its|In|If|Is|An?|As|At|By|For|From|But|And|However|He|She"
+    r"|We|You|When|While|With|Most|Many|Some|Each|Both|All|No|On|One|Other|To|After|Since|Such)\b(?!\.)"
+)
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -32,7 +43,14 @@ def split_sentences(text: str) -> list[str]:
 
 
 def _goes_on(text: str, stop: int, after: int) -> bool:
-    return bool(_LOWER_CASE_NEXT.match(text, after) or _ABBREVIATION.search(text[max(0, stop - 8) : stop]))
+    before = text[max(0, stop - 40) : stop]
+    if _CAPITAL_LETTER.search(before[-2:]):
+        # "John F. Kennedy" goes on and "vitamin C. The" does not: no surname is one of the words that open sentences.
+        names_a_thing = _NAMED_BY_A_LETTER.search(before)
+        return bool(_LOWER_CASE_NEXT.match(text, after)) or not (names_a_thing or _OPENING_WORD.match(text, after))
+    if _LOWER_CASE_NEXT.match(text, after):
+        return not _CODE_NAME_NEXT.match(text, after) or bool(_ABBREVIATION.search(before[-8:]))
+    return bool(_ABBREVIATION.search(before[-8:]))
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,76 @@
+"""What each block of a document stands under: its heading, its term, its table's head and the line that leads in."""
+
+import re
+from dataclasses import dataclass
+
+from scoutkit.text.markdown import Block, blocks, plain_words
+
+_LONGEST_TERM = 200
+_LONGEST_TITLE = 500
+# The titles that DocBook and Sphinx give to boxes. A box belongs to the section around it.
+_BOX_TITLE = re.compile(
+    r"\W*(?:notes?|warning|tip|hint|caution|important|danger|attention|see also|注意|提示|警告|重要|小心|注|参见)\W*",
+    re.IGNORECASE,
+)
+_ENDS_A_CLAUSE = re.compile(r"[.!?:;,。！？：；，।؟…][\"'”’)）*_\]]*(?:\[\^?\d+\])*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """`term` is the entry that a block defines, such as a setting's name. A title opens a section, entry or box."""
+
+    block: Block
+    heading: str
+    term: str
+    is_title: bool
+    head: Block | None  # of a row
+    lead_in: Block | None  # of a list's item or of code
+
+    @property
+    def section(self) -> str:
+        return " > ".join(filter(None, (self.heading, self.term)))
+
+
+def placed_blocks(markdown: str) -> list[Placed]:
+    found = blocks(markdown)
+    placed: list[Placed] = []
+    heading = term = ""
+    head: Block | None = None
+    lead_ins: dict[int, Block] = {}
+    for at, block in enumerate(found):
+        is_box = block.kind != "code" and len(block.text) < 30 and bool(_BOX_TITLE.fullmatch(block.text))
+        is_term = not is_box and at + 1 < len(found) and _is_term(block, found[at + 1])
+        if block.kind == "heading" and not is_box:
+            heading, term = _title(block), ""
+        elif is_term:
+            # Several names in a row share one definition.
+            follows_a_term = placed and placed[-1].is_title and term and len(term) < _LONGEST_TERM
+            term = f"{term}; {_title(block)}" if follows_a_term else _title(block)
+        head = block if block.kind == "head" else head if block.kind == "row" else None
+        lead_in = lead_ins.get(block.depth if block.kind == "code" else block.depth - 1)
+        if block.kind != "code":
+            lead_ins = {depth: each for depth, each in lead_ins.items() if depth < block.depth}
+            if block.kind == "paragraph" and leads_on(block):
+                lead_ins[block.depth] = block
+        is_title = is_box or is_term or block.kind == "heading"
+        placed.append(Placed(block, heading, term, is_title, head if block.kind == "row" else None, lead_in))
+    return placed
+
+
+def leads_on(block: Block) -> bool:
+    return block.text.rstrip("*_ ").endswith((":", "："))
+
+
+def _is_term(block: Block, following: Block) -> bool:
+    """Markdown has no definition lists, so a term is known as a short line that is no sentence, above other text."""
+    if block.kind != "paragraph" or block.depth or "\n" in block.text or following.kind == "heading":
+        return False
+    if len(block.text) > 3 * _LONGEST_TERM or _ENDS_A_CLAUSE.search(block.text[-30:]):
+        return False
+    title = _title(block)
+    is_short = len(title.split()) <= 8 and len(title) <= 80 and not re.search(r"[.。!?] ", title)
+    return any(map(str.isalpha, title)) and (is_short or bool(re.match(r"(?:\w+ )?[\w. ]+\(.*\)\W*$", title)))
+
+
+def _title(block: Block) -> str:
+    return plain_words(block.text[:_LONGEST_TITLE]).strip()
