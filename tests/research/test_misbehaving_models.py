@@ -130,7 +130,8 @@ async def test_a_number_that_names_a_source_stays_in_its_place(world, research):
 async def test_a_writer_that_is_refused_its_size_asks_for_less(world, research, refusal):
     world.openrouter.fail(None, None, None, None, refusal)
     assert (await research()).checks["supported"] == 4
-    assert [body["max_tokens"] for body in world.openrouter.bodies()[4:6]] == [16_000, 8000]
+    lower = 4096 if "at most 4096" in str(refusal.body) else 8000
+    assert [body["max_tokens"] for body in world.openrouter.bodies()[4:6]] == [16_000, lower]
 
 
 async def test_a_report_carries_no_images_or_tags(world, research):

@@ -129,9 +129,9 @@ async def test_sigterm_lets_a_running_call_finish(world, tmp_path):
     assert "Traceback" not in server.log.read_text()
 
 
-async def test_a_listening_client_does_not_hold_up_the_shutdown(tmp_path):
-    with serving(tmp_path) as server:
-        with httpx.stream("GET", f"{server.url}/search/mcp", headers={"Accept": "text/event-stream"}):
-            server.send_signal(signal.SIGTERM)
-            await asyncio.to_thread(server.wait, 20)
+def test_a_listening_client_does_not_hold_up_the_shutdown(tmp_path):
+    events = {"Accept": "text/event-stream"}
+    with serving(tmp_path) as server, httpx.stream("GET", f"{server.url}/search/mcp", headers=events):
+        server.send_signal(signal.SIGTERM)
+        server.wait(20)
     assert "timeout graceful shutdown exceeded" not in server.log.read_text()

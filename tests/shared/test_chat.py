@@ -80,7 +80,7 @@ async def test_a_server_that_wants_other_fields_is_asked_its_way_from_then_on(mo
         return Reply({"choices": [{"message": {"content": "Hi"}}]})
 
     with Loopback(strict) as server:
-        async with model_for({"LLM_BASE_URL": server.url}) as model:
+        async with model_for({"LLM_BASE_URL": server.url, "LLM_MODEL": "m"}) as model:
             for _ in range(2):
                 assert (await model.chat(HELLO, Run(), max_tokens=50, on_text=len)).text == "Hi"
     assert len(server.requests) == 4

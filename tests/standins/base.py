@@ -136,8 +136,7 @@ def completion(body, message, fault=None, **usage):
     if not body.get("stream"):
         choice = {"index": 0, "finish_reason": finish_reason, "message": message}
         return {"id": "c1", "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": usage}
-    text = message["content"] or ""
-    events = [{"choices": [{"index": 0, "delta": {"content": text[at : at + 40]}}]} for at in range(0, len(text), 40)]
+    events = [{"choices": [{"index": 0, "delta": delta}]} for delta in _deltas(message)]
     ending = [{"choices": [{"index": 0, "delta": {}, "finish_reason": finish_reason}]}, {"choices": [], "usage": usage}]
     lines = [
         ": keep-alive",
@@ -146,6 +145,16 @@ def completion(body, message, fault=None, **usage):
     ]
     lines = lines[:2] if fault == "cut_stream" else lines
     return Reply((f"{line}\n\n".encode() for line in lines), headers={"Content-Type": "text/event-stream"})
+
+
+def _deltas(message):
+    content = message["content"] or ""
+    for at in range(0, len(content), step := 1 if isinstance(content, list) else 40):
+        yield {"content": content[at : at + step]}
+    for index, call in enumerate(message.get("tool_calls") or ()):
+        name, arguments = call["function"]["name"], call["function"]["arguments"]
+        yield {"tool_calls": [call | {"index": index, "function": {"name": name, "arguments": arguments[:9]}}]}
+        yield {"tool_calls": [{"index": index, "id": "", "function": {"arguments": arguments[9:]}}]}
 
 
 def last_user_text(body):

@@ -112,6 +112,7 @@ class Settings(BaseSettings):
     )
     llm_api_key: Key = Field(NO_KEY, description="The key for `LLM_BASE_URL`, if it wants one.")
     llm_model: str = Field("", description="The research model. On OpenRouter the default is `minimax/minimax-m3`.")
+    llm_fast_model: str = Field("", description="A cheaper model on that server, for gathering. Unset: `LLM_MODEL`.")
     llm_timeout_s: Seconds = Field(300, description="Deadline of one model call, retries included.")
     research_timeout_s: Seconds = Field(
         900, description="After this long, research and deep search return what they have."

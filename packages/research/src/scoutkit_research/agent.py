@@ -4,7 +4,8 @@ import json
 
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json
-from scoutkit.models.chat import ChatModel, prompt
+from scoutkit.models.chat import prompt
+from scoutkit.models.interface import Chat
 from scoutkit.models.replies import ChatReply
 from scoutkit.text.lines import one_line
 from scoutkit_research.agent_tools import PAGE_CHARS, TOOLS, Toolbox, quoted
@@ -31,7 +32,7 @@ _NUDGE = "Use the tools: search, read and save notes, then call synthesize_repor
 
 
 class Agent:
-    def __init__(self, model: ChatModel, work: Fieldwork, request: Request, guidance: str, token_budget: int) -> None:
+    def __init__(self, model: Chat, work: Fieldwork, request: Request, guidance: str, token_budget: int) -> None:
         self.turns_used = 0
         self._model = model
         self._work = work

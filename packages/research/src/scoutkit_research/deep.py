@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from itertools import chain, zip_longest
 
+from scoutkit.api.vendors import retired_model_warnings
 from scoutkit.concurrency import gather
 from scoutkit.errors import ApiError, ScoutkitError
 from scoutkit.loose_json import Json
@@ -92,7 +93,7 @@ class DeepSearch:
             return await plan(self._query, self._web.model, self._run)
         except ApiError as error:
             self._warnings.append(
-                f"Planning failed, so stock sub-queries were used. {self._web.model.vendor.name}: {error}"
+                f"Planning failed, so stock sub-queries were used. {self._web.model.provider}: {error}"
             )
             return []
 
@@ -104,7 +105,7 @@ class DeepSearch:
             segment: Json = {"sub_query": text, "answer": "", "sources": [], "backend": None, "error": None}
             if isinstance(answer, Answer):
                 segment |= _summary(answer) | {"backend": answer.backend}
-                self._warnings += [warning for warning in answer.warnings if "retired" in warning]
+                self._warnings += [w for w in retired_model_warnings(self._web.settings) if w in answer.warnings]
             else:
                 segment["error"] = str(answer)
             if isinstance(extra, Answer):
@@ -140,10 +141,10 @@ class DeepSearch:
             return None
         task = _TASK.format(question=self._query.text) + self._query.place_remark
         try:
-            commission = Commission(task, self._passage_query(), self._web.settings.deepseek_max_output)
+            commission = Commission(task, self._passage_query(), model.answer_tokens())
             draft = await write(commission, evidence, model, self._run)
         except ApiError as error:
-            self._warnings.append(f"Synthesis failed, so the answer is a digest. {model.vendor.name}: {error}")
+            self._warnings.append(f"Synthesis failed, so the answer is a digest. {model.provider}: {error}")
             return None
         result = await review(draft.text, self._query.text, evidence, model, self._run)
         if not result.citations:

@@ -2,7 +2,8 @@
 
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, find_json, text_at
-from scoutkit.models.chat import ChatModel, prompt
+from scoutkit.models.chat import prompt
+from scoutkit.models.interface import Chat
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_research.agent_tools import quoted
@@ -25,7 +26,7 @@ FOLLOWER = (
 )
 
 
-async def plan(query: Query, model: ChatModel, run: Run) -> list[str]:
+async def plan(query: Query, model: Chat, run: Run) -> list[str]:
     messages = prompt(f"{PLANNER} Today is {run.started.date()}.{query.place_remark}", query.text)
     for _ in range(2):
         reply = await model.chat(messages, run, max_tokens=_PLAN_TOKENS)
@@ -35,7 +36,7 @@ async def plan(query: Query, model: ChatModel, run: Run) -> list[str]:
     raise ApiError("its plan could not be read.", "transient")
 
 
-async def follow_ups(query: Query, segments: list[Json], model: ChatModel, run: Run) -> list[str]:
+async def follow_ups(query: Query, segments: list[Json], model: Chat, run: Run) -> list[str]:
     found = "\n\n".join(f"{segment['sub_query']}\n{segment['answer']}" for segment in segments)
     try:
         reply = await model.chat(prompt(FOLLOWER, f"{quoted(found)}\n\n{query.text}"), run, max_tokens=_PLAN_TOKENS)

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from scoutkit.errors import ApiError, UpstreamError
-from scoutkit.models.chat import HOW_TO_GET_A_MODEL, ChatModel
+from scoutkit.models.chat import HOW_TO_GET_A_MODEL
+from scoutkit.models.interface import Chat
 from scoutkit.run import Run
 from scoutkit_research.agent import Agent
 from scoutkit_research.checks.review import Review, review
@@ -96,7 +97,7 @@ class Research:
     def _until(self, share: float) -> asyncio.Timeout:
         return asyncio.timeout_at(self._began + share * self._web.settings.research_timeout_s)
 
-    async def _gather(self, model: ChatModel | None) -> None:
+    async def _gather(self, model: Chat | None) -> None:
         try:
             async with self._until(_GATHERING_SHARE):
                 if model:
@@ -110,7 +111,7 @@ class Research:
             self._stops.append(OUT_OF_TIME)
             self._work.settle_for_snippets()
 
-    async def _let_model_gather(self, model: ChatModel) -> None:
+    async def _let_model_gather(self, model: Chat) -> None:
         budget = int(self._web.settings.research_max_tokens * _GATHERING_SHARE)
         agent = Agent(model, self._work, self._request, self._guidance, budget)
         try:
@@ -118,16 +119,18 @@ class Research:
                 self._stops.append(stop)
         except ApiError as error:
             if agent.turns_used:
-                self._stops.append(f"The model failed in turn {agent.turns_used + 1}. {model.vendor.name}: {error}")
+                self._stops.append(f"The model failed in turn {agent.turns_used + 1}. {model.provider}: {error}")
                 self._can_write = error.fault not in ("key", "credit")
-            elif error.fault != "request" or "tool" not in str(error):
-                raise UpstreamError(f"The model {model.model} did not answer. {model.vendor.name}: {error}") from None
+            elif error.refuses_tools:
+                self._warnings.append(f"The model cannot use tools. {model.provider}: {error}")
+            else:
+                raise UpstreamError(f"The model {model.model} did not answer. {model.provider}: {error}") from None
         finally:
             self._turns_used = agent.turns_used
         if not self._work.queries and not self._evidence.sources:
             self._warnings.append("The model made no search, so Scoutkit chose the searches and pages itself.")
 
-    async def _write(self, model: ChatModel) -> Review | None:
+    async def _write(self, model: Chat) -> Review | None:
         request = self._request
         if self._run.spend.tokens >= self._web.settings.research_max_tokens:
             self._stops.append(OUT_OF_TOKENS)
@@ -138,7 +141,7 @@ class Research:
             async with self._until(_WRITING_SHARE):
                 draft = await write(commission, self._evidence, model, self._run)
         except (ApiError, TimeoutError) as error:
-            why = f"{model.vendor.name}: {error}" if isinstance(error, ApiError) else OUT_OF_TIME
+            why = f"{model.provider}: {error}" if isinstance(error, ApiError) else OUT_OF_TIME
             self._stops += ["The report could not be written.", why]
             return None
         result = await self._review(draft.text, model)
@@ -149,7 +152,7 @@ class Research:
             self._stops.append("The report was cut off at the model's output limit.")
         return result
 
-    async def _review(self, text: str, judge: ChatModel | None) -> Review:
+    async def _review(self, text: str, judge: Chat | None) -> Review:
         bullets = self._request.format == "bullet"
         with suppress(TimeoutError):
             async with self._until(1):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json
-from scoutkit.models.chat import ChatModel, prompt
+from scoutkit.models.chat import prompt
+from scoutkit.models.interface import Chat
 from scoutkit.models.replies import visible_text
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
@@ -48,7 +49,7 @@ class Draft:
     is_cut_off: bool
 
 
-async def write(commission: Commission, evidence: Evidence, model: ChatModel, run: Run) -> Draft:
+async def write(commission: Commission, evidence: Evidence, model: Chat, run: Run) -> Draft:
     run.progress("Writing")
     room, max_tokens, text = _DOSSIER_CHARS, commission.max_tokens, ""
     continuations = 0

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from scoutkit.concurrency import compute, gather
 from scoutkit.errors import ApiError, ScoutkitError
 from scoutkit.fetch.reader import Reader
-from scoutkit.models.chat import HOW_TO_GET_A_MODEL, ChatModel, prompt
+from scoutkit.models.chat import HOW_TO_GET_A_MODEL, prompt
+from scoutkit.models.interface import Chat
 from scoutkit.run import Run
 from scoutkit.text.markdown import block_quote, without_footnote_marks, without_links
 from scoutkit.text.passages import best_passages, bm25_scores
@@ -41,7 +42,7 @@ class _Quote:
 
 
 async def write_answer(
-    found: Answer, query: Query, reader: Reader, model: ChatModel | None, max_tokens: int, deadline: float, run: Run
+    found: Answer, query: Query, reader: Reader, model: Chat | None, max_tokens: int, deadline: float, run: Run
 ) -> Answer:
     """At `deadline`, on the event loop's clock, it makes do with what it has."""
     pages = 0 if model and query.fast else _PAGES_READ_FAST if query.fast else _PAGES_READ
@@ -58,7 +59,7 @@ async def write_answer(
         except TimeoutError:
             why = "The model wrote no answer within SEARCH_TIMEOUT_S."
         except ApiError as error:
-            why = f"The model could not write an answer. {model.vendor.name}: {error}"
+            why = f"The model could not write an answer. {model.provider}: {error}"
     return replace(found, text=_extracts(query, quotes), is_extract=True, warnings=[*found.warnings, why])
 
 
@@ -78,7 +79,7 @@ async def _quotes_from(
 
 
 async def _written(
-    found: Answer, query: Query, quotes: list[_Quote], model: ChatModel, max_tokens: int, run: Run
+    found: Answer, query: Query, quotes: list[_Quote], model: Chat, max_tokens: int, run: Run
 ) -> Answer:
     results = "\n\n".join(f"[{q.number}] {q.place} {q.hit.published}\n{q.text}" for q in quotes)
     messages = prompt(

@@ -85,7 +85,7 @@ async def _check_key(searcher: Searcher, call: Call | None) -> Json:
         )
     except ApiError as error:
         # Gateways lack these endpoints and Tavily rations its own; neither says that the key is bad.
-        if error.fault == "rate" or "HTTP 404" in str(error):
+        if error.fault == "rate" or error.status == 404:
             return {"ok": True, "checked": "nothing"}
         return {"error": str(error)}
     except ConfigError as error:

@@ -76,7 +76,7 @@ class Searcher:
         provider, answer = await self.chain.search(providers, query, run)
         model = provider.writer or self.parts.model
         if wants_answer and answer.hits and not answer.text:
-            limit = self.settings.deepseek_max_output_fast if query.fast else self.settings.deepseek_max_output
+            limit = model.answer_tokens(fast=query.fast) if model else 0
             answer = await write_answer(answer, query, self.parts.reader, model, limit, deadline, run)
         result = asdict(_with_cautions(answer) if wants_answer else answer)
         if keep_s and answer.hits and not (answer.is_extract and model):

@@ -7,16 +7,17 @@ import random
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
+from urllib.parse import parse_qsl
 
 import httpx
 
 from scoutkit import __version__
 from scoutkit.api.faults import embedded_failure, refusal
+from scoutkit.api.streams import gather_stream
 from scoutkit.api.vendors import Vendor
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError, ConfigError
 from scoutkit.loose_json import Json, number_at, parse_json
-from scoutkit.models.streams import gather_stream
 from scoutkit.network import proxy_for, tls_context
 from scoutkit.run import Run, Spend
 
@@ -84,6 +85,9 @@ class ApiClient:
             async with asyncio.timeout(vendor.attempt_s):
                 reply = await self._exchange(call)
         except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+            if "CERTIFICATE" in str(error).upper():
+                message = f"its certificate is not trusted ({error}). Add yours to the system, or set SSL_CERT_FILE."
+                raise ApiError(message, "request") from None
             raise ApiError(
                 f"no reply ({type(error).__name__}). Check the network, the proxy and {vendor.base_variable}.",
                 "transient",
@@ -91,7 +95,7 @@ class ApiClient:
         spent = Spend(
             input_tokens=int(number_at(reply, "usage", "prompt_tokens") or 0),
             output_tokens=int(number_at(reply, "usage", "completion_tokens") or 0),
-            cost_usd=number_at(reply, "usage", "cost") or 0,
+            cost_usd=number_at(reply, *vendor.cost_at) or 0,
         )
         run.spend.add(spent)
         self.spend_by_vendor[vendor.name].add(spent)
@@ -104,15 +108,17 @@ class ApiClient:
     async def _exchange(self, call: Call) -> Json:
         vendor = call.vendor
         headers = dict(vendor.headers)
-        if vendor.key:
-            headers["Authorization"] = f"Bearer {vendor.key.get_secret_value()}"
+        if key := vendor.key.get_secret_value():
+            headers |= {vendor.key_header: key} if vendor.key_header else {"Authorization": f"Bearer {key}"}
         content = None
         if call.body is not None:
             headers["Content-Type"] = "application/json"
             content = json.dumps(call.body, ensure_ascii=False).encode(errors="replace")
-        method, url = "GET" if content is None else "POST", vendor.base_url + call.path
+        # An address may carry a query, such as Azure's `api-version`.
+        root, _, query = vendor.base_url.partition("?")
+        method, params = "GET" if content is None else "POST", dict(parse_qsl(query)) | (call.params or {})
         async with self._client(vendor).stream(
-            method, url, params=call.params, headers=headers, content=content
+            method, root.rstrip("/") + call.path, params=params or None, headers=headers, content=content
         ) as got:
             if got.status_code == 200 and "event-stream" in got.headers.get("content-type", ""):
                 streamed = await gather_stream(_bounded(got), call.on_text)
@@ -121,7 +127,9 @@ class ApiClient:
                 text = b"".join([chunk async for chunk in _bounded(got)]).decode("utf-8-sig", "replace")
         reply = parse_json(self._settings.redact(text))
         if got.status_code != 200:
-            raise refusal(vendor, got.status_code, reply, got.headers.get("retry-after", ""))
+            is_plain = reply is None and not text.lstrip().startswith("<")
+            body = {"message": self._settings.redact(text)} if is_plain else reply
+            raise refusal(vendor, got.status_code, body, got.headers.get("retry-after", ""))
         if not isinstance(reply, dict):
             what = "is not JSON" if text.strip() else "is empty"
             raise ApiError(f"the reply {what}. Try again, or check {vendor.base_variable}.", "transient")

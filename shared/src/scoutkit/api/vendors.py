@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import SecretStr
 
 from scoutkit.config import Settings
+from scoutkit.errors import Fault
 
 _PLAIN_SEARCH_TIMEOUT_S = 45
 
@@ -22,6 +23,16 @@ _SUCCESSORS = {
 
 
 @dataclass(frozen=True)
+class Quirk:
+    """What a refusal of one vendor really means, where its status misleads or it has a cure of its own."""
+
+    status: int
+    words: str  # a pattern for the vendor's text
+    fault: Fault
+    advice: str = ""
+
+
+@dataclass(frozen=True)
 class Vendor:
     name: str
     base_url: str
@@ -29,6 +40,9 @@ class Vendor:
     timeout_s: float
     key: SecretStr = field(default_factory=lambda: SecretStr(""))
     key_variable: str = ""
+    key_header: str = ""  # in place of a bearer token
+    quirks: tuple[Quirk, ...] = ()
+    cost_at: tuple[str, ...] = ("usage", "cost")  # where a reply states its price in dollars
     headers: tuple[tuple[str, str], ...] = ()
     patience_s: float = 10  # a longer Retry-After is better spent on the next provider
     attempt_s: float | None = None  # for endpoints so quick that a slow attempt is a stalled one
@@ -43,7 +57,13 @@ def deepseek(settings: Settings) -> Vendor:
 
 def mimo(settings: Settings) -> Vendor:
     base = settings.mimo_base_url.removesuffix("/v1") + "/v1"
-    return Vendor("mimo", base, "MIMO_BASE_URL", settings.mimo_timeout_s, settings.mimo_api_key, "MIMO_API_KEY")
+    key = settings.mimo_api_key
+    plugin = "Switch on the Web Search plugin at https://platform.xiaomimimo.com/#/console/plugin; allow 5 minutes."
+    quirks = [Quirk(400, "webSearchEnabled", "request", plugin)]
+    if key.get_secret_value().startswith(("tp-", "ttp-")):
+        plan = "MIMO_API_KEY is a Token Plan key: set MIMO_BASE_URL to the host in your console, or use an sk- key."
+        quirks.append(Quirk(401, "", "key", plan))
+    return Vendor("mimo", base, "MIMO_BASE_URL", settings.mimo_timeout_s, key, "MIMO_API_KEY", quirks=tuple(quirks))
 
 
 def openrouter(settings: Settings) -> Vendor:
@@ -54,6 +74,8 @@ def openrouter(settings: Settings) -> Vendor:
         settings.llm_timeout_s,
         settings.openrouter_api_key,
         "OPENROUTER_API_KEY",
+        # The credit is only reserved by calls that are still running.
+        quirks=(Quirk(402, "in_flight_budget_exhausted", "rate"),),
     )
 
 
@@ -63,6 +85,14 @@ def current_model(model: str, variable: str) -> tuple[str, list[str]]:
     if successor is None:
         return model, []
     return successor, [f"{variable}={model} is retired, so {successor} is used. Update or remove the variable."]
+
+
+def retired_model_warnings(settings: Settings) -> list[str]:
+    """The very warnings that searches give about these settings."""
+    return [
+        *current_model(settings.deepseek_model, "DEEPSEEK_MODEL")[1],
+        *current_model(settings.mimo_model, "MIMO_MODEL")[1],
+    ]
 
 
 def as_plain_search(vendor: Vendor) -> Vendor:

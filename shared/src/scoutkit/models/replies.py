@@ -2,20 +2,20 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from scoutkit.api.streams import content_text
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, at, find_json, object_at, objects_at, parse_json, text_at
+from scoutkit.models.written_calls import CALL_MARKUP, USED, written_calls
 
 _REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
-# A tag after a backtick or within a sentence is being talked about, not used.
-_USED = r"(?<!`)(?<![^\W\d] )"
-_THOUGHT = re.compile(rf"{_USED}<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_UNOPENED_THOUGHT = re.compile(rf"\A.*?{_USED}</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
-_WRITTEN_CALL = re.compile(rf"{_USED}<(?:\w+:)?tool_call>(.*?)(?:</(?:\w+:)?tool_call>|\Z)", re.DOTALL)
-_DSML = re.compile(r"<[｜|]+DSML[｜|]+.*", re.DOTALL)
+# These describe a reply and are not taken back in a request.
+_OUTPUT_ONLY = ("annotations", "audio", "refusal", "index", "tool_calls")
+_THOUGHT = re.compile(rf"{USED}<(think|thinking|thought)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_UNOPENED_THOUGHT = re.compile(rf"\A.*?{USED}</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,44 +34,63 @@ class ChatReply:
     history_entry: Json
 
 
-def read_reply(body: Json, used_ids: Collection[str] = ()) -> ChatReply:
+def read_reply(body: Json, used_ids: Collection[str] = (), tools: Sequence[Json] = ()) -> ChatReply:
     """Raises `ApiError` for a reply that holds no answer."""
     message = object_at(body, "choices", 0, "message")
     finish_reason = text_at(body, "choices", 0, "finish_reason")
-    if finish_reason == "content_filter":
+    if finish_reason in ("content_filter", "sensitive"):
         raise ApiError("the vendor's moderation blocked the reply. Reword the request.", "request")
-    if finish_reason in ("error", "aborted", "insufficient_system_resource"):
+    if finish_reason in ("error", "aborted", "insufficient_system_resource", "network_error"):
         raise ApiError(f"the reply broke off ({finish_reason}). Try again.", "transient")
-    content = text_at(message, "content") or "".join(text_at(part, "text") for part in objects_at(message, "content"))
-    text = visible_text(content)
-    calls = _tool_calls(objects_at(message, "tool_calls") or _written_calls(content), used_ids)
-    cut_off = finish_reason in ("length", "repetition_truncation")
+    content = _without_thoughts(content_text(message))
+    text = CALL_MARKUP.sub("", content)
+    sent = objects_at(message, "tool_calls") or written_calls(content, tools)
+    if tools and not sent and text != content:
+        sent = [{"function": {"arguments": False}}]  # the model is told that its call could not be read
+    calls = _tool_calls(sent, used_ids)
+    cut_off = finish_reason in ("length", "model_length", "repetition_truncation")
     if not text.strip() and not calls:
-        advice = "its output limit went on thinking. Raise the limit." if cut_off else "try again."
-        raise ApiError(f"the reply is empty; {advice}", "transient")
-    # Reasoning goes back exactly as it came: some vendors refuse the next request without it.
-    entry = {"role": "assistant", "content": text} | {
-        name: message[name] for name in _REASONING_FIELDS if message.get(name) is not None
-    }
+        raise _emptiness(text_at(message, "refusal"), cut_off)
+    # Whatever the vendor attached goes back as it came: some refuse the next request without it.
+    entry = _attached(message) | {"role": "assistant", "content": (text == content and message.get("content")) or text}
     if calls:
-        entry["tool_calls"] = [_history_call(call) for call in calls]
+        entry["tool_calls"] = [_attached(each) | _history_call(call) for each, call in zip(sent, calls, strict=True)]
     return ChatReply(text, calls, cut_off, object_at(body, "usage"), entry)
+
+
+def as_recorded(message: Json) -> Json:
+    """The part of a message by which the journal knows it. Stored jobs depend on this shape."""
+    if message.get("role") != "assistant":
+        return message
+    recorded = {name: message[name] for name in ("role", *_REASONING_FIELDS) if name in message}
+    if calls := objects_at(message, "tool_calls"):
+        recorded["tool_calls"] = [{name: call.get(name) for name in ("id", "type", "function")} for call in calls]
+    return recorded | {"content": visible_text(content_text(message))}
 
 
 def visible_text(content: str) -> str:
     """The text without thinking or leaked tool markup."""
-    return _DSML.sub("", _WRITTEN_CALL.sub("", _without_thoughts(content)))
+    return CALL_MARKUP.sub("", _without_thoughts(content))
+
+
+def _emptiness(refusal: str, cut_off: bool) -> ApiError:
+    if refusal:
+        return ApiError(f'the model declined: "{refusal[:400]}". Reword the request.', "request")
+    if cut_off:
+        return ApiError("the whole output limit went on thinking. Use a model that thinks less.", "output_limit")
+    return ApiError("the reply is empty; try again.", "transient")
+
+
+def _attached(sent: Json) -> Json:
+    return {
+        name: value
+        for name, value in sent.items()
+        if name not in _OUTPUT_ONLY and (value or (name in _REASONING_FIELDS and value is not None))
+    }
 
 
 def _without_thoughts(content: str) -> str:
     return _UNOPENED_THOUGHT.sub("", _THOUGHT.sub("", content))
-
-
-def _written_calls(content: str) -> list[Json]:
-    """Calls that the server failed to parse and left in the text."""
-    found = [find_json(block) for block in _WRITTEN_CALL.findall(_without_thoughts(content))]
-    calls = [call for value in found for call in (value if isinstance(value, list) else [value])]
-    return [{"function": call} for call in calls if text_at(call, "name")]
 
 
 def _tool_calls(sent: list[Json], used_ids: Collection[str]) -> list[ToolCall]:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from scoutkit.concurrency import gather
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, find_json, number_at, objects_at, text_at
-from scoutkit.models.chat import ChatModel, prompt
+from scoutkit.models.chat import prompt
+from scoutkit.models.interface import Chat
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit.text.passages import best_passages
@@ -37,7 +38,7 @@ class Case:
     known_quotes: Sequence[str] = ()  # for a source in another language, where words cannot find the passage
 
 
-async def judge(cases: Sequence[Case], model: ChatModel | None, run: Run) -> tuple[list[Match], list[str]]:
+async def judge(cases: Sequence[Case], model: Chat | None, run: Run) -> tuple[list[Match], list[str]]:
     """A verdict for each case, and warnings. Whatever the model fails to judge keeps the verdict of code."""
     matches = [case.match for case in cases]
     open_cases = [index for index, case in enumerate(cases) if not case.match.is_final]
@@ -54,7 +55,7 @@ async def judge(cases: Sequence[Case], model: ChatModel | None, run: Run) -> tup
             if error.fault == "overflow" and len(batch) > 1:
                 await gather(map(settle, (batch[: len(batch) // 2], batch[len(batch) // 2 :])))
             else:
-                failures.append(f"{model.vendor.name}: {error}")
+                failures.append(f"{model.provider}: {error}")
             return
         for number, index in enumerate(batch, 1):
             matches[index] = _weighed(cases[index], opinions.get(number, {}))
@@ -63,7 +64,7 @@ async def judge(cases: Sequence[Case], model: ChatModel | None, run: Run) -> tup
     return matches, [f"Some claims were checked by code alone. {failures[0]}"] if failures else []
 
 
-async def _ask(cases: list[Case], model: ChatModel, run: Run) -> dict[float, Json]:
+async def _ask(cases: list[Case], model: Chat, run: Run) -> dict[float, Json]:
     def items() -> list[Json]:
         return [{"id": n, "claim": case.claim, "evidence": _evidence(case)} for n, case in enumerate(cases, 1)]
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from scoutkit.loose_json import Json
-from scoutkit.models.chat import ChatModel
+from scoutkit.models.interface import Chat
 from scoutkit.run import Run
 from scoutkit.text.links import URL
 from scoutkit.text.passages import bm25_scores
@@ -62,7 +62,7 @@ class _Item:
 
 
 async def review(
-    draft: str, topic: str, evidence: Evidence, model: ChatModel | None, run: Run, *, bullets: bool = False
+    draft: str, topic: str, evidence: Evidence, model: Chat | None, run: Run, *, bullets: bool = False
 ) -> Review:
     text = spread_citations(clean_draft(draft, evidence))
     text = as_bullets(text) if bullets else text

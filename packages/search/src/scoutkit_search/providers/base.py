@@ -7,7 +7,7 @@ from scoutkit.api.client import Call
 from scoutkit.api.vendors import Vendor
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json
-from scoutkit.models.chat import ChatModel
+from scoutkit.models.interface import Chat
 from scoutkit.run import Run
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer
@@ -22,7 +22,7 @@ class Provider(ABC):
     vendor: Vendor
     route = ""  # tells apart two ways into one vendor
     model = ""
-    writer: ChatModel | None = None  # who turns its hits into an answer, if not the configured model
+    writer: Chat | None = None  # who turns its hits into an answer, if not the configured model
 
     @property
     def name(self) -> str:

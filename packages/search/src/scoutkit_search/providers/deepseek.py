@@ -69,7 +69,7 @@ class DeepSeekSearch(Provider):
     def __init__(self, settings: Settings, api: ApiClient) -> None:
         account = vendors.deepseek(settings)
         self.vendor = vendors.as_plain_search(account)
-        self.writer = ChatModel(api, account, settings.deepseek_model, "DEEPSEEK_MODEL")
+        self.writer = ChatModel(settings, api, account, settings.deepseek_model, "DEEPSEEK_MODEL")
         self._api = api
 
     async def search(self, query: Query, run: Run) -> Answer:

@@ -3,7 +3,7 @@
 import re
 
 from scoutkit.api.client import ApiClient, Call
-from scoutkit.api.vendors import Vendor, as_plain_search
+from scoutkit.api.vendors import Quirk, Vendor, as_plain_search
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, objects_at, text_at
@@ -18,7 +18,9 @@ _MAX_QUERY_CHARS = 400
 class SearXNG(Provider):
     def __init__(self, settings: Settings, api: ApiClient) -> None:
         base = settings.searxng_url.removesuffix("/search")
-        self.vendor = as_plain_search(Vendor("searxng", base, "SEARXNG_URL", settings.search_timeout_s))
+        no_json = Quirk(403, "", "request", "Add `json` to `search.formats` in the server's settings.yml.")
+        vendor = Vendor("searxng", base, "SEARXNG_URL", settings.search_timeout_s, quirks=(no_json,))
+        self.vendor = as_plain_search(vendor)
         self._api = api
 
     async def search(self, query: Query, run: Run) -> Answer:

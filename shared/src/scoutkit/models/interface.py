@@ -1,0 +1,28 @@
+"""What research and search need of a language model."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from scoutkit.loose_json import Json
+from scoutkit.models.replies import ChatReply
+from scoutkit.run import Run
+
+
+class Chat(Protocol):
+    model: str
+    provider: str
+    warnings: list[str]
+
+    def answer_tokens(self, *, fast: bool = False) -> int:
+        """The output limit for an answer to a search."""
+
+    async def chat(
+        self,
+        messages: Sequence[Json],
+        run: Run,
+        *,
+        max_tokens: int,
+        tools: Sequence[Json] = (),
+        on_text: Callable[[str], None] | None = None,
+    ) -> ChatReply:
+        """Raises `ApiError`. With `on_text` the reply is streamed, where the server can."""
