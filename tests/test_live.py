@@ -18,7 +18,7 @@ def keys(*vendors):
 
 
 @pytest.mark.parametrize("recency", ["any", "year"])
-@pytest.mark.parametrize("vendor", ["deepseek", "mimo", "tavily"])
+@pytest.mark.parametrize("vendor", ["deepseek", "mimo", "tavily", "brave", "exa", "serper", "bocha"])
 async def test_search(vendor, recency):
     async with spawn("scoutkit-search", env=keys(vendor)) as client:
         assert (await call_json(client, "health"))[vendor]["ok"]

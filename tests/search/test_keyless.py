@@ -43,6 +43,13 @@ async def test_at_its_cap_ddgs_takes_over_and_its_words_reach_nobody(world, sett
     assert b"df=y" in duckduckgo.requests[-1].body
 
 
+async def test_addresses_from_ddgs_keep_their_escapes(world, settings_for):
+    world.tavily.always = "keyless_cap"
+    world.library.address = lambda _: "http://a.test/Annual%20Report/C%23?q=a%26b"
+    async with WebSearch(settings_for(world.env(SEARCH_KEYLESS="auto"))) as search:
+        assert (await search.find("ferry")).hits[0].url == world.library.address(0)
+
+
 async def test_when_both_fail_the_error_says_how_to_get_a_provider(world, settings_for):
     world.tavily.always = "keyless_cap"
     async with WebSearch(settings_for(world.env(SEARCH_KEYLESS="auto"))) as search:

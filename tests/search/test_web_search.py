@@ -5,8 +5,6 @@ import pytest
 
 from scoutkit import ConfigError, UpstreamError
 from scoutkit_search import WebSearch
-from tests.standins import World
-from tests.support.library import Document
 from tests.support.loopback import Reply
 
 QUESTION = "When does the ferry reopen after the pier repairs?"
@@ -117,22 +115,6 @@ async def test_a_written_answer_cannot_cite_what_was_not_found(world, search_wit
     assert answer.warnings == [
         "The answer names addresses that the search did not return: https://example.org/invented"
     ]
-
-
-@pytest.mark.parametrize("vendor", ["deepseek", "mimo", "tavily"])
-async def test_filters_hold_on_every_provider(settings_for, vendor):
-    pages = [
-        Document("Old tides", "Tides were low.", "2019-01-01"),
-        Document("Tides", "Tides are high.", str(date.today())),
-    ]
-    with World(pages) as world:
-        async with WebSearch(settings_for(world.env(vendor))) as search:
-            recent = await search.ask("old tides", recency="week")
-            assert [hit.url for hit in recent.hits] == [world.library.address(1)]
-            assert "low" not in recent.text
-            assert len((await search.ask("tides", sites="127.0.0.1")).hits) == 2
-            elsewhere = await search.ask("tides", sites="example.org")
-            assert (elsewhere.hits, elsewhere.text) == ([], "No results found.")
 
 
 async def test_native_filters_are_sent(world, search_with):

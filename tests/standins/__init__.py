@@ -6,8 +6,11 @@ from tests.standins.deepseek import DeepSeek
 from tests.standins.mimo import MiMo
 from tests.standins.model import Scholar
 from tests.standins.openrouter import OpenRouter
+from tests.standins.plain_search import Bocha, Brave, Exa, Serper
 from tests.standins.tavily import Tavily
 from tests.support.library import FERRY_PAGES, Library
+
+_VENDORS = (DeepSeek, MiMo, Tavily, OpenRouter, Brave, Exa, Serper, Bocha)
 
 
 class World(ExitStack):
@@ -18,10 +21,9 @@ class World(ExitStack):
         super().__init__()
         self.model = Scholar()
         self.library = library or self.enter_context(Library(documents))
-        self.vendors = [
-            self.enter_context(kind(self.library, self.model)) for kind in (DeepSeek, MiMo, Tavily, OpenRouter)
-        ]
-        self.deepseek, self.mimo, self.tavily, self.openrouter = self.vendors
+        self.vendors = [self.enter_context(kind(self.library, self.model)) for kind in _VENDORS]
+        for vendor in self.vendors:
+            setattr(self, vendor.name, vendor)
 
     def env(self, *keyed, **more):
         """Every address points here; only the vendors named in `keyed` get their key."""
@@ -34,7 +36,8 @@ class World(ExitStack):
 
     @property
     def paid_calls(self):
-        return [request for vendor in self.vendors for request in vendor.requests if request.method == "POST"]
+        sent = (request for vendor in self.vendors for request in vendor.requests)
+        return [request for request in sent if request.method == "POST" or "q" in request.query]
 
     def set_latency(self, seconds):
         for server in (self.library, *self.vendors):

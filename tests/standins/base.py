@@ -72,7 +72,7 @@ class StandIn(Loopback):
             require(
                 request.method == "GET" or request.headers.get_content_type() == "application/json", "Not JSON", 415
             )
-            reply = route(request.json if request.body else None, fault)
+            reply = route(request.json if request.body else request.query, fault)
         except Refusal as refusal:
             self.refusals.append(refusal.message)
             return Reply(self.error_body(refusal.status, refusal.message), refusal.status)

@@ -16,7 +16,11 @@ class OpenRouter(StandIn):
         return {"error": {"code": status, "message": message, "metadata": {}}}
 
     def routes(self):
-        return {"POST /api/v1/chat/completions": self._chat, "GET /api/v1/key": lambda *_: {"data": {"limit": None}}}
+        return {
+            "POST /api/v1/chat/completions": self._chat,
+            "GET /api/v1/key": lambda *_: {"data": {"limit": None}},
+            "GET /api/v1/models": lambda *_: {"data": [{"id": "minimax/minimax-m3"}, {"id": "openai/gpt-5.6"}]},
+        }
 
     def _chat(self, body, fault):
         require("/" in body.get("model", ""), f"{body.get('model')} is not a valid model ID")

@@ -35,10 +35,11 @@ class Tavily(StandIn):
             }
             return Reply({"error": error}, 429)
         require(isinstance(body.get("query"), str), "query must be a string", 422)
-        require(0 < len(body["query"].strip()) <= 400, "Query is missing or too long")
+        require(1 < len(body["query"].strip()) <= 400, "Query is missing or too long")
         require(is_whole_number(body.get("max_results", 10), 0, 20), "max_results must be from 0 to 20")
         require(body.get("search_depth", "basic") in ("basic", "advanced", "fast", "ultra-fast"), "bad search_depth")
         require(body.get("time_range", "day") in ("day", "week", "month", "year", *"dwmy"), "bad time_range")
+        require("time_range" not in body or not {"start_date", "end_date"} & body.keys(), "Give one kind of range")
         require(body.get("country", "china") in _COUNTRIES, "Invalid country")
         require(isinstance(body.get("include_domains", []), list), "include_domains must be a list", 422)
         results = [

@@ -60,13 +60,19 @@ class Loopback:
         self.port = self._server.server_port
         self.host = f"127.0.0.1:{self.port}"
         self.url = f"http://{self.host}"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        self._thread = threading.Thread(target=self._accept, daemon=True)
+        self._thread.start()
         return self
 
     def __exit__(self, *_):
         self.closing.set()
-        self._server.shutdown()
+        socket.create_connection(("127.0.0.1", self.port)).close()  # wakes the thread, so that it need not poll
+        self._thread.join()
         self._server.server_close()
+
+    def _accept(self):
+        while not self.closing.is_set():
+            self._server.handle_request()
 
     def pause(self, seconds):
         """Sleep in a handler, but no longer than the server lives."""

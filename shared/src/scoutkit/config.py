@@ -76,12 +76,14 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(frozen=True, extra="forbid", validate_default=False, hide_input_in_errors=True)
 
-    backend: Annotated[Literal["auto", "deepseek", "mimo", "tavily", "searxng"], BeforeValidator(_lower)] = Field(
-        "auto", description="Who answers searches. `auto` tries DeepSeek, MiMo, Tavily and SearXNG, where configured."
-    )
+    backend: Annotated[
+        Literal["auto", "deepseek", "mimo", "tavily", "searxng", "brave", "exa", "serper", "bocha"],
+        BeforeValidator(_lower),
+    ] = Field("auto", description="Who answers searches. `auto` tries each provider that is configured, in turn.")
     search_keyless: Annotated[Literal["auto", "on", "off"], BeforeValidator(_lower)] = Field(
         "auto", description="Tavily's keyless mode, then ddgs. `auto` uses them only when no provider is configured."
     )
+    search_exclude_sites: Names = Field((), description="Sites that are never used, with their subdomains.")
     search_timeout_s: Seconds = Field(300, description="Deadline of one search, over all the providers it tries.")
 
     deepseek_api_key: Key = Field(NO_KEY, description="DeepSeek key.")
@@ -104,6 +106,14 @@ class Settings(BaseSettings):
     tavily_api_key: Key = Field(NO_KEY, description="Tavily key.")
     tavily_base_url: Address = Field("https://api.tavily.com", description="Tavily's address.")
     searxng_url: Address = Field("", description="Your own SearXNG, with `json` among its formats.")
+    brave_api_key: Key = Field(NO_KEY, description="Brave key.")
+    brave_base_url: Address = Field("https://api.search.brave.com", description="Brave's address.")
+    exa_api_key: Key = Field(NO_KEY, description="Exa key.")
+    exa_base_url: Address = Field("https://api.exa.ai", description="Exa's address.")
+    serper_api_key: Key = Field(NO_KEY, description="Serper key.")
+    serper_base_url: Address = Field("https://google.serper.dev", description="Serper's address.")
+    bocha_api_key: Key = Field(NO_KEY, description="Bocha key.")
+    bocha_base_url: Address = Field("https://api.bocha.cn", description="Bocha's address.")
 
     openrouter_api_key: Key = Field(NO_KEY, description="OpenRouter key.")
     openrouter_base_url: Address = Field("https://openrouter.ai/api/v1", description="OpenRouter's address.")

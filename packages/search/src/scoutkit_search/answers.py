@@ -78,9 +78,7 @@ async def _quotes_from(
     return [_Quote(number, hit, without_footnote_marks(hit.snippet or hit.title), was_read=False)]
 
 
-async def _written(
-    found: Answer, query: Query, quotes: list[_Quote], model: Chat, max_tokens: int, run: Run
-) -> Answer:
+async def _written(found: Answer, query: Query, quotes: list[_Quote], model: Chat, max_tokens: int, run: Run) -> Answer:
     results = "\n\n".join(f"[{q.number}] {q.place} {q.hit.published}\n{q.text}" for q in quotes)
     messages = prompt(
         f"{_WRITER} Today is {run.started.date()}.{query.place_remark}", f"{results}\n\nQuestion: {query.text}"

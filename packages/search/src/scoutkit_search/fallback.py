@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from scoutkit.api.client import out_of_time
 from scoutkit.errors import ApiError, UpstreamError
@@ -90,7 +91,7 @@ class FallbackChain:
                 answer = await provider.search(query, run)
         except TimeoutError:
             raise out_of_time(self._timeout_s) from None
-        return _filtered(answer, query, query.earliest_day(run.started.date()))
+        return _filtered(answer, query, run.started.date())
 
     def _attempt(self, provider: Provider, outcome: str, error: str, started: float | None = None) -> Json:
         self.outcomes[provider.name, outcome] += 1
@@ -128,12 +129,12 @@ def _label(attempt: Json) -> str:
     return f"{attempt['provider']} ({attempt['route']})" if attempt.get("route") else str(attempt["provider"])
 
 
-def _filtered(answer: Answer, query: Query, earliest_day: str) -> Answer:
+def _filtered(answer: Answer, query: Query, today: date) -> Answer:
     """Apply the filters ourselves, since several providers lack or ignore them."""
     hits = merge_hits(answer.hits)
-    kept = [hit for hit in hits if query.allows_site(hit.url) and (iso_day(hit.published) or "~") >= earliest_day]
+    kept = [hit for hit in hits if query.allows_site(hit.url) and query.allows_day(iso_day(hit.published), today)]
     warnings = list(answer.warnings)
-    if undated := sum(not iso_day(hit.published) for hit in kept) if query.recency else 0:
+    if undated := sum(not iso_day(hit.published) for hit in kept) if query.is_dated else 0:
         warnings.append(f"Results with no date ({undated}) were kept; their age is unknown.")
     # An answer that drew on pages outside the filter is written anew from the rest.
     trusted = len(kept) == len(hits) and (kept or not query.is_filtered)

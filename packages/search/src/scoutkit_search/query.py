@@ -1,17 +1,19 @@
 """What to search for, and the filters that every provider must honour."""
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
-from urllib.parse import urlsplit
 
 from scoutkit.errors import InputError
 from scoutkit.limits import checked_text
+from scoutkit.loose_json import Json
+from scoutkit.records import to_record
+from scoutkit_search.filters import is_on_site, parse_day, parse_sites
 from scoutkit_search.places import Place, parse_place
 
 RECENCY_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
-MAX_SITES = 50
+# Journals and the cache know a query by these fields, and by later ones only where they are set.
+_FIRST_FIELDS = ("text", "place", "recency", "sites", "fast", "thorough", "max_results", "max_keyword", "limit")
 
 Location = str | Mapping[str, object] | None
 
@@ -27,17 +29,56 @@ class Query:
     max_results: int = 10
     max_keyword: int = 0  # MiMo's; 0 leaves it to the settings
     limit: int = 0
+    exclude_sites: tuple[str, ...] = ()
+    after: str = ""  # published on this ISO day or later
+    before: str = ""  # published earlier than this one
 
     @classmethod
-    def parse(cls, text: str, location: Location = None, recency: str = "", sites: str | Iterable[str] = ()) -> "Query":
+    def parse(
+        cls,
+        text: str,
+        location: Location = None,
+        recency: str = "",
+        sites: str | Iterable[str] = (),
+        exclude_sites: str | Iterable[str] = (),
+        after: str = "",
+        before: str = "",
+    ) -> "Query":
         recency = recency.strip().lower()
         if recency not in ("", "any", *RECENCY_DAYS):
             raise InputError(f"`recency` is {recency[:40]!r}. Use one of: {', '.join(RECENCY_DAYS)}.")
-        return cls(checked_text("query", text), parse_place(location), recency.removeprefix("any"), _parse_sites(sites))
+        query = cls(
+            checked_text("query", text),
+            parse_place(location),
+            recency.removeprefix("any"),
+            parse_sites("`sites`", sites),
+            after=parse_day("`after`", after),
+            before=parse_day("`before`", before),
+        )
+        if query.before and query.after >= query.before:
+            raise InputError(f"No day lies after {query.after} and before {query.before}. Give a later `before`.")
+        return query.without("`exclude_sites`", parse_sites("`exclude_sites`", exclude_sites))
+
+    def without(self, name: str, sites: tuple[str, ...]) -> "Query":
+        """The query with more sites left out. `name` says who asks for that."""
+        if self.sites and all(is_on_site(f"//{site}", sites) for site in self.sites):
+            raise InputError(f"{name} leaves out every site in `sites`. Change one of the two.")
+        return replace(self, exclude_sites=tuple(dict.fromkeys(self.exclude_sites + sites)))
+
+    def to_record(self) -> Json:
+        return to_record(self, *_FIRST_FIELDS) | {"place": asdict(self.place) if self.place else None}
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.recency or self.after or self.before)
 
     @property
     def is_filtered(self) -> bool:
-        return bool(self.recency or self.sites)
+        return self.is_dated or bool(self.sites or self.exclude_sites)
+
+    def count(self, most: int) -> int:
+        """How many results to ask for where more cost nothing, since our own filters may drop some."""
+        return most if self.is_filtered else min(most, self.max_results)
 
     @property
     def place_remark(self) -> str:
@@ -49,15 +90,28 @@ class Query:
         return {"query": self.text, "location": asdict(self.place) if self.place else None}
 
     def earliest_day(self, today: date) -> str:
-        return (today - timedelta(RECENCY_DAYS[self.recency])).isoformat() if self.recency else ""
+        return max(self.after, (today - timedelta(RECENCY_DAYS[self.recency])).isoformat() if self.recency else "")
+
+    @property
+    def latest_day(self) -> str:
+        return _day_before(self.before)
+
+    def date_operators(self, today: date | None = None) -> list[str]:
+        """`after:` and `before:`, neither of which includes its day. With `today`, they stand for `recency` too."""
+        days = {"after": _day_before(self.earliest_day(today) if today else self.after), "before": self.before}
+        return [f"{operator}:{day}" for operator, day in days.items() if day]
 
     def allows_site(self, url: str) -> bool:
-        host = _ascii_host(url)
-        return not self.sites or any(host == site or host.endswith(f".{site}") for site in self.sites)
+        return (not self.sites or is_on_site(url, self.sites)) and not is_on_site(url, self.exclude_sites)
+
+    def allows_day(self, day: str, today: date) -> bool:
+        """An unknown day, which is "", passes."""
+        return not day or (day >= self.earliest_day(today) and (not self.before or day < self.before))
 
     def as_keywords(self, limit: int, *operators: str, with_sites: bool = True) -> str:
         """One line of at most `limit` characters, for an engine that takes place and sites only as words."""
-        sites = " OR ".join(f"site:{site}" for site in self.sites) if with_sites else ""
+        sites = " OR ".join(f"site:{site}" for site in self.sites)
+        sites = (sites or " ".join(f"-site:{site}" for site in self.exclude_sites)) if with_sites else ""
         place = (self.place.city or self.place.region or self.place.country)[:30] if self.place else ""
         # Too many sites to name are still filtered afterwards.
         extras = [place if place not in self.text else "", sites if len(sites) <= limit * 0.4 else "", *operators]
@@ -69,24 +123,5 @@ class Query:
         return text + tail
 
 
-def _parse_sites(sites: str | Iterable[str]) -> tuple[str, ...]:
-    text = sites if isinstance(sites, str) else ",".join(sites)
-    hosts = []
-    for word in re.findall(r"[^\s,，、;\[\]\"'<>]+", text):
-        site = re.sub(r"^site:|\*\.", "", word, flags=re.IGNORECASE)
-        if site in ("OR", ""):
-            continue
-        host = _ascii_host(site if "://" in site else f"//{site}").strip(".").removeprefix("www.")
-        if not re.fullmatch(r"\w[\w.-]{0,252}", host):
-            raise InputError(f"`sites` holds {word[:60]!r}, which is not a site. Give names such as example.org.")
-        hosts.append(host)
-    if len(hosts) > MAX_SITES:
-        raise InputError(f"`sites` names {len(hosts)} sites; the limit is {MAX_SITES}. Name fewer.")
-    return tuple(dict.fromkeys(hosts))
-
-
-def _ascii_host(url: str) -> str:
-    try:
-        return (urlsplit(url).hostname or "").encode("idna").decode()
-    except ValueError:
-        return ""
+def _day_before(day: str) -> str:
+    return (date.fromisoformat(day) - timedelta(1)).isoformat() if day else ""

@@ -1,36 +1,35 @@
 """Which providers the settings ask for, and in what order."""
 
+from importlib import import_module
+
 from scoutkit.api.client import ApiClient
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError, InputError
-from scoutkit_search.providers.base import Provider
+from scoutkit_search.providers.base import Provider, Spec
 from scoutkit_search.providers.ddgs import Ddgs
-from scoutkit_search.providers.deepseek import DeepSeekSearch, DeepSeekWebTool
-from scoutkit_search.providers.mimo import MiMo
-from scoutkit_search.providers.searxng import SearXNG
 from scoutkit_search.providers.tavily import Tavily
 
-VARIABLES = {
-    "deepseek": "DEEPSEEK_API_KEY",
-    "mimo": "MIMO_API_KEY",
-    "tavily": "TAVILY_API_KEY",
-    "searxng": "SEARXNG_URL",
-}
-HOW_TO_GET_SEARCH = "Set DEEPSEEK_API_KEY, MIMO_API_KEY, TAVILY_API_KEY or SEARXNG_URL"
+# The files in `providers`, in the order in which they are asked for an answer.
+_FILES = (
+    "deepseek",
+    "mimo",
+    "tavily",
+    "searxng",
+    "brave",
+    "exa",
+    "serper",
+    "bocha",
+)
+_SPECS: list[Spec] = [import_module(f"scoutkit_search.providers.{name}").SPEC for name in _FILES]
+_RANK_FOR_HITS = {spec.name: spec.rank_for_hits for spec in _SPECS}
 
-# For hits alone, plain search goes first: MiMo bills every keyword and writes an answer nobody reads.
-_ORDER_FOR_HITS = ("tavily", "deepseek", "searxng", "mimo")
+VARIABLES = {spec.name: spec.variable for spec in _SPECS}
+HOW_TO_GET_SEARCH = f"Set {' or '.join(', '.join(VARIABLES.values()).rsplit(', ', 1))}"
 
 
 class ProviderRegistry:
     def __init__(self, settings: Settings, api: ApiClient) -> None:
-        self.all: list[Provider] = [
-            DeepSeekWebTool(settings, api),
-            DeepSeekSearch(settings, api),
-            MiMo(settings, api),
-            Tavily(settings, api),
-            SearXNG(settings, api),
-        ]
+        self.all: list[Provider] = [route(settings, api) for spec in _SPECS for route in spec.routes]
         self.configured = [each for each in self.all if getattr(settings, VARIABLES[each.name].lower())]
         wanted = settings.search_keyless == "on" or (settings.search_keyless == "auto" and not self.configured)
         self.keyless = [Tavily(settings, api, keyless=True), Ddgs(settings)] if wanted else []
@@ -43,7 +42,7 @@ class ProviderRegistry:
         name = only or self._settings.backend
         chosen = [each for each in self.configured if name in ("auto", each.name)]
         if not wants_answer:
-            chosen.sort(key=lambda provider: _ORDER_FOR_HITS.index(provider.name))
+            chosen.sort(key=lambda provider: _RANK_FOR_HITS[provider.name])
         if name != "auto" and not chosen:
             other_way = "use web_search" if only else "set BACKEND=auto"
             raise ConfigError(f"{VARIABLES[name]} is not set. Set it in the server's environment, or {other_way}.")

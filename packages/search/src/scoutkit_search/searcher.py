@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from scoutkit.concurrency import SingleFlight
+from scoutkit.config import Settings
+from scoutkit.errors import ConfigError, InputError
 from scoutkit.limits import clamp
 from scoutkit.loose_json import Json, parse_json
 from scoutkit.parts import Parts
@@ -13,6 +15,7 @@ from scoutkit.run import Run, digest
 from scoutkit.text.links import URL, page_identity
 from scoutkit_search.answers import write_answer
 from scoutkit_search.fallback import FallbackChain
+from scoutkit_search.filters import parse_sites
 from scoutkit_search.marks import with_known_marks
 from scoutkit_search.providers.base import Provider
 from scoutkit_search.query import Query
@@ -44,9 +47,10 @@ class Searcher:
         return replace(found, hits=found.hits[: query.max_results], text="")
 
     async def _search(self, query: Query, run: Run, *, wants_answer: bool, only: str = "") -> Answer:
+        query = query.without("SEARCH_EXCLUDE_SITES", excluded_sites(self.settings))
         chosen = self.providers.choose(wants_answer=wants_answer, only=only)
         providers = [provider for provider in chosen if provider.suits(query, wants_answer)]
-        request = ["search", asdict(query), wants_answer, only]
+        request = ["search", query.to_record(), wants_answer, only]
         # Servers with other settings may share the cache.
         who = (
             [[each.name, each.vendor.base_url, each.model] for each in providers],
@@ -82,6 +86,13 @@ class Searcher:
         if keep_s and answer.hits and not (answer.is_extract and model):
             await self.parts.cache.set(key, json.dumps(result).encode(), keep_s)
         return result
+
+
+def excluded_sites(settings: Settings) -> tuple[str, ...]:
+    try:
+        return parse_sites("SEARCH_EXCLUDE_SITES", settings.search_exclude_sites, most=None)
+    except InputError as error:
+        raise ConfigError(str(error)) from None
 
 
 def _with_cautions(answer: Answer) -> Answer:

@@ -26,14 +26,25 @@ class WebSearch(OwnsParts):
         recency: str = "",
         sites: str | Iterable[str] = (),
         fast: bool = False,
+        exclude_sites: str | Iterable[str] = (),
+        after: str = "",
+        before: str = "",
     ) -> Answer:
-        """An answer with its sources. `recency` is day, week, month or year."""
-        return await self._searcher.ask(replace(Query.parse(query, location, recency, sites), fast=fast), Run())
+        """An answer with its sources. `recency` is day, week, month or year; `after` and `before` are ISO days."""
+        parsed = Query.parse(query, location, recency, sites, exclude_sites, after, before)
+        return await self._searcher.ask(replace(parsed, fast=fast), Run())
 
     async def find(
-        self, query: str, *, max_results: int = 10, recency: str = "", sites: str | Iterable[str] = ()
+        self,
+        query: str,
+        *,
+        max_results: int = 10,
+        recency: str = "",
+        sites: str | Iterable[str] = (),
+        exclude_sites: str | Iterable[str] = (),
+        after: str = "",
+        before: str = "",
     ) -> Answer:
         """Hits alone."""
-        return await self._searcher.find(
-            replace(Query.parse(query, None, recency, sites), max_results=max_results), Run()
-        )
+        parsed = Query.parse(query, None, recency, sites, exclude_sites, after, before)
+        return await self._searcher.find(replace(parsed, max_results=max_results), Run())

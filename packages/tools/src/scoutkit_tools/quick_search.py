@@ -8,7 +8,7 @@ from pydantic import Field
 from scoutkit.errors import ConfigError, InputError
 from scoutkit.run import Run
 from scoutkit_tools.job_results import run_as_job
-from scoutkit_tools.search_arguments import QueryText, Recency, Sites, query_of
+from scoutkit_tools.search_arguments import After, Before, ExcludeSites, QueryText, Recency, Sites, filters, query_of
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
 
@@ -26,12 +26,15 @@ async def quick_search(
     max_results: Annotated[int, Field(alias="maxResults", description="How many, up to 20.")] = _DEFAULT_RESULTS,
     recency: Recency = "any",
     sites: Sites = "",
+    exclude_sites: Annotated[ExcludeSites, Field(alias="excludeSites")] = "",
+    after: After = "",
+    before: Before = "",
 ) -> Reply:
     """One web search: titles, addresses and snippets in seconds, with no written answer."""
     if max_results < 0:
         raise InputError(f"`maxResults` is {max_results}. Give a number from 1 to 20.")
     arguments = {"query": query, "max_results": max_results or _DEFAULT_RESULTS, "recency": recency, "sites": sites}
-    return await run_as_job(call, JOB, arguments)
+    return await run_as_job(call, JOB, arguments | filters(exclude_sites, after, before))
 
 
 async def _work(services: Services, job: "Job", run: Run) -> str:

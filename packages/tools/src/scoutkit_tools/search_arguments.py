@@ -15,9 +15,19 @@ Location = Annotated[
 ]
 Recency = Annotated[Literal["any", "day", "week", "month", "year"], Field(description="Only pages this recent.")]
 Sites = Annotated[str, Field(description="Only these sites, with commas: python.org, bbc.com")]
+ExcludeSites = Annotated[str, Field(description="Never these sites.")]
+After = Annotated[str, Field(description="From this day on: 2026-03-31.")]
+Before = Annotated[str, Field(description="Earlier than this day.")]
+
+
+def filters(exclude_sites: str, after: str, before: str) -> Json:
+    """Only those that are set, so that a call without them joins the job that an earlier release stored."""
+    given = {"exclude_sites": exclude_sites, "after": after, "before": before}
+    return {name: value for name, value in given.items() if value}
 
 
 def query_of(arguments: Json) -> "Query":
     from scoutkit_search.query import Query
 
-    return Query.parse(arguments["query"], *(arguments.get(name, "") for name in ("location", "recency", "sites")))
+    names = ("location", "recency", "sites", "exclude_sites", "after", "before")
+    return Query.parse(arguments["query"], **{name: arguments.get(name, "") for name in names})

@@ -7,7 +7,17 @@ from scoutkit.loose_json import Json
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_tools.job_results import run_as_job
-from scoutkit_tools.search_arguments import Location, QueryText, Recency, Sites, query_of
+from scoutkit_tools.search_arguments import (
+    After,
+    Before,
+    ExcludeSites,
+    Location,
+    QueryText,
+    Recency,
+    Sites,
+    filters,
+    query_of,
+)
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
 
@@ -21,11 +31,18 @@ _SNIPPET_CHARS = 500
 
 
 async def web_search(
-    call: Call, query: QueryText, location: Location = "", recency: Recency = "any", sites: Sites = ""
+    call: Call,
+    query: QueryText,
+    location: Location = "",
+    recency: Recency = "any",
+    sites: Sites = "",
+    exclude_sites: ExcludeSites = "",
+    after: After = "",
+    before: Before = "",
 ) -> Reply:
     """Answer a question from the live web, with sources. The usual choice."""
     arguments = {"query": query, "location": location, "recency": recency, "sites": sites, "fast": False}
-    return await run_as_job(call, JOB, arguments)
+    return await run_as_job(call, JOB, arguments | filters(exclude_sites, after, before))
 
 
 async def _work(services: Services, job: "Job", run: Run) -> Json:

@@ -7,7 +7,7 @@ from pydantic import Field
 from scoutkit.loose_json import Json
 from scoutkit.run import Run
 from scoutkit_tools.job_results import run_as_job
-from scoutkit_tools.search_arguments import Location, QueryText, query_of
+from scoutkit_tools.search_arguments import After, Before, ExcludeSites, Location, QueryText, filters, query_of
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
 
@@ -20,10 +20,15 @@ async def web_search_deep(
     query: QueryText,
     location: Location = "",
     enrich_mimo: Annotated[bool, Field(description="Add MiMo's sources, which are strong on China.")] = False,
+    exclude_sites: ExcludeSites = "",
+    after: After = "",
+    before: Before = "",
 ) -> Reply:
     """For a many-sided or disputed question: runs several searches, reads the pages and checks each cited
     sentence of its answer against them. Slower and dearer than web_search."""
-    arguments = {"query": query, "location": location, "enrich_mimo": enrich_mimo}
+    arguments = {"query": query, "location": location, "enrich_mimo": enrich_mimo} | filters(
+        exclude_sites, after, before
+    )
     # Parsed now, so that a bad argument does not wait in the queue before it is refused.
     return await run_as_job(call, JOB, arguments | {"query": query_of(arguments).text})
 

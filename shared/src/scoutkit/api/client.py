@@ -39,6 +39,7 @@ class Call:
     check: Callable[[Json], object] | None = None
     on_text: Callable[[str], None] | None = None
     retries: bool = True
+    passes_with: int = 200  # for a check of the set-up, the status that means all is well
 
 
 class ApiClient:

@@ -2,9 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from scoutkit.api.client import Call
-from scoutkit.api.vendors import Vendor
+from scoutkit.api.client import ApiClient, Call
+from scoutkit.api.vendors import Quirk, Vendor, as_plain_search
+from scoutkit.config import Settings
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json
 from scoutkit.models.interface import Chat
@@ -38,6 +41,45 @@ class Provider(ABC):
     def key_check(self) -> Call | None:
         """A call that proves the key or address and costs nothing."""
         return None
+
+
+class KeyedSearch(Provider):
+    """A plain search API. The class `Acme` takes its key and address from `ACME_API_KEY` and `ACME_BASE_URL`."""
+
+    key_header = ""  # in place of a bearer token
+    quirks: tuple[Quirk, ...] = ()
+    cost_at: tuple[str, ...] = Vendor.cost_at
+
+    def __init__(self, settings: Settings, api: ApiClient) -> None:
+        name = type(self).__name__.lower()
+        base, key = f"{name}_base_url", f"{name}_api_key"
+        vendor = Vendor(
+            name,
+            getattr(settings, base),
+            base.upper(),
+            settings.search_timeout_s,
+            getattr(settings, key),
+            key.upper(),
+            key_header=self.key_header,
+            quirks=self.quirks,
+            cost_at=self.cost_at,
+        )
+        self.vendor = as_plain_search(vendor)
+        self._api = api
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A provider's file gives one `SPEC`. `variable` is the setting that switches it on."""
+
+    name: str
+    variable: str
+    routes: Sequence[Callable[[Settings, ApiClient], Provider]]
+    rank_for_hits: int = 0  # where only hits are wanted, lower goes first and equals keep their order
+
+
+def no_balance(vendor: Vendor) -> ApiError:
+    return ApiError(f"out of credit. Top up the account of {vendor.key_variable}.", "credit")
 
 
 def needs_results(reply: Json) -> None:

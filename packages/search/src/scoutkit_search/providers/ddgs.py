@@ -18,6 +18,7 @@ from scoutkit_search.results import Answer, Hit
 # Its own default puts two encyclopedias ahead of every real result.
 _ENGINES = "duckduckgo,brave,mojeek,startpage,yahoo"
 _MAX_QUERY_CHARS = 400
+_MOST_RESULTS = 20
 
 
 class Ddgs(Provider):
@@ -35,13 +36,16 @@ class Ddgs(Provider):
     def _scrape(self, query: Query) -> list[Hit]:
         from ddgs import DDGS
         from ddgs.exceptions import DDGSException
+        from ddgs.results import BaseResult, TextResult
 
+        # It would decode every address and turn its spaces into "+", which names another page. No option stops that.
+        TextResult._normalizers = {name: tidy for name, tidy in BaseResult._normalizers.items() if name != "href"}
         try:
             results = DDGS(proxy=self._proxy).text(
                 query.as_keywords(_MAX_QUERY_CHARS),
                 region="cn-zh" if is_chinese(query.text) else "us-en",
                 timelimit=query.recency[:1] or None,
-                max_results=query.max_results,
+                max_results=query.count(_MOST_RESULTS),
                 backend=_ENGINES,
             )
         except DDGSException:

@@ -6,18 +6,26 @@ from datetime import date
 from scoutkit.api import vendors
 from scoutkit.api.client import ApiClient, Call
 from scoutkit.config import Settings
-from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
 from scoutkit.models.chat import ChatModel
 from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
-from scoutkit_search.providers.base import SEARCH_FIRST, Provider, cut_off_warning, needs_results, no_search
+from scoutkit_search.providers.base import (
+    SEARCH_FIRST,
+    Provider,
+    Spec,
+    cut_off_warning,
+    needs_results,
+    no_balance,
+    no_search,
+)
 from scoutkit_search.query import Query
 from scoutkit_search.results import BEIJING, Answer, Hit, iso_day
 
 _MAX_QUERY_CHARS = 128
 _MAX_SUMMARY_CHARS = 800
 _BEST_SCORE = 3
+_WITHOUT_WEB_TOOL = ("deepseek-v4-pro",)
 
 
 class DeepSeekWebTool(Provider):
@@ -33,7 +41,7 @@ class DeepSeekWebTool(Provider):
 
     def suits(self, query: Query, wants_answer: bool) -> bool:
         # The tool takes no filters, and plain hits are cheaper from the search endpoint.
-        return wants_answer and not query.is_filtered
+        return wants_answer and not query.is_filtered and self.model not in _WITHOUT_WEB_TOOL
 
     async def search(self, query: Query, run: Run) -> Answer:
         body = {
@@ -58,7 +66,11 @@ class DeepSeekWebTool(Provider):
         return Answer(hits, reply.text.strip(), usage=reply.usage, warnings=warnings)
 
     def key_check(self) -> Call:
-        return Call(self.vendor, "/user/balance", check=_needs_balance)
+        return Call(self.vendor, "/user/balance", check=self._needs_balance)
+
+    def _needs_balance(self, reply: Json) -> None:
+        if reply.get("is_available") is False:
+            raise no_balance(self.vendor)
 
 
 class DeepSeekSearch(Provider):
@@ -73,9 +85,9 @@ class DeepSeekSearch(Provider):
         self._api = api
 
     async def search(self, query: Query, run: Run) -> Answer:
-        after = [f"after:{query.earliest_day(run.started.date())}"] if query.recency else []
+        days = query.date_operators(run.started.date())
         # The price is the same for any count, and our own filters may drop some.
-        body = {"query": query.as_keywords(_MAX_QUERY_CHARS, *after), "count": 50 if query.is_filtered else 20}
+        body = {"query": query.as_keywords(_MAX_QUERY_CHARS, *days), "count": 50 if query.is_filtered else 20}
         reply = await self._api.send(Call(self.vendor, "/v1/tools/search", body, check=needs_results), run)
         hits = []
         for result in objects_at(reply, "results"):
@@ -118,6 +130,4 @@ def _hit(page: Json) -> Hit:
     )
 
 
-def _needs_balance(reply: Json) -> None:
-    if reply.get("is_available") is False:
-        raise ApiError("out of credit. Top up the account of DEEPSEEK_API_KEY.", "credit")
+SPEC = Spec("deepseek", "DEEPSEEK_API_KEY", [DeepSeekWebTool, DeepSeekSearch])

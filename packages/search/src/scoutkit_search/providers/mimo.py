@@ -9,7 +9,8 @@ from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
 from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
-from scoutkit_search.providers.base import SEARCH_FIRST, Provider, cut_off_warning, no_search
+from scoutkit_search.filters import MAX_SITES
+from scoutkit_search.providers.base import SEARCH_FIRST, Provider, Spec, cut_off_warning, no_search
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit
 
@@ -63,9 +64,14 @@ class MiMo(Provider):
 
 def _instructions(query: Query, run: Run) -> str:
     today = run.started.date()
-    sites = f" Search only these sites: {', '.join(query.sites)}." if query.sites else ""
-    since = f" Use only pages published since {query.earliest_day(today)}." if query.recency else ""
-    return f"{SEARCH_FIRST} Today is {today.isoformat()}.{sites}{since}"
+    rules = {
+        "Search only these sites:": ", ".join(query.sites),
+        "Use only pages published since": query.earliest_day(today),
+        "Use only pages published before": query.before,
+        "Never use these sites:": ", ".join(query.exclude_sites[:MAX_SITES]),
+    }
+    asked = "".join(f" {rule} {value}." for rule, value in rules.items() if value)
+    return f"{SEARCH_FIRST} Today is {today.isoformat()}.{asked}"
 
 
 def _hit(note: Json) -> Hit:
@@ -73,3 +79,7 @@ def _hit(note: Json) -> Hit:
         text_at(note, key) for key in ("url", "title", "summary", "site_name", "publish_time")
     )
     return Hit(url, title, summary, site, published)
+
+
+# Last for hits alone, since it bills every keyword and writes an answer that nobody reads.
+SPEC = Spec("mimo", "MIMO_API_KEY", [MiMo], rank_for_hits=1)

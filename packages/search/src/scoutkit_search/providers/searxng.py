@@ -8,7 +8,7 @@ from scoutkit.config import Settings
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, objects_at, text_at
 from scoutkit.run import Run
-from scoutkit_search.providers.base import Provider, needs_results
+from scoutkit_search.providers.base import Provider, Spec, needs_results
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit, iso_day
 
@@ -31,7 +31,8 @@ class SearXNG(Provider):
         return Answer(hits or await self._hits(params, run))
 
     def key_check(self) -> Call:
-        return Call(self.vendor, "/config")
+        # With no query no engine is asked: 400 means that JSON is on, and 403 that it is off.
+        return Call(self.vendor, "/search", params={"format": "json"}, passes_with=400)
 
     async def _hits(self, params: dict[str, str], run: Run) -> list[Hit]:
         reply = await self._api.send(Call(self.vendor, "/search", params=params, check=_needs_engines), run)
@@ -50,3 +51,6 @@ def _needs_engines(reply: Json) -> None:
     needs_results(reply)
     if not reply["results"] and reply.get("unresponsive_engines"):
         raise ApiError("nothing was found and some of its engines failed. Check the server's engines.", "no_search")
+
+
+SPEC = Spec("searxng", "SEARXNG_URL", [SearXNG])

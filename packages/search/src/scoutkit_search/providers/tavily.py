@@ -8,11 +8,12 @@ from scoutkit.config import Settings
 from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
 from scoutkit.run import Run
 from scoutkit_search.countries import country_name
-from scoutkit_search.providers.base import Provider, needs_results
+from scoutkit_search.providers.base import Provider, Spec, needs_results
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit, iso_day
 
 _MAX_QUERY_CHARS = 400
+_MOST_EXCLUDED = 150
 
 
 class Tavily(Provider):
@@ -29,15 +30,20 @@ class Tavily(Provider):
         self._api = api
 
     async def search(self, query: Query, run: Run) -> Answer:
+        words, has_days = query.as_keywords(_MAX_QUERY_CHARS, with_sites=False), bool(query.after or query.before)
         body: Json = {
-            "query": query.as_keywords(_MAX_QUERY_CHARS, with_sites=False),
+            # It refuses a query of one character, which in Chinese is a whole word.
+            "query": words if len(words) > 1 else f"{words} {words}",
             "max_results": query.max_results,
             "search_depth": "advanced" if query.thorough else "basic",
             "include_published_date": True,
             "include_usage": True,
         }
         optional = {
-            "time_range": query.recency,
+            "time_range": "" if has_days else query.recency,  # it does not take both
+            "start_date": query.earliest_day(run.started.date()) if has_days else "",
+            "end_date": query.before,
+            "exclude_domains": list(query.exclude_sites[:_MOST_EXCLUDED]),
             "include_domains": list(query.sites),
             "country": country_name(query.place.country) if query.place else "",
         }
@@ -57,3 +63,6 @@ class Tavily(Provider):
 
     def key_check(self) -> Call | None:
         return Call(self.vendor, "/usage") if self.vendor.key else None
+
+
+SPEC = Spec("tavily", "TAVILY_API_KEY", [Tavily], rank_for_hits=-1)
