@@ -46,6 +46,10 @@ format:
     uv run ruff check --fix .
     uv run ruff format .
 
+# Build a Claude Desktop bundle of each server in dist/.
+bundles:
+    uv run python -m scripts.bundles dist
+
 # Regenerate the tool and settings references.
 docs:
     uv run python -m scripts.reference

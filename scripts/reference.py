@@ -16,7 +16,13 @@ SETTINGS_INTRO = """Flags come first, then the environment, then `--env-file`, t
 That last file may belong to any project that the client has open, so it supplies only `*_API_KEY` and `*_MODEL`.
 
 Values are trimmed, and an empty or `${...}` value is unset. Lists are separated by commas. A bad value stops the
-server with one line that names its variable. A vendor's key is sent only to that vendor's `*_BASE_URL`."""
+server with one line that names its variable. A vendor's key is sent only to that vendor's `*_BASE_URL`.
+
+A line of `--env-file` that cannot be read stops the server too, and the message gives its number. So does a
+`SCOUTKIT_TOKEN` there that is misspelt or a placeholder. In `.env`, only a bad line that names a key or a model does.
+
+With no proxy variable, the proxy of Windows or macOS is used, with its exceptions; proxy scripts (PAC) are not run.
+The system's certificates are trusted beside certifi's. The Windows and macOS parts have not run on those systems."""
 
 
 def table(header, rows):

@@ -2,20 +2,26 @@
 
 import json
 import os
+import re
 import stat
 import subprocess
 import sys
 import tomllib
+from base64 import b64decode
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 from scoutkit.errors import ScoutkitError
 from scoutkit_hub.cli import main
+from scoutkit_hub.clients import catalogue
 from scoutkit_hub.clients.source import recorded_source, requirement
-from tests.support.clients import call_text, clean_environment
-from tests.support.outside import PROJECT, missing, needs_program
+from tests.support.clients import call_text, clean_environment, installed
+from tests.support.loopback import Loopback, Reply
+from tests.support.outside import PROJECT, needs_program
 
 SERVERS = ["scoutkit-search", "scoutkit-research", "scoutkit-images"]
 DESKTOP = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(sys.platform, ".config")
@@ -36,8 +42,7 @@ REAL_ENVIRONMENT = dict(os.environ)
 @pytest.fixture
 def config(tmp_path, monkeypatch, capsys):
     """Runs the command in this process. Gives its exit status, output and remarks."""
-    needs_program("uvx")
-    for name in ("XDG_CONFIG_HOME", "APPDATA", "CODEX_HOME", "CLAUDE_CONFIG_DIR"):
+    for name in ("XDG_CONFIG_HOME", "APPDATA", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "LOCALAPPDATA", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
@@ -70,8 +75,8 @@ def test_entries_parse_and_are_written_where_the_client_looks(config, client, tm
     assert list(found) == SERVERS
     for server, entry in found.items():
         program, *arguments = words_of(entry)
-        assert Path(program).is_absolute() and Path(program).stem == "uvx"
-        assert arguments == ["--from", str(PROJECT), server, *[str(tmp_path)] * (server == "scoutkit-images")]
+        assert Path(program).with_suffix("") == Path(installed(server))
+        assert arguments == [str(tmp_path)] * (server == "scoutkit-images")
         assert {key: entry[key] for key in entry.keys() - {"command", "args", "env", "env_vars"}} == keys
     assert not list(tmp_path.iterdir())
 
@@ -83,26 +88,76 @@ def test_entries_parse_and_are_written_where_the_client_looks(config, client, tm
 
 
 @pytest.mark.outside
-async def test_the_printed_commands_start(config, tmp_path):
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("started_by", ["this installation", "uvx"])
+async def test_written_entries_start_with_the_package_index_out_of_reach(tmp_path, started_by):
     (tmp_path / "keys.env").write_text("IMAGE_EXTENSIONS=ppm\n")
     (tmp_path / "dot.ppm").write_bytes(b"P6 1 1 255 abc")
-    printed = {client: config(client, ".", "--env-file", "keys.env", "--extras", "none")[1] for client in EXPECTED}
-    commands = {tuple(words_of(entry)) for client in printed for entry in entries(client, printed[client]).values()}
+    uvx = [needs_program("uvx"), "--python", sys.executable, "--from", PROJECT, "scoutkit"]
+    scoutkit, commands = uvx if started_by == "uvx" else [installed("scoutkit")], set()
+    for client in ("claude-desktop", "codex", "opencode"):
+        words = [*scoutkit, "config", client, ".", "--env-file", "keys.env", "--write", "--file", client]
+        subprocess.run(
+            words, env=REAL_ENVIRONMENT | {"SCOUTKIT_HOME": str(tmp_path / "home")}, cwd=tmp_path, check=True
+        )
+        commands |= {tuple(words_of(entry)) for entry in entries(client, (tmp_path / client).read_text()).values()}
     assert len(commands) == 3
-    # From the cache that an earlier `uvx --from .` has filled, so that the test stays off the network.
-    uv_settings = {name: value for name, value in REAL_ENVIRONMENT.items() if name.startswith(("UV_", "XDG_"))}
-    homes = {name: REAL_ENVIRONMENT[name] for name in ("HOME", "USERPROFILE") if name in REAL_ENVIRONMENT}
-    env = clean_environment(tmp_path / "home", uv_settings | homes | {"UV_OFFLINE": "1"})
-    trial = subprocess.run([*min(commands), "--version"], env=env, capture_output=True, text=True)
-    if trial.returncode and "network" in trial.stderr.lower():
-        missing("uv's cache lacks the dependencies; run `uvx --from . scoutkit --version` once")
     tools = set()
-    for program, *arguments in commands:
-        async with Client(StdioServerParameters(command=program, args=arguments, env=env, cwd=tmp_path)) as client:
-            tools |= {tool.name for tool in (await client.list_tools()).tools}
-            if "scoutkit-images" in arguments:
-                assert "dot.ppm" in await call_text(client, "list_images", directoryPath=str(tmp_path))
-    assert {"web_search", "research", "read_image"} <= tools
+    with Loopback(lambda _: Reply(status=503)) as nowhere:
+        cut_off = dict.fromkeys(("UV_DEFAULT_INDEX", "HTTP_PROXY", "HTTPS_PROXY"), nowhere.url)
+        env = clean_environment(tmp_path / "home", cut_off | {"UV_CACHE_DIR": tmp_path / "empty"})
+        for program, *arguments in commands:
+            async with Client(StdioServerParameters(command=program, args=arguments, env=env, cwd=tmp_path)) as client:
+                tools |= {tool.name for tool in (await client.list_tools()).tools}
+                if "scoutkit-images" in program:
+                    assert "dot.ppm" in await call_text(client, "list_images", directoryPath=str(tmp_path))
+                else:
+                    assert "jobs" in await call_text(client, "get_result")
+    assert {"web_search", "research", "read_image"} <= tools and nowhere.requests == []
+
+
+def test_another_source_is_printed_as_uvx_and_installs_nothing(config, monkeypatch, tmp_path):
+    monkeypatch.setattr("scoutkit_hub.config.find_uvx", lambda: tmp_path / "uvx")
+    words = ("claude-code", "--from", PROJECT, "--extras", "none")
+    _, printed, remarks = config(*words)
+    assert entries("claude-code", printed)[SERVERS[0]]["args"] == ["--from", str(PROJECT), SERVERS[0]]
+    assert "needs the package index" in remarks and not list(tmp_path.iterdir())
+    assert "could not be installed" in config(*words, "--write")[2]
+
+
+def test_a_second_write_updates_the_variables_and_keeps_the_users(config, monkeypatch, tmp_path):
+    monkeypatch.setenv("BACKEND", "mimo")
+    cursor, codex = (tmp_path / EXPECTED[client][0] for client in ("cursor", "codex"))
+    config("cursor", "--write"), config("codex", "--write")
+    cursor.write_text(cursor.read_text().replace('"${env:MIMO_API_KEY}"', '"sk-mine", "MINE": "1"'))
+    monkeypatch.setenv("BACKEND", "brave")
+    monkeypatch.setenv("LLM_MODEL", "m")
+    config("cursor", "--write"), config("codex", "--write")
+    wanted = {"BACKEND": "brave", "LLM_MODEL": "m", "MIMO_API_KEY": "sk-mine", "MINE": "1"}
+    assert entries("cursor", cursor.read_text())[SERVERS[0]]["env"].items() >= wanted.items()
+    assert "LLM_MODEL" in entries("codex", codex.read_text())[SERVERS[0]]["env_vars"]
+
+
+def test_claude_desktops_file_on_windows_is_the_one_that_it_reads(config, monkeypatch, tmp_path):
+    monkeypatch.setattr(catalogue, "sys", SimpleNamespace(platform="win32"))
+    find_file, name = catalogue.CLIENTS["claude-desktop"].find_file, "Roaming/Claude/claude_desktop_config.json"
+    classic, packaged = tmp_path / "AppData" / name, tmp_path / "AppData/Local/Packages/Claude_x1/LocalCache" / name
+    assert find_file() == classic
+    packaged.parent.mkdir(parents=True)
+    assert find_file() == packaged
+    for file in (classic, packaged):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        assert find_file() == file
+
+
+def test_install_links_hold_the_printed_entries(config):
+    _, printed, remarks = config("cursor")
+    links = [dict(parse_qsl(urlsplit(link).query)) for link in re.findall(r"cursor://\S+", remarks)]
+    assert {link["name"]: json.loads(b64decode(link["config"])) for link in links} == entries("cursor", printed)
+    _, printed, remarks = config("vscode")
+    linked = [json.loads(unquote(link)) for link in re.findall(r"vscode:mcp/install\?(\S+)", remarks)]
+    assert {entry.pop("name"): entry for entry in linked} == entries("vscode", printed)
 
 
 def test_clients_that_hide_the_environment_are_given_names_of_variables(config, monkeypatch):
@@ -131,9 +186,8 @@ def test_the_source_is_the_one_that_was_installed(tmp_path):
 def test_without_uvx_the_installed_commands_are_named(config, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("UV", raising=False)
-    _, printed, remarks = config("cursor")
+    _, printed, _ = config("cursor")
     assert Path(entries("cursor", printed)["scoutkit-search"]["command"]).parent == Path(sys.executable).parent
-    assert "uvx was not found" in remarks
 
 
 @pytest.mark.parametrize(

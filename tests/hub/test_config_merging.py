@@ -12,9 +12,16 @@ from scoutkit_hub.clients import jsonc
 from scoutkit_hub.clients.catalogue import CLIENTS
 from scoutkit_hub.clients.launching import SERVERS, Launcher
 from scoutkit_hub.clients.merging import merge
+from scoutkit_hub.clients.source import requirement
 
 SOURCE = "git+https://example.org/kit@new"
-LAUNCHER = Launcher(Path("uvx"), SOURCE, set(), (), None)
+
+
+def by_uvx(extras):
+    return ["uvx", "--from", requirement(SOURCE, extras)]
+
+
+LAUNCHER = Launcher(by_uvx, set(), (), None)
 
 
 def merged(text, client):
@@ -87,7 +94,9 @@ def test_toml_only_gains_characters(before):
 
 @pytest.mark.parametrize("client", ["gemini-cli", "codex"])
 def test_an_upgrade_changes_the_source_and_nothing_else(client):
-    first = Launcher(Path("uvx"), SOURCE.replace("new", "old"), set(), [Path("pictures")], Path("keys.env"))
+    first = Launcher(
+        lambda _: ["uvx", "--from", SOURCE.replace("new", "old")], set(), [Path("pictures")], Path("keys.env")
+    )
     mine = merge("", CLIENTS[client], first)[0].replace("600", "77").replace("${MIMO_API_KEY}", "my-key")
     mine = mine.replace('uvx"\n', 'uvx"  # mine\n')
     assert "pictures" in mine and "keys.env" in mine
@@ -96,9 +105,9 @@ def test_an_upgrade_changes_the_source_and_nothing_else(client):
 
 def test_extras_chosen_earlier_stay(monkeypatch):
     monkeypatch.setattr("scoutkit_hub.clients.launching.installed_extras", set)
-    before = merge("", CLIENTS["opencode"], Launcher(Path("uvx"), SOURCE, {"ocr"}, (), None))[0]
+    before = merge("", CLIENTS["opencode"], Launcher(by_uvx, {"ocr"}, (), None))[0]
     assert f"scoutkit[ocr] @ {SOURCE}" in before
-    assert merge(before, CLIENTS["opencode"], Launcher(Path("uvx"), SOURCE, None, (), None))[0] == before
+    assert merge(before, CLIENTS["opencode"], Launcher(by_uvx, None, (), None))[0] == before
 
 
 def test_an_entry_for_a_hosted_server_is_left_alone():

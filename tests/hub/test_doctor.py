@@ -2,9 +2,12 @@ import pytest
 
 from scoutkit_hub.checkup import extras
 from scoutkit_hub.checkup.keys import check_keys
+from scoutkit_hub.checkup.live import check_live
 from scoutkit_hub.checkup.proxies import check_proxies
 from scoutkit_hub.checkup.store import check_store
-from tests.support.loopback import Loopback, free_port
+from tests.standins.dialects import DIALECTS
+from tests.standins.model import call, calls, turn_of
+from tests.support.loopback import Loopback, Reply, free_port
 from tests.support.outside import needs_module
 from tests.support.processes import Redis, run_command, started
 
@@ -45,7 +48,8 @@ def test_origins_and_faults_are_told_without_spending_or_showing_a_key(tmp_path,
         f"ok {tmp_path} can be read",
         f"FAULT {tmp_path / 'gone'} cannot be listed",
         "FAULT Browser:",
-        "3 faults",
+        "FAULT searxng:",
+        "4 faults",
     ]:
         assert any(line.startswith(start) for line in lines), (start, lines)
     assert status == 1 and not world.paid_calls
@@ -109,3 +113,32 @@ async def test_missing_extras_are_no_fault(settings_for, monkeypatch, tesseract,
 def test_a_home_that_is_a_file_is_called_so(tmp_path):
     (tmp_path / "home").touch()
     assert "cannot be written: it is not a folder" in run_command("scoutkit", "doctor", folder=tmp_path).stdout
+
+
+@pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: dialect.__name__)
+async def test_each_dialect_passes_the_free_and_the_live_checks(world, settings_for, dialect):
+    world.model.research = lambda body: "Water." if turn_of(body) else calls(body, call("look_up", word="tide"))
+    server = world.enter_context(dialect(world.library, world.model))
+    settings = settings_for(world.env("tavily") | server.env())
+    findings = await check_keys(settings)
+    assert not said(findings, "fault") and "does not list" not in said(findings, "warning") and not server.bodies()
+    assert "called a tool and took its result" in said(await check_live(settings), "ok")
+
+
+async def test_a_model_that_the_server_does_not_list(world, settings_for):
+    findings = await check_keys(settings_for(world.env("openrouter", LLM_FAST_MODEL="openai/gtp-5.6")))
+    assert "model openai/gtp-5.6. Check LLM_FAST_MODEL; it lists openai/gpt-5.6" in said(findings, "warning")
+
+
+@pytest.mark.parametrize(("status", "level", "words"), [(403, "fault", "Add `json`"), (400, "ok", "searxng: accepted")])
+async def test_searxng_must_give_json(settings_for, status, level, words):
+    with Loopback(lambda request: Reply({}, status if request.path == "/search" else 200)) as server:
+        assert words in said(await check_keys(settings_for({"SEARXNG_URL": server.url})), level)
+
+
+def test_live_says_first_that_it_spends_and_shows_no_secret(tmp_path, world):
+    world.model.research = lambda body: "Water." if turn_of(body) else calls(body, call("look_up", word="tide"))
+    status, lines = doctor("--live", folder=tmp_path, env=world.env("brave", "openrouter"))
+    assert status == 0 and "bill" in lines[0] and len(world.paid_calls) == 3
+    assert any(line.startswith("ok Search: brave gave") for line in lines)
+    assert not any(vendor.key in "".join(lines) for vendor in world.vendors)

@@ -2,6 +2,7 @@ import pytest
 
 from scoutkit import UpstreamError
 from scoutkit_search import WebSearch
+from scoutkit_search.health import check_set_up
 from tests.support.clients import call_json, connect
 from tests.support.datasets import documents_of, rows_of
 from tests.support.library import Library
@@ -12,6 +13,7 @@ from tests.support.processes import searx
 @pytest.mark.outside
 async def test_a_real_server_answers_and_takes_no_commands_from_a_query(world, settings_for, tmp_path):
     with searx(world.library, tmp_path) as url:
+        assert (await check_set_up(settings_for({"SEARXNG_URL": url})))["searxng"]["checked"] == "key"
         async with WebSearch(settings_for(world.env(SEARXNG_URL=url))) as search:
             for query, options in (
                 ("!!g :de ferry fares", {}),

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -110,3 +111,56 @@ def test_redact_hides_keys_and_passwords_in_addresses():
 )
 def test_proxy_choice(host, proxy):
     assert proxy_for(Settings(https_proxy="proxy:3128", no_proxy=".corp.test"), "https", host) == proxy
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'IMAGE_ROOTS="~/Pictures',
+        "OTHER='never closed",
+        "SCOUTKIT_TOKEN: tok-secret",
+        "SCOUTKIT_TOKEN:tok-secret",
+        "SCOUTKIT_TOKEN＝tok-secret",
+        'SCOUTKIT_TOKEN="tok-secret";',
+        '"SCOUTKIT_TOKEN=tok-secret"',
+        "SCOUTKIT TOKEN=tok-secret",
+        "SCOUTKIT_TOKN=tok-secret",
+        "SCOUTKIT_TOKEN=${TOKEN}",
+        "DEBUG=1 SCOUTKIT_TOKEN=tok-secret",
+    ],
+)
+def test_a_line_that_cannot_be_read_is_named_and_not_shown(line):
+    Path("mine.env").write_text(f'DEBUG=0\n\n{line}\nLLM_MODEL=m\nOTHER="a" # it\'s\n', "utf-8")
+    with pytest.raises(ConfigError, match=r"mine\.env, line 3: ") as caught:
+        load_settings(Path("mine.env"))
+    assert "tok-secret" not in str(caught.value)
+
+
+def test_lines_that_can_be_read_are_not_lost():
+    lines = ['SCOUTKIT_BROWSER="\\\\nas\\tools\\"', 'PEM="a\nb="', "\u200bSCOUTKIT_TOKEN=#tok", "SCOUTKIT_TOKEN="]
+    Path("mine.env").write_text("\n".join(lines), "utf-8")
+    settings = load_settings(Path("mine.env"))
+    assert (settings.scoutkit_browser, settings.scoutkit_token.get_secret_value()) == ("\\\\nas\\tools\\", "#tok")
+
+
+def test_another_projects_dot_env_stops_the_server_only_over_a_setting_that_it_may_give():
+    Path(".env").write_text("what is: this\nLLM_MODEL=m")
+    assert load_settings().llm_model == "m"
+    Path(".env").write_text("LLM_MODEL: m")
+    with pytest.raises(ConfigError, match="line 1"):
+        load_settings()
+
+
+def test_a_clients_unfilled_folder_argument_is_no_folder(monkeypatch):
+    monkeypatch.setenv("IMAGE_ROOTS", "photos")
+    assert load_settings(image_roots=["${user_config.folders}"]).image_roots == (Path("photos"),)
+
+
+def test_the_systems_proxy_is_used_with_its_exceptions_unless_a_variable_names_one(monkeypatch):
+    monkeypatch.setattr("scoutkit.environment.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("urllib.request.getproxies", lambda: {"https": "http://office:8080", "ftp": "x"})
+    monkeypatch.setattr("urllib.request.proxy_bypass", lambda host: host == "intranet")
+    chosen = [proxy_for(load_settings(), "https", host) for host in ("example.org", "intranet")]
+    assert chosen == ["http://office:8080", None]
+    monkeypatch.setenv("ALL_PROXY", "mine:1")
+    assert proxy_for(load_settings(), "https", "intranet") == "http://mine:1"

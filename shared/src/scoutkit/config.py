@@ -162,8 +162,8 @@ class Settings(BaseSettings):
     http_proxy: SecretStr = Field(NO_KEY, description="Proxy for http addresses.")
     https_proxy: SecretStr = Field(NO_KEY, description="Proxy for https addresses.")
     all_proxy: SecretStr = Field(NO_KEY, description="Proxy for both.")
-    no_proxy: Names = Field((), description="Hosts that are reached directly.")
-    ssl_cert_file: str = Field("", description="Certificates to trust, in place of the usual ones.")
+    no_proxy: Names = Field((), description="Hosts that are reached directly; `*` switches every proxy off.")
+    ssl_cert_file: str = Field("", description="Certificates to trust, in place of the system's.")
 
     @classmethod
     def settings_customise_sources(

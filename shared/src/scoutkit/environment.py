@@ -1,28 +1,53 @@
 """Reads settings at the edge: flags, then the environment, then `--env-file`, then `./.env`."""
 
-import io
 import os
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import SecretStr, ValidationError
+from pydantic.fields import FieldInfo
+from pydantic_settings import EnvSettingsSource
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError, InputError
-from scoutkit.text.files import read_text_file
+from scoutkit.network import SYSTEM_EXCEPTIONS
+from scoutkit.settings_file import UNEXPANDED, read_env_file
 
-_UNEXPANDED = re.compile(r"\$\{.*\}|\{env:.*\}")
+# `./.env` may belong to any project the client has open, so it never sets an address, a root or a guard.
+PROJECT_SETTINGS = tuple(name for name in Settings.model_fields if name.endswith(("_api_key", "_model")))
 _QUOTE_PAIRS = ('""', "''", "“”", "‘’")
 
 
+class _Variables(EnvSettingsSource):
+    """The environment's variables, or those given. Values stay text, for the fields themselves to split."""
+
+    def __init__(self, given: Mapping[str, str] | None = None) -> None:
+        super().__init__(Settings, env_ignore_empty=True)
+        self._given = os.environ if given is None else given
+        if given is not None:
+            self.env_vars = {name.lower(): value for name, value in given.items() if value}
+
+    def prepare_field_value(self, field_name: str, field: FieldInfo, value: Any, value_is_complex: bool) -> Any:
+        # Where a name is there in both cases, as the proxies' often are, the upper one counts.
+        texts = (_trim(text or "") for text in (self._given.get(field_name.upper()), value))
+        return next((text for text in texts if text and not UNEXPANDED.fullmatch(text)), None)
+
+
 def load_settings(env_file: Path | None = None, **overrides: Any) -> Settings:
-    """Read the settings of this process. A bad value raises `ConfigError`, naming its variable."""
+    """Read the settings of this process. A bad value or an unreadable line raises `ConfigError`, naming it."""
     found = find_values(env_file)
     values: dict[str, Any] = {name: value for name, (value, _) in found.items()}
+    for name, value in overrides.items():
+        # A client leaves its placeholder among the arguments when no folder was chosen.
+        if not isinstance(value, list) or not value:
+            values[name] = value
+        elif chosen := [each for each in value if not UNEXPANDED.fullmatch(str(each))]:
+            values[name] = chosen
     try:
-        return Settings(**values | overrides)
+        return Settings(**values)
     except ValidationError as error:
         raise ConfigError(" ".join(_explain(fault, found) for fault in error.errors())) from None
 
@@ -32,43 +57,30 @@ def find_values(env_file: Path | None = None) -> dict[str, tuple[str, str]]:
     layers = [(".env", _project_values())]
     if env_file is not None:
         try:
-            layers.append((str(env_file), _settings_among(read_env_file(env_file))))
+            layers.append((str(env_file), _Variables(read_env_file(env_file))()))
         except InputError as error:
             raise ConfigError(f"--env-file: {error}") from None
-    layers.append(("the environment", _settings_among(os.environ)))
-    return {name: (value, origin) for origin, values in layers for name, value in values.items()}
+    layers.append(("the environment", _Variables()()))
+    found = {name: (value, origin) for origin, values in layers for name, value in values.items()}
+    return {name: (value, "the system") for name, value in _system_proxies(found).items()} | found
 
 
 def _project_values() -> dict[str, str]:
-    """`./.env` may belong to any project the client has open, so it never sets an address, a root or a guard."""
     try:
-        values = _settings_among(read_env_file(Path(".env")))
+        values = _Variables(read_env_file(Path(".env"), only=PROJECT_SETTINGS))()
     except InputError:
         return {}
-    return {name: value for name, value in values.items() if name.endswith(("_api_key", "_model"))}
+    return {name: value for name, value in values.items() if name in PROJECT_SETTINGS}
 
 
-def read_env_file(path: Path) -> dict[str, str]:
-    text = read_text_file(path)
-    from dotenv import dotenv_values
+def _system_proxies(given: Collection[str]) -> dict[str, str]:
+    """Those of the Windows registry or of macOS's network settings, unless a variable names a proxy."""
+    if sys.platform not in ("win32", "darwin") or {"http_proxy", "https_proxy", "all_proxy"}.intersection(given):
+        return {}
+    from urllib.request import getproxies
 
-    # Lines pasted from cmd.exe or PowerShell instructions.
-    text = re.sub(r"(?im)^[ \t]*(?:set[ \t]+(?=\w+=)|\$env:)", "", text)
-    # In "C:\new\team" the backslashes are not escapes.
-    text = re.sub(r'(?m)=[ \t]*"([A-Za-z]:\\[^"\'\n]*)"', r"='\1'", text)
-    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def _settings_among(variables: Mapping[str, str]) -> dict[str, str]:
-    values = {}
-    for variable, raw in variables.items():
-        name = variable.lower()
-        if name in Settings.model_fields and (variable.isupper() or name not in values):
-            value = _trim(raw)
-            if value and not _UNEXPANDED.fullmatch(value):
-                values[name] = value
-    return values
+    proxies = {f"{scheme}_proxy": url for scheme, url in getproxies().items() if scheme in ("http", "https")}
+    return proxies and proxies | {"no_proxy": SYSTEM_EXCEPTIONS}
 
 
 def _trim(value: str) -> str:

@@ -2,9 +2,13 @@
 
 import ipaddress
 import ssl
+import sys
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError
+
+# In NO_PROXY, this stands for the list of exceptions that Windows or macOS keeps.
+SYSTEM_EXCEPTIONS = "<system>"
 
 
 def proxy_for(settings: Settings, scheme: str, host: str, port: int | None = None) -> str | None:
@@ -26,6 +30,10 @@ def is_loopback(host: str) -> bool:
 
 
 def _exempts(rule: str, host: str, port: int | None) -> bool:
+    if rule == SYSTEM_EXCEPTIONS:
+        from urllib.request import proxy_bypass
+
+        return bool(proxy_bypass(host))
     try:
         return ipaddress.ip_address(host) in ipaddress.ip_network(rule, strict=False)
     except ValueError:
@@ -37,7 +45,16 @@ def tls_context(settings: Settings) -> ssl.SSLContext:
     """Loading certificates takes tens of milliseconds, so build one per client and only for https."""
     import certifi
 
-    try:
-        return ssl.create_default_context(cafile=settings.ssl_cert_file or certifi.where())
-    except OSError as error:
-        raise ConfigError(f"SSL_CERT_FILE cannot be loaded: {error.strerror}. Point it at a PEM file.") from None
+    if settings.ssl_cert_file:
+        try:
+            return ssl.create_default_context(cafile=settings.ssl_cert_file)
+        except OSError as error:
+            raise ConfigError(f"SSL_CERT_FILE cannot be loaded: {error.strerror}. Point it at a PEM file.") from None
+    if sys.platform in ("win32", "darwin"):
+        import truststore
+
+        context: ssl.SSLContext = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    else:  # here OpenSSL's own store is the system's
+        context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())  # a small container may have no store
+    return context

@@ -21,7 +21,7 @@ from scoutkit_search.registry import VARIABLES
 from scoutkit_search.searcher import Searcher, excluded_sites
 
 _CHECK_TIMEOUT_S = 8
-_LIVE_QUERY = Query("What is in the news today?", fast=True, max_results=3, max_keyword=1, limit=1)
+LIVE_QUERY = Query("What is in the news today?", fast=True, max_results=3, max_keyword=1, limit=1)
 
 
 async def check_set_up(settings: Settings) -> Json:
@@ -58,7 +58,7 @@ async def _check_provider(searcher: Searcher, name: str, live: bool) -> Json:
         return state | ({"sample": "", "sources": 0} if state["ok"] else {})
     try:
         # A chain of its own, so that neither the cache nor a rest stands in for the provider.
-        _, answer = await FallbackChain(searcher.settings.search_timeout_s).search(routes, _LIVE_QUERY, Run())
+        _, answer = await FallbackChain(searcher.settings.search_timeout_s).search(routes, LIVE_QUERY, Run())
     except ScoutkitError as error:
         return state | {"error": str(error)}
     sample = one_line(answer.text or "".join(hit.snippet for hit in answer.hits[:1]), 120)

@@ -4,18 +4,22 @@ No key is ever printed or written. Keep keys in a file and give it as --env-file
 """
 
 import argparse
+import json
 import os
 import re
+import sysconfig
+from functools import cache
 from pathlib import Path
 
-from scoutkit.environment import read_env_file
 from scoutkit.errors import ConfigError, InputError
 from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.settings_file import read_env_file
 from scoutkit_hub.clients.catalogue import CLIENTS, Client
+from scoutkit_hub.clients.installing import install, runs_from_a_cache
 from scoutkit_hub.clients.launching import Launcher
 from scoutkit_hub.clients.merging import merge
 from scoutkit_hub.clients.rewriting import UserFile
-from scoutkit_hub.clients.source import EXTRAS, find_uvx, given_source, installed_source
+from scoutkit_hub.clients.source import EXTRAS, find_uvx, given_source, installed_extras, installed_source, requirement
 from scoutkit_hub.terminal import remark, show
 
 
@@ -30,21 +34,24 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    client, launcher = CLIENTS[flags.client], _launcher(flags)
+    client = CLIENTS[flags.client]
+    # What is printed for a client with no file is its final set-up, so that installs too.
+    launcher = _launcher(flags, may_install=flags.write or not client.find_file)
     path = flags.file or (client.find_file() if client.find_file else None)
     if flags.write and path:
         _write(path, client, launcher)
     elif flags.write:
         raise InputError(f"{client.title} has no file to write. Run this without --write, and import what it prints.")
     else:
-        show(merge("", client, launcher)[0].rstrip())
+        show(entries := merge("", client, launcher)[0].rstrip())
+        if client.link:
+            links = [client.link(name, entry) for name, entry in json.loads(entries)[client.table[0]].items()]
+            remark("\n".join([f"\nOr open these links, each of which adds one server to {client.title}:", *links]))
         remark(f"\nAdd --write to merge these into {path}. {client.advice}".rstrip() if path else f"\n{client.advice}")
     if not flags.roots:
         remark(f"To choose the folders that the image server may read: scoutkit config {flags.client} ~/Pictures")
     if not flags.env_file and not client.sees_the_shell:
         remark(f"{client.title} does not see this shell's variables. Keep keys in a file, and give it as --env-file.")
-    if not launcher.uvx:
-        remark("uvx was not found, so the entries start the commands of this installation.")
     return 0
 
 
@@ -65,7 +72,7 @@ def _write(path: Path, client: Client, launcher: Launcher) -> None:
         remark(f"{server} names a hosted server, so it was left alone. Remove it to get a local one.")
 
 
-def _launcher(flags: argparse.Namespace) -> Launcher:
+def _launcher(flags: argparse.Namespace, *, may_install: bool) -> Launcher:
     roots = AllowedRoots(flags.roots).folders
     for root in roots:
         if not os.path.isdir(root):  # noqa: PTH112 - never raises
@@ -75,8 +82,23 @@ def _launcher(flags: argparse.Namespace) -> Launcher:
     uvx = find_uvx()
     if not uvx and (flags.source or flags.extras):
         raise ConfigError("--from and --extras need uvx, which was not found. Install uv, or leave them out.")
-    source = given_source(flags.source) if flags.source else installed_source() if uvx else ""
-    return Launcher(uvx, source, flags.extras, roots, flags.env_file)
+    given = given_source(flags.source) if flags.source else ""
+
+    @cache
+    def program(extras: frozenset[str]) -> Path | list[str]:
+        if not uvx or (not given and not runs_from_a_cache() and extras <= installed_extras()):
+            return Path(sysconfig.get_path("scripts"))
+        source, advice = given or installed_source(), "Add --write to install a copy that does not."
+        if may_install:
+            remark("Installing a copy that starts without the network...")
+            try:
+                return install(uvx, source, set(extras))
+            except ConfigError as error:
+                advice = f"Mend this and run the command again. {error}"
+        remark(f"The entries use uvx, which needs the package index at each start. {advice}")
+        return [str(uvx), "--from", requirement(source, set(extras))]
+
+    return Launcher(program, flags.extras, roots, flags.env_file)
 
 
 def _client_name(text: str) -> str:

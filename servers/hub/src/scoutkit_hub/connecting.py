@@ -17,9 +17,9 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from scoutkit.environment import read_env_file
 from scoutkit.errors import InputError, ScoutkitError, UpstreamError
 from scoutkit.network import is_loopback
+from scoutkit.settings_file import read_env_file
 from scoutkit.text.lines import one_line
 
 _LOG_TAIL_CHARS = 600

@@ -1,19 +1,22 @@
-"""Check keys, folders, extras, the proxy and the store, and say how to mend each fault. It spends nothing.
+"""Check keys, folders, extras, the proxy and the store, and say how to mend each fault.
 
-The exit status is 1 if there is a fault. Warnings leave it at 0.
+It spends nothing unless --live is given. The exit status is 1 if there is a fault. Warnings leave it at 0.
 """
 
 import argparse
 import asyncio
+import platform
 from collections import Counter
 from collections.abc import Awaitable, Callable
 
+from scoutkit import __version__
 from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
 from scoutkit_hub.checkup.extras import check_extras
 from scoutkit_hub.checkup.finding import Finding
 from scoutkit_hub.checkup.folders import check_folders
 from scoutkit_hub.checkup.keys import check_keys
+from scoutkit_hub.checkup.live import check_live
 from scoutkit_hub.checkup.origins import check_origins
 from scoutkit_hub.checkup.proxies import check_proxies
 from scoutkit_hub.checkup.store import check_store
@@ -33,10 +36,14 @@ _CHECKS: dict[str, Check] = {
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders to check, in place of IMAGE_ROOTS")
+    parser.add_argument("--live", action="store_true", help="also run one small search and one tool call, both billed")
     add_env_file_flag(parser)
 
 
 def run(flags: argparse.Namespace) -> int:
+    if flags.live:
+        show("--live runs one small search and one tool call with your keys. Your vendors bill both.\n")
+    show(f"Scoutkit {__version__}, Python {platform.python_version()}, {platform.platform()}\n")
     findings: list[Finding] = []
     try:
         findings += check_origins(flags.env_file)
@@ -47,20 +54,20 @@ def run(flags: argparse.Namespace) -> int:
         _show_section("Settings", findings, str)
     else:
         _show_section("Settings", findings, settings.redact)
-        findings += asyncio.run(_check_all(settings))
+        findings += asyncio.run(_check_all(settings, _CHECKS | ({"Live": check_live} if flags.live else {})))
     counts = Counter(finding.level for finding in findings)
     show(", ".join(f"{counts[level]} {level}{'s' * (counts[level] != 1)}" for level in ("fault", "warning")) + ".")
     return 1 if counts["fault"] else 0
 
 
-async def _check_all(settings: Settings) -> list[Finding]:
+async def _check_all(settings: Settings, checks: dict[str, Check]) -> list[Finding]:
     async def findings_of(check: Check) -> list[Finding]:
         try:
             return await check(settings)
         except ScoutkitError as error:
             return [Finding("fault", str(error))]
 
-    running = {title: asyncio.create_task(findings_of(check)) for title, check in _CHECKS.items()}
+    running = {title: asyncio.create_task(findings_of(check)) for title, check in checks.items()}
     for title, task in running.items():
         _show_section(title, await task, settings.redact)
     return [finding for task in running.values() for finding in task.result()]

@@ -32,6 +32,8 @@ async def check_keys(settings: Settings) -> list[Finding]:
 def _tried(name: str, state: Json) -> Finding:
     if not state["ok"]:
         return Finding("fault", f"{name}: {state['error']}")
+    if "warning" in state:
+        return Finding("warning", f"{name}: {state['warning']}")
     if state["checked"] == "nothing":
-        return Finding("warning", f"{name}: it answers, but gave no free way to check it. Make one real call.")
+        return Finding("warning", f"{name}: it answers, but gave no free way to check it. Run doctor with --live.")
     return Finding("ok", f"{name}: accepted.")

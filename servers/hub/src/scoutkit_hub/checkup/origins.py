@@ -8,8 +8,9 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from scoutkit.config import Settings
-from scoutkit.environment import find_values, read_env_file
+from scoutkit.environment import PROJECT_SETTINGS, find_values
 from scoutkit.errors import InputError
+from scoutkit.settings_file import read_env_file
 from scoutkit_hub.checkup.finding import Finding
 
 Found = dict[str, tuple[str, str]]
@@ -34,12 +35,12 @@ def check_origins(env_file: Path | None) -> list[Finding]:
 def _shown(name: str, value: str) -> str:
     if Settings.model_fields[name].annotation is SecretStr:
         return " is set"
-    return "=" + re.sub(r"(?<=://).*@", "[hidden]@", value)
+    return "=" + re.sub(r"(?<=://).*(?=@)|(?<=\?).+", "[hidden]", value)
 
 
 def _idle_lines(path: Path, found: Found, *, is_project_file: bool = False) -> Iterator[Finding]:
     try:
-        lines = read_env_file(path)
+        lines = read_env_file(path, PROJECT_SETTINGS if is_project_file else None)
     except InputError as error:
         if path.is_file():  # a folder of that name is usually a virtual environment
             yield Finding("warning", str(error))

@@ -12,6 +12,7 @@ from pydantic import SecretStr
 
 from scoutkit.config import Settings
 from scoutkit.loose_json import Json, at
+from scoutkit_hub.clients.links import cursor_link, vscode_link
 
 _CALL_S = 600
 _START_S = 120  # the first start downloads the dependencies
@@ -29,6 +30,7 @@ class Client:
     is_toml: bool = False
     has_args: bool = True
     advice: str = ""
+    link: Callable[[str, Json], str] | None = None
 
     def command_keys(self, words: Sequence[str]) -> Json:
         return {"command": words[0], "args": list(words[1:])} if self.has_args else {"command": list(words)}
@@ -69,15 +71,25 @@ def _desktop_settings() -> Path:
     return by_platform.get(sys.platform, _folder("XDG_CONFIG_HOME", ".config"))
 
 
+def _claude_desktop_file() -> Path:
+    """On Windows the packaged application reads its own copy of the file, if it has one."""
+    name = "Claude/claude_desktop_config.json"
+    classic = _desktop_settings() / name
+    if sys.platform == "win32":
+        packages = sorted(_folder("LOCALAPPDATA", "AppData/Local").glob("Packages/Claude_*"))
+        packaged = [package / "LocalCache/Roaming" / name for package in packages]
+        existing = [file for file in (*packaged, classic) if file.exists()]
+        return existing[0] if existing else packaged[0] if len(packaged) == 1 else classic
+    return classic
+
+
 def _opencode_file() -> Path:
     commented = _folder("XDG_CONFIG_HOME", ".config") / "opencode/opencode.jsonc"
     return commented if os.path.lexists(commented) else commented.with_suffix(".json")
 
 
 CLIENTS = {
-    "claude-desktop": Client(
-        "Claude Desktop", lambda: _desktop_settings() / "Claude/claude_desktop_config.json", sees_the_shell=False
-    ),
+    "claude-desktop": Client("Claude Desktop", _claude_desktop_file, sees_the_shell=False),
     "claude-code": Client(
         "Claude Code",
         lambda: _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json",
@@ -85,9 +97,15 @@ CLIENTS = {
         timeouts={"timeout": _CALL_S * 1000},
     ),
     "cursor": Client(
-        "Cursor", lambda: Path.home() / ".cursor/mcp.json", kind="stdio", pass_on=_references("${env:NAME}")
+        "Cursor",
+        lambda: Path.home() / ".cursor/mcp.json",
+        kind="stdio",
+        pass_on=_references("${env:NAME}"),
+        link=cursor_link,
     ),
-    "vscode": Client("VS Code", lambda: _desktop_settings() / "Code/User/mcp.json", ("servers",), kind="stdio"),
+    "vscode": Client(
+        "VS Code", lambda: _desktop_settings() / "Code/User/mcp.json", ("servers",), kind="stdio", link=vscode_link
+    ),
     "codex": Client(
         "Codex",
         lambda: _folder("CODEX_HOME", ".codex") / "config.toml",
@@ -98,9 +116,10 @@ CLIENTS = {
     ),
     "gemini-cli": Client(
         "Gemini CLI",
-        lambda: Path.home() / ".gemini/settings.json",
+        lambda: _folder("GEMINI_CLI_HOME", "") / ".gemini/settings.json",
         timeouts={"timeout": _CALL_S * 1000},
         pass_on=_references("${NAME}"),
+        advice="Gemini CLI starts them only in a folder that you have told it to trust.",
     ),
     "cherry-studio": Client(
         "Cherry Studio",
@@ -108,7 +127,7 @@ CLIENTS = {
         kind="stdio",
         timeouts={"timeout": _CALL_S, "longRunning": True},
         sees_the_shell=False,
-        advice="Import the entries as JSON in Cherry Studio's MCP settings.",
+        advice="Import the entries as JSON in Cherry Studio's MCP settings, one at a time in version 1.",
     ),
     "opencode": Client(
         "opencode",

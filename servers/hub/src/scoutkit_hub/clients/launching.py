@@ -2,14 +2,13 @@
 
 import os
 import shutil
-import sysconfig
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError
-from scoutkit_hub.clients.source import extras_in, installed_extras, requirement
+from scoutkit_hub.clients.source import extras_in, installed_extras
 
 SERVERS = ("scoutkit-search", "scoutkit-research", "scoutkit-images")
 _IMAGES = SERVERS[2]
@@ -18,10 +17,12 @@ _NOT_PASSED_ON = ("debug", "scoutkit_token", "scoutkit_allowed_hosts", "scoutkit
 
 @dataclass(frozen=True)
 class Launcher:
-    """Without `uvx`, the entries name the installed commands. `extras` is None unless the user chose."""
+    """`program` gives, for some extras, the folder of installed commands or the words that go before a command.
 
-    uvx: Path | None
-    source: str
+    `extras` is None unless the user chose.
+    """
+
+    program: Callable[[frozenset[str]], Path | list[str]]
     extras: set[str] | None
     roots: Sequence[Path]
     env_file: Path | None
@@ -35,12 +36,13 @@ class Launcher:
         return [*self._program(server, earlier), *(["--env-file", env_file] if env_file else []), *rest]
 
     def _program(self, server: str, earlier: Sequence[str]) -> list[str]:
-        if self.uvx:
-            extras = installed_extras() | extras_in(list(earlier)) if self.extras is None else self.extras
-            return [str(self.uvx), "--from", requirement(self.source, extras), server]
-        if installed := shutil.which(server, path=sysconfig.get_path("scripts")) or shutil.which(server):
+        extras = installed_extras() | extras_in(list(earlier)) if self.extras is None else self.extras
+        program = self.program(frozenset(extras))
+        if isinstance(program, list):
+            return [*program, server]
+        if installed := shutil.which(server, path=program) or shutil.which(server):
             return [str(Path(installed).absolute())]
-        raise ConfigError(f"Neither uvx nor {server} was found. Install uv, then run this again.")
+        raise ConfigError(f"{server} was not found in {program}. Install Scoutkit again, or give --from.")
 
 
 def variables_for(server: str) -> list[str]:

@@ -4,6 +4,9 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import SecretStr
+
+from scoutkit.config import Settings
 from scoutkit.errors import InputError
 from scoutkit.loose_json import Json, at
 from scoutkit_hub.clients import jsonc, toml
@@ -47,10 +50,18 @@ def merge(text: str, client: Client, launcher: Launcher) -> tuple[str, list[str]
 
 
 def _updates(path: tuple[str, ...], earlier: Json, entry: Json, command: Json) -> Iterator[Change]:
-    """The command is ours. Everything else in an entry is the user's, and is only added where it is missing."""
+    """The command and the variables are ours. Everything else is the user's, and is only added where it is missing."""
     for key, value in entry.items():
         if key not in earlier or (key in command and earlier[key] != value):
             yield (*path, key), value
+        elif key == "env" and isinstance(earlier[key], dict):
+            for name, text in value.items():
+                # A secret that the user wrote in is not replaced by a reference to the shell.
+                is_secret = Settings.model_fields[name.lower()].annotation is SecretStr
+                if name not in earlier[key] or (earlier[key][name] != text and not is_secret):
+                    yield (*path, key, name), text
+        elif key == "env_vars" and isinstance(earlier[key], list) and any(name not in earlier[key] for name in value):
+            yield (*path, key), earlier[key] + [name for name in value if name not in earlier[key]]
 
 
 def _object_at(document: Json, path: tuple[str, ...]) -> Json:

@@ -2,8 +2,8 @@
 
 import codecs
 import os
+import secrets
 import shutil
-import tempfile
 import time
 from itertools import count
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from scoutkit.errors import InputError
 
 _MAX_BYTES = 100_000_000  # Claude Code keeps its history in the same file
+# The same bytes must be written back, so the encoding is never guessed: unknown bytes pass through as they are.
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -33,8 +34,9 @@ class UserFile:
         if self._raw is not None and not os.access(self._path, os.W_OK):
             raise InputError("it is read-only")
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".scoutkit-", dir=self._path.parent) as scratch:
-            draft = Path(scratch, self._path.name)
+        # Beside the file, since on Windows it would keep the owner-only rights of a temporary folder.
+        draft = self._path.with_name(f".scoutkit-{secrets.token_hex(4)}")
+        try:
             _create(draft, self._mark + text.encode(self._encoding, "surrogateescape"))
             if self._read() != self._raw:
                 raise InputError("another program changed it just now")
@@ -43,6 +45,8 @@ class UserFile:
                 backup = self._back_up(self._raw)
                 shutil.copymode(self._path, draft)
             draft.replace(self._path)
+        finally:
+            draft.unlink(missing_ok=True)
         return backup
 
     def _read(self) -> bytes | None:

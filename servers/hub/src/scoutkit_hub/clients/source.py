@@ -63,5 +63,6 @@ def requirement(source: str, extras: set[str]) -> str:
 
 
 def extras_in(words: list[str]) -> set[str]:
-    named = (re.match(r"scoutkit\[(.*?)\]", word) for word in words)
-    return {extra.strip() for found in named if found for extra in found[1].split(",")} & set(EXTRAS)
+    """Those of a requirement, `scoutkit[ocr,redis]`, or of an installation's folder, `scoutkit+ocr+redis`."""
+    named = (re.search(r"^scoutkit\[.*?\]|[/\\]scoutkit\+[\w+]+", word) for word in words)
+    return {extra for found in named if found for extra in re.findall(r"\w+", found[0])} & set(EXTRAS)
