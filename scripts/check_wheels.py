@@ -1,5 +1,6 @@
 """Resolves the dependencies for each supported platform and Python, from wheels alone. It needs the package index."""
 
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -22,12 +23,13 @@ WHEELS_ONLY = ("--only-binary", ":all:", "--no-binary", "pyvips")
 def resolve(platform: str, python: str, extras: bool) -> str:
     """What went wrong, or "". Installers take the newest version whether or not it has a wheel, hence two steps."""
     words = ["uv", "pip", "compile", "--quiet", "--python-platform", platform, "--python-version", python]
+    env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0" if extras else "13.0"}
     wanted = ["--no-sources", *(["--all-extras"] if extras else []), "pyproject.toml"]
-    chosen = subprocess.run([*words, *wanted], cwd=PROJECT, capture_output=True, text=True)
+    chosen = subprocess.run([*words, *wanted], cwd=PROJECT, env=env, capture_output=True, text=True)
     if chosen.returncode:
         return chosen.stderr
     found = subprocess.run(
-        [*words, "--no-deps", *WHEELS_ONLY, "-"], input=chosen.stdout, capture_output=True, text=True
+        [*words, "--no-deps", *WHEELS_ONLY, "-"], input=chosen.stdout, env=env, capture_output=True, text=True
     )
     return found.stderr if found.returncode else ""
 

@@ -18,6 +18,7 @@ from scoutkit_images.ocr.rapid import Rapid, rapid_is_installed
 from scoutkit_images.ocr.tesseract import find_tesseract
 
 _START_S = 60
+_NO_OCR_EXTRA = "That extra is empty on Intel Macs, macOS 13 and Windows on ARM."
 # Handed to the browser from memory; the address is never asked for.
 _TRIAL_PAGE = Download(
     "http://doctor.invalid/",
@@ -43,8 +44,12 @@ def _check_ocr() -> list[Finding]:
     if rapid_is_installed():
         return [tesseract, _try_rapid()]
     if languages:
-        return [tesseract, Finding("off", "RapidOCR, which is better at Chinese, comes with the `ocr` extra.")]
-    return [tesseract, Finding("warning", "read_image_text has no engine. Install Tesseract, or the `ocr` extra.")]
+        return [
+            tesseract,
+            Finding("off", f"RapidOCR, which is better at Chinese, comes with the `ocr` extra. {_NO_OCR_EXTRA}"),
+        ]
+    no_engine = f"read_image_text has no engine. Install Tesseract, or the `ocr` extra. {_NO_OCR_EXTRA}"
+    return [tesseract, Finding("warning", no_engine)]
 
 
 def _try_rapid() -> Finding:
