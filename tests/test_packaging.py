@@ -11,10 +11,10 @@ from importlib.metadata import packages_distributions
 
 import pytest
 from mcp import Client, StdioServerParameters
-from PIL import Image
 
 from scoutkit import __version__
 from tests.support.clients import call_json, call_text, clean_environment
+from tests.support.manuals import MANUALS
 from tests.support.outside import PROJECT, needs_program
 
 ROOT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
@@ -66,21 +66,23 @@ def sources(tmp_path_factory):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.outside
 @pytest.mark.timeout(900)
-async def test_uvx_starts_each_server_from_outside_the_checkout(world, sources, tmp_path, source):
-    Image.new("RGB", (64, 48), "teal").save(tmp_path / "sea.png")
+async def test_uvx_runs_each_command_on_the_real_manuals(manuals, manuals_env, sources, tmp_path, source):
     for_uv = {name: value for name, value in os.environ.items() if name.startswith(("UV_", "SSL_", "XDG_"))}
-    env = for_uv | clean_environment(tmp_path / "home", world.env("deepseek"))
+    env = for_uv | clean_environment(tmp_path / "home", manuals_env)
+    uvx = [needs_program("uvx"), "--quiet", "--python", sys.executable, "--from", sources[source]]
 
-    def uvx(*words):
-        arguments = ["--quiet", "--python", sys.executable, "--from", sources[source], *words]
-        return Client(
-            StdioServerParameters(command=needs_program("uvx"), args=arguments, env=env, cwd=tmp_path), mode="legacy"
-        )
+    def client_of(*words):
+        launch = StdioServerParameters(command=uvx[0], args=[*uvx[1:], *words], env=env, cwd=tmp_path)
+        return Client(launch, mode="legacy")
 
-    async with uvx("scoutkit-search") as client:
-        assert (await call_json(client, "web_search", query="ferry"))["sources"]
-    async with uvx("scoutkit-research") as client:
-        report = await call_text(client, "research", topic="Lindholm ferry", skill="comparison", save=True)
-        assert "4 supported" in report and "Saved to" in report
-    async with uvx("scoutkit-images", str(tmp_path)) as client:
-        assert "64x48" in await call_text(client, "read_image", filePath="sea.png")
+    topic, page = "routine vacuuming transaction ID wraparound", f"{manuals.url}/pg/routine-vacuuming.html"
+    async with client_of("scoutkit-search") as client:
+        assert page in (await call_json(client, "web_search", query=topic))["sources"]
+    async with client_of("scoutkit-research") as client:
+        report = await call_text(client, "research", topic=topic, skill="comparison", save=True)
+        assert page in report and "Saved to" in report
+    async with client_of("scoutkit-images", str(MANUALS["py"][1] / "_images")) as client:
+        assert "Original:" in await call_text(client, "read_image", filePath="logging_flow.png")
+    words = [*uvx, "scoutkit", "research", "asyncio TaskGroup cancellation"]
+    finished = subprocess.run(words, env=env, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert "/py/library/asyncio-task.html" in finished.stdout, finished.stderr

@@ -133,5 +133,10 @@ def test_a_listening_client_does_not_hold_up_the_shutdown(tmp_path):
     events = {"Accept": "text/event-stream"}
     with serving(tmp_path) as server, httpx.stream("GET", f"{server.url}/search/mcp", headers=events):
         server.send_signal(signal.SIGTERM)
-        server.wait(20)
+        assert server.wait(20) == 0
     assert "timeout graceful shutdown exceeded" not in server.log.read_text()
+
+
+def test_a_missing_folder_is_told_at_the_start(tmp_path):
+    with serving(tmp_path, tmp_path / "gone") as server:
+        assert "gone is not a folder" in server.log.read_text()

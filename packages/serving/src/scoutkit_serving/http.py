@@ -1,6 +1,7 @@
 """One or several servers on one HTTP port, behind the guards."""
 
 import logging
+import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -46,7 +47,10 @@ async def serve_http(
         timeout_graceful_shutdown=int(settings.scoutkit_wait_s) + _DRAIN_MARGIN_S,
     )
     log.info("listening", extra={"fields": {"url": address, "mcp": [f"{address}{prefix}/mcp" for prefix in servers]}})
-    await uvicorn.Server(config).serve([listener])
+    server = uvicorn.Server(config)
+    # Once it has drained, uvicorn raises the signal again. With a handler in place, the exit status stays 0.
+    signal.signal(signal.SIGTERM, server.handle_exit)
+    await server.serve([listener])
 
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:

@@ -2,8 +2,11 @@
 
 import argparse
 import asyncio
+import logging
+import os
 
 from scoutkit.config import Settings
+from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_hub.console.routes import Console
 from scoutkit_images_server.server import build_server as build_images
 from scoutkit_research_server.server import build_server as build_research
@@ -11,6 +14,8 @@ from scoutkit_search_server.server import build_server as build_search
 from scoutkit_serving.http import serve_http
 from scoutkit_serving.launch import add_serving_flags, settings_from
 from scoutkit_tools.services import Services
+
+log = logging.getLogger(__name__)
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +28,9 @@ def run(flags: argparse.Namespace) -> int:
 
 
 async def _serve(settings: Settings, host: str, port: int) -> None:
+    for folder in AllowedRoots(settings.image_roots).folders:
+        if not os.path.isdir(folder):  # noqa: PTH112 - never raises
+            log.warning("%s is not a folder. Correct the path, or attach its drive.", folder)
     services = Services(settings)
     servers = {
         "/search": build_search(settings, services),
