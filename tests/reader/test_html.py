@@ -48,7 +48,7 @@ def markdown_of(body, head=""):
         ('<pre><div><span class="lineno">1</span>```</div><div>  x</div></pre>', "````\n```\n  x\n````"),
         (
             "<table><tr><th><th>A<th>B<tr><td rowspan=2>Mon<td><td>1|2<tr><td colspan=2>3</table>",
-            "|  | A | B |\n| --- | --- | --- |\n| Mon |  | 1\\|2 |\n| Mon | 3 |  |",
+            "|  | A | B |\n| --- | --- | --- |\n| Mon |  | 1\\|2 |\n| Mon | 3 | 3 |",
         ),
         ("<table><tr><td><p>Only layout.</p></td></tr></table>", "Only layout."),
         ("<p><span>Price</span><span>$5</span> for <span>Hel</span><span>lo</span></p>", "Price $5 for Hello"),

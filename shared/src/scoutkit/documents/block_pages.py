@@ -2,7 +2,7 @@
 
 import re
 
-from scoutkit.documents.html.tree import ASIDE, DIALOG, FOOTER, HEADER, NAV, Tree
+from scoutkit.documents.html.tree import ARTICLE, ASIDE, DIALOG, FOOTER, HEADER, NAV, PRE, Tree
 from scoutkit.documents.result import Obstacle
 
 # Such a page says little. A page with more words than this is about the subject, not an instance of it.
@@ -37,7 +37,26 @@ _SIGN_IN = re.compile(
 _TITLE_PARTS = re.compile(r"\s[-–—|·:]\s|[|_]")
 
 
+# A bot check in any wording speaks of robots or people, of a test, and of what the visitor is to do or wait for.
+_CHECK_THEMES = [
+    re.compile(theme)
+    for theme in (
+        r"\b(?:ro)?bots?\b|\bhumans?\b|\bperson\b|automat|scraper|crawler|ddos|suspicious|unusual|captcha"
+        r"|mensch|roboter|humain|humano|робот|человек|机器人|人机|真人|异常|频繁|ロボット|로봇",
+        r"verif|vérif|\bcheck|\bprove|proof|challenge|puzzle|making sure|confirm|prüf|bestätig"
+        r"|провер|подтверд|验证|驗證|確認|확인",
+        r"your (?:browser|connection|request|network|ip)|you(?: are|['’]re) (?:not )?an? |press (?:and|&) hold|to continue"
+        r"|redirected|ihre?n? (?:browser|verbindung)|dass sie|votre navigateur|que vous|que (?:no )?eres|su navegador"
+        r"|ваш\w* браузер|что вы|继续访问|滑块|浏览器|ブラウザ|브라우저",
+    )
+]
+_MAX_CHECK_WORDS = 300
+_MAX_CHECK_LINKS = 6
+
+
 def find_obstacle(tree: Tree, content_words: int) -> Obstacle | None:
+    if content_words <= _MAX_CHECK_WORDS and _is_bot_check(tree, content_words):
+        return Obstacle.BOT_CHECK
     if content_words > MAX_OBSTACLE_WORDS:
         return None
     blocks = [block for block in tree.blocks[:500] if not block.element.flags & (NAV | FOOTER | ASIDE | DIALOG)]
@@ -53,3 +72,25 @@ def find_obstacle(tree: Tree, content_words: int) -> Obstacle | None:
         any(map(_SIGN_IN.search, names)) or (len(text) < 200 and _SIGN_IN.search(text))
     )
     return Obstacle.LOGIN if asks_password else None
+
+
+def _is_bot_check(tree: Tree, content_words: int) -> bool:
+    """An article about bots has menus, a date or code. A longer check says what it is in its heading."""
+    links = {element.href for block in tree.blocks for _, element in block.runs if element.href}
+    if (
+        len(links) > _MAX_CHECK_LINKS
+        or tree.times
+        or any(block.element.flags & (NAV | ARTICLE | PRE) for block in tree.blocks)
+    ):
+        return False
+    heading = " ".join([tree.title, *(block.text for block in tree.blocks if block.element.heading)][:3]).lower()
+    text = f"{heading} {' '.join(block.text[:1000] for block in tree.blocks[:100])}".lower()
+    in_heading = sum(bool(theme.search(heading)) for theme in _CHECK_THEMES)
+    needed = (
+        0
+        if content_words <= MAX_OBSTACLE_WORDS // 3
+        else 1
+        if content_words <= MAX_OBSTACLE_WORDS and tree.has_scripts
+        else 2
+    )
+    return in_heading >= needed and all(theme.search(text) for theme in _CHECK_THEMES)

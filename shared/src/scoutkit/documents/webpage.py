@@ -3,20 +3,25 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import groupby
 from urllib.parse import urljoin
 
 from scoutkit.documents.block_pages import find_obstacle
+from scoutkit.documents.content.manuals import is_manual
 from scoutkit.documents.content.selection import main_content
 from scoutkit.documents.html.embedded import framework_text, linked_data_text
+from scoutkit.documents.html.figures import add_figures
 from scoutkit.documents.html.inline import link_target
 from scoutkit.documents.html.linked_data import Item, linked_items
 from scoutkit.documents.html.markdown import to_markdown
 from scoutkit.documents.html.metadata import find_author, find_published, find_title
 from scoutkit.documents.html.parser import parse_html
-from scoutkit.documents.html.tree import ASIDE, FOOTER, HEADER, LINK, NAV, NOSCRIPT, Block, Tree
+from scoutkit.documents.html.tabs import label_tabs
+from scoutkit.documents.html.tree import ASIDE, FOOTER, HEADER, LINK, NAV, NOSCRIPT, Additions, Block, Tree
 from scoutkit.documents.result import Extracted
 from scoutkit.documents.word_count import word_count
 
+MAX_LINKS = 5000
 THIN_WORDS = 60
 SHELL_WORDS = 12
 MAX_REFRESH_DELAY_S = 10
@@ -30,6 +35,8 @@ _ASKS_FOR_SCRIPTS = re.compile(
 _WAITING = re.compile(r"(?:loading|please wait|加载中|正在加载|загрузка)[\w ]{0,25}\W*", re.IGNORECASE)
 _PARTIAL = "Partial: the page's markup is too large or too deeply nested, so only its beginning was read."
 _FLATTENED = "The page's markup is too deeply nested in places, where its text is given without structure."
+_REVEALED = "The page hides this text until its script has run."
+_MOSTLY_HIDDEN = "Most of the page's text is hidden from its readers, and was left out."
 _FROM_DATA = "The page is built by JavaScript; this text comes from the data embedded in it."
 
 
@@ -43,12 +50,16 @@ def extract_webpage(html: str, url: str) -> Extracted:
         unwanted = set(placeholders)
         content = [block for block in content if block not in unwanted]
     words = sum(word_count(block.text) for block in content)
-    notices = [_PARTIAL] if tree.partial else [_FLATTENED] if tree.flattened else []
-    text = to_markdown(content, base)
+    causes = {_PARTIAL: tree.partial, _FLATTENED: tree.flattened and not tree.partial}
+    causes |= {_REVEALED: tree.revealed, _MOSTLY_HIDDEN: tree.mostly_hidden}
+    notices = [notice for notice, applies in causes.items() if applies]
+    written = to_markdown(tree, _with_tabs_and_figures(tree, content), base)
+    text, anchors = written.text, written.anchors
     needs_scripts = words < THIN_WORDS and _is_shell(tree, content, placeholders)
     obstacle = find_obstacle(tree, words)
     if words < THIN_WORDS and not obstacle and (embedded := _embedded_text(tree, items, base, words, needs_scripts)):
         text, needs_scripts = embedded if needs_scripts or not text else f"{text}\n\n{embedded}", False
+        anchors = {}
         notices.append(_FROM_DATA)
     if not text and not needs_scripts:
         notices += _frame_notices(tree, base)
@@ -59,10 +70,25 @@ def extract_webpage(html: str, url: str) -> Extracted:
         find_published(tree, items, content, url),
         tuple(notices),
         is_partial=tree.partial,
+        anchors=anchors,
+        links=_links(tree, base if base != url else ""),
         obstacle=obstacle,
         refresh_to=_refresh_target(tree, base, words),
         needs_scripts=needs_scripts,
     )
+
+
+def _with_tabs_and_figures(tree: Tree, content: list[Block]) -> list[Block]:
+    kept = set(content)
+    above: Additions = {}
+    label_tabs(tree, kept, above)
+    add_figures(tree, kept, above, every_picture=is_manual(tree))
+    blocks: list[Block] = []
+    for block in tree.blocks:
+        blocks += above.get(block, ())
+        if block in kept:
+            blocks.append(block)
+    return blocks + above.get(None, [])
 
 
 def _base_address(tree: Tree, url: str) -> str:
@@ -70,6 +96,16 @@ def _base_address(tree: Tree, url: str) -> str:
         if (base := urljoin(url, tree.base.strip())).startswith(("http://", "https://")) and len(base) < 2000:
             return base
     return url
+
+
+def _links(tree: Tree, base: str) -> dict[str, str]:
+    """Few callers ask for them, so an address stays relative unless the page has a <base> of its own."""
+    labels: dict[str, str] = {}
+    for block in tree.blocks:
+        for href, runs in groupby(block.runs, lambda run: run[1].href):
+            if href and href not in labels and href[0] != "#" and len(labels) < MAX_LINKS:
+                labels[href] = "".join([text for text, _ in runs])[:200]
+    return {link_target(href, base): label for href, label in labels.items()} if base else labels
 
 
 def _frame_notices(tree: Tree, base: str) -> list[str]:

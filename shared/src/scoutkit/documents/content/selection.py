@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from operator import mul
 
 from scoutkit.documents.content.grouping import Grouping
+from scoutkit.documents.content.manuals import is_manual, whole_body
 from scoutkit.documents.content.model import content_chances
 from scoutkit.documents.content.speakers import restore_speakers
 from scoutkit.documents.html import tree as o
@@ -28,8 +29,8 @@ _TEMPLATE_SHARE = 0.4
 def main_content(tree: o.Tree, items: Sequence[Item]) -> list[o.Block]:
     if not tree.blocks:
         return []
-    if len(tree.blocks) > MAX_CLASSIFIED_BLOCKS:
-        return [block for block in tree.blocks if not block.element.flags & _FURNITURE] or tree.blocks
+    if len(tree.blocks) > MAX_CLASSIFIED_BLOCKS or is_manual(tree):
+        return whole_body(tree) or tree.blocks
     grouping = Grouping(tree)
     return choose(grouping, content_chances(grouping, tree, items))
 
@@ -53,6 +54,7 @@ def choose(grouping: Grouping, chances: Sequence[float]) -> list[o.Block]:
     _complete_structures(grouping, kept)
     _close_gaps(grouping, kept)
     _restore_headings(grouping, kept, chances)
+    _restore_notes(grouping, kept)
     restore_speakers(grouping, kept)
     return grouping.page_blocks(kept)
 
@@ -135,6 +137,13 @@ def _close_gaps(grouping: Grouping, kept: list[bool]) -> None:
     for at, block in enumerate(blocks):
         if block.element.flags & o.PRE and any(kept[max(0, at - 3) : at + 4]):
             kept[at] = True
+
+
+def _restore_notes(grouping: Grouping, kept: list[bool]) -> None:
+    """A footnote may take back what its sentence says. One in the page's own footer is small print."""
+    if any(kept):
+        for at, block in enumerate(grouping.blocks):
+            kept[at] |= block.element.flags & (o.NOTE | _FURNITURE) == o.NOTE
 
 
 def _restore_headings(grouping: Grouping, kept: list[bool], chances: Sequence[float]) -> None:

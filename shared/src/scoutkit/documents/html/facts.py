@@ -42,7 +42,7 @@ class FactCollector:
             self._keep(text, tree.linked_data)
         else:
             tree.has_scripts |= "json" not in attributes.get("type", "")
-            if len(text) > _MIN_DATA_CHARS:
+            if len(text) > _MIN_DATA_CHARS or "(" in text:
                 self._keep(text, tree.scripts)
 
     def see_data(self, attributes: Mapping[str, str]) -> None:

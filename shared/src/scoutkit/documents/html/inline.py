@@ -5,31 +5,61 @@ from itertools import groupby
 from urllib.parse import urljoin
 
 from scoutkit.documents.html.text_flow import LINE_BREAK
-from scoutkit.documents.html.tree import BOLD, CODE, FORMULA, ITALIC, PRE, STRUCK, SUB, SUP, Block, Stretch
+from scoutkit.documents.html.tree import BOLD, CODE, FORMULA, ITALIC, PRE, SPACED, STRUCK, SUB, SUP, Block, Stretch
 
 _MAX_LINK_CHARS = 600
 _STYLES = BOLD | ITALIC | CODE | PRE | STRUCK | SUP | SUB | FORMULA
 # Only what would change meaning is escaped, so that snake_case and 2 * 3 stay as they were written.
-_AMBIGUOUS = re.compile(r"\\(?=[!-/:-@\[-`{-~])|`|\*(?=\S)|(?<=\S)\*|(?<!\w)_(?=\S)|\](?=\()|<(?=[A-Za-z/!])")
+# TeX that waits for a script to draw it is passed on whole.
+_AMBIGUOUS = re.compile(
+    r"(?s:\\\((?P<inline>.{1,2000}?)\\\)|\\\[(?P<display>.{1,2000}?)\\\]|\$\$(?P<dollars>[^$]{1,2000})\$\$)"
+    r"|\\(?=[!-/:-@\[-`{-~])|`|\*(?=\S)|(?<=\S)\*|(?<!\w)_(?=\S)|\](?=\()|<(?=[A-Za-z/!])"
+)
 _MARK = re.compile(r"[\\`*_\]<]")
 _LOOKS_LIKE_A_BLOCK = re.compile(r"#{1,6} |>|~~~|[-=]{2,}$")
-_ONE_TERM = re.compile(r"[-−+]?\w+|\(.*\)")
+_ONE_TERM = re.compile(r"[-−–+]?\w+|\(.*\)")
 _TARGET_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "|": "%7C", "<": "%3C", ">": "%3E"})
 
 
 def inline_markdown(block: Block, base: str) -> str:
     styles = _STYLES & ~BOLD if block.element.heading or block.element.tag == "th" else _STYLES
-    if len(block.runs) == 1 and not block.element.href and not block.element.flags & styles:
+    runs = block.runs
+    if block.element.flags & SPACED:
+        runs = [(text.replace("\n", LINE_BREAK), element) for text, element in runs]
+    elif len(runs) == 1 and not block.element.href and not block.element.flags & styles:
         return _as_line(_styled(block.text, 0))
+    levels = [(level, list(group)) for level, group in groupby(runs, lambda run: run[1].flags & (SUP | SUB))]
+    pieces = []
+    for at, (level, group) in enumerate(levels):
+        text = _linked(group, styles & ~(SUP | SUB), base)
+        if level:
+            before = levels[at - 1][1][-1][0][-1:] if at else ""
+            after = levels[at + 1][1][0][0].lstrip(" ")[:1] if at + 1 < len(levels) else ""
+            text = _off_the_line(text, "".join([each for each, _ in group]).strip(), level, before + after)
+        pieces.append(text)
+    lines = [" ".join(line.split()) for line in "".join(pieces).split(LINE_BREAK)]
+    return "\n".join([_as_line(line) for line in lines if line])
+
+
+def _linked(runs: list[Stretch], styles: int, base: str) -> str:
     pieces: list[str] = []
-    for href, runs in groupby(block.runs, lambda run: run[1].href):
+    for href, linked in groupby(runs, lambda run: run[1].href):
         target = link_target(href, base) if href else ""
-        text = "".join([_styled(group, style) for style, group in _by_style(list(runs), styles)])
+        text = "".join([_styled(group, style) for style, group in _by_style(list(linked), styles)])
         if target and pieces and pieces[-1].endswith("!") and not text[:1].isspace():
             pieces.append(" ")  # or the link would become an image
         pieces.append(_wrap(_safe_label(text), "[", f"]({target})") if target else text)
-    lines = [" ".join(line.split()) for line in "".join(pieces).split(LINE_BREAK)]
-    return "\n".join([_as_line(line) for line in lines if line])
+    return "".join(pieces)
+
+
+def _off_the_line(markdown: str, text: str, level: int, neighbours: str) -> str:
+    """Without a mark, 10<sup>3</sup> would read as 103. H<sub>2</sub>O needs none."""
+    if not any(map(str.isalnum, text)) or text in ("st", "nd", "rd", "th") or text.startswith("["):
+        return markdown
+    if not level & SUP and not any(map(str.isdecimal, neighbours)) and _ONE_TERM.fullmatch(text):
+        return markdown
+    mark = "^" if level & SUP else "_"
+    return _wrap(markdown, mark, "") if _ONE_TERM.fullmatch(text) else _wrap(markdown, f"{mark}(", ")")
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -50,21 +80,21 @@ def _styled(text: str, style: int) -> str:
     if style & (CODE | PRE):
         ticks = "`" * (_longest_ticks(text) + 1)
         padding = " " if len(ticks) > 1 else ""
-        return _wrap(text, ticks + padding, padding + ticks)
+        code = _wrap(text, ticks + padding, padding + ticks)
+        return _wrap(code, "~~", "~~") if style & STRUCK else code
     if style & FORMULA:
         return text
     if _MARK.search(text):
-        text = _AMBIGUOUS.sub(r"\\\g<0>", text)
+        text = _AMBIGUOUS.sub(_escaped, text)
     if not style or not any(map(str.isalnum, text)):
         return text
-    if style & (SUP | SUB):
-        # Without the mark, 10<sup>3</sup> would read as 103.
-        is_plain = style & SUB or text.strip() in ("st", "nd", "rd", "th") or text.lstrip().startswith("[")
-        if is_plain:
-            return text
-        return _wrap(text, "^", "") if _ONE_TERM.fullmatch(text.strip()) else _wrap(text, "^(", ")")
     mark = "~~" if style & STRUCK else "*" * (2 * bool(style & BOLD) + bool(style & ITALIC))
     return LINE_BREAK.join([_wrap(line, mark, mark) for line in text.split(LINE_BREAK)])
+
+
+def _escaped(match: re.Match[str]) -> str:
+    formula = match["inline"] or match["display"] or match["dollars"]
+    return f"${formula.strip()}$" if formula else f"\\{match[0]}"
 
 
 def _wrap(text: str, opening: str, closing: str) -> str:

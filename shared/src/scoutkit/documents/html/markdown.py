@@ -4,38 +4,54 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from html import unescape
-from itertools import groupby, islice, pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
-from scoutkit.documents.html.inline import fenced, inline_markdown
+from scoutkit.documents.html.code import code_markdown, is_code
+from scoutkit.documents.html.inline import inline_markdown, link_target
 from scoutkit.documents.html.parser import parse_html
 from scoutkit.documents.html.tables import table_markdown, table_of
 from scoutkit.documents.html.text_flow import LINE_BREAK
-from scoutkit.documents.html.tree import CODE, ITEM, PRE, QUOTE, Block, Element
-from scoutkit.documents.result import MAX_TEXT_CHARS
+from scoutkit.documents.html.tree import CODE, IMAGE, ITEM, PRE, QUOTE, Block, Element, Tree
+from scoutkit.documents.result import MAX_TEXT_CHARS, Extracted, visible
 
 _MAX_NESTING = 8
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|strong|em|span|pre|code|td)>|<(?:br|p|img)[ />]")
-_LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|\bbrush: ?|\bsourceCode )([\w+#-]{1,20})")
-_NO_LANGUAGE = frozenset(["default", "none", "plaintext", "text", "auto", "undefined", "nohighlight"])
 
 
-def to_markdown(blocks: Sequence[Block], base: str) -> str:
-    """`base` is the address that relative links start from."""
+def to_markdown(tree: Tree, blocks: Sequence[Block], base: str) -> Extracted:
+    """Some of a tree's blocks, with the places that its ids lead to. `base` is where relative links start from."""
     writer = _Writer()
+    starts: dict[Block, int] = {}
     for table, group in groupby(blocks, table_of):
         members = list(group)
         if table and writer.chars <= MAX_TEXT_CHARS and (grid := table_markdown(table, members, base)):
-            writer.write(grid, table)
+            starts |= dict.fromkeys(members, writer.write(grid, table))
         else:
             for block in takewhile(lambda _: writer.chars <= MAX_TEXT_CHARS, members):
-                writer.write(_block_markdown(block, base), block.element)
-    return "".join(writer.pieces)
+                starts[block] = writer.write(_block_markdown(block, base), block.element)
+    return Extracted("".join(writer.pieces), anchors=_anchors(tree, starts), is_partial=tree.partial)
+
+
+def whole_markdown(html: str, base: str = "") -> Extracted:
+    """All of a document that has no menus or other furniture to leave out."""
+    tree = parse_html(html)
+    found = to_markdown(tree, tree.blocks, base)
+    return found.lacking("Partial: a very long part was read only in its beginning.") if tree.partial else found
+
+
+def _anchors(tree: Tree, starts: dict[Block, int]) -> dict[str, int]:
+    """An id leads to the first block near it that was written."""
+    anchors = {}
+    for name, at in tree.anchors.items():
+        if block := next((each for each in tree.blocks[at : at + 3] if each in starts), None):
+            anchors[name] = starts[block]
+    return anchors
 
 
 def fragment_markdown(text: str, base: str) -> str:
     """All of a string that may be HTML or plain text, such as the body of a feed's entry."""
     text = text if "<" in text else unescape(text)
-    return to_markdown(parse_html(text).blocks, base) if _MARKUP.search(text) else text.strip()
+    return whole_markdown(text, base).text if _MARKUP.search(text) else text.strip()
 
 
 class _Writer:
@@ -46,9 +62,10 @@ class _Writer:
         self.chars = 0
         self._holders: list[Element] = []
 
-    def write(self, text: str, element: Element) -> None:
-        if not text:
-            return
+    def write(self, text: str, element: Element) -> int:
+        """Gives the offset at which the piece starts."""
+        if not (text := visible(text)):
+            return self.chars
         # A heading in a list item is the title of a card or a post, and reads better as a heading.
         holders = _holders_of(element) if element.flags & (ITEM | QUOTE) and not element.heading else []
         first = rest = shared = ""
@@ -61,9 +78,11 @@ class _Writer:
             rest += indent
         if self.pieces:
             self.pieces.append("\n" if self._is_next_item(holders) else f"\n{shared.rstrip()}\n")
+            self.chars += len(self.pieces[-1])
         self.pieces.append(first + text.replace("\n", f"\n{rest}"))
         self.chars += len(self.pieces[-1])
         self._holders = holders
+        return self.chars - len(self.pieces[-1])
 
     def _is_next_item(self, holders: list[Element]) -> bool:
         if not holders or not self._holders or holders[-1] in self._holders:
@@ -82,11 +101,10 @@ def _marker(holder: Element) -> str:
 
 
 def _block_markdown(block: Block, base: str) -> str:
-    if block.element.flags & PRE:
-        if _is_list_of_links(block):
-            return _linked_lines(block, base)
-        code = "".join([text for text, _ in block.runs]).replace("\xa0", " ")
-        return fenced(code.lstrip("\n").rstrip(), _language(block.element))
+    if block.element.flags & IMAGE:
+        return f"![{block.text}]({target})" if (target := link_target(block.element.href, base)) else ""
+    if is_code(block):
+        return _linked_lines(block, base) if _is_list_of_links(block) else code_markdown(block)
     text = inline_markdown(block, base)
     if level := block.element.heading:
         title = " ".join(text.split()).removesuffix("¶").rstrip()
@@ -107,10 +125,3 @@ def _linked_lines(block: Block, base: str) -> str:
         (text.replace("\n", LINE_BREAK), replace(element, flags=element.flags & ~PRE)) for text, element in block.runs
     ]
     return inline_markdown(replace(block, runs=runs), base)
-
-
-def _language(element: Element) -> str:
-    for each in islice(element.lineage(), 6):
-        if (match := _LANGUAGE.search(each.names)) and each.tag not in ("html", "body"):
-            return "" if match[1] in _NO_LANGUAGE else match[1].lower()
-    return ""

@@ -7,11 +7,20 @@ from copy import deepcopy
 
 from lxml import etree  # type: ignore[import-untyped]
 
+from scoutkit.documents.html.class_names import is_special, name_flags
 from scoutkit.documents.html.facts import NOTED_TAGS, FactCollector
-from scoutkit.documents.html.hidden_until_loaded import Veils
+from scoutkit.documents.html.figures import picture_address
+from scoutkit.documents.html.formulas import (
+    DRAWING_CLASS,
+    FORMULA_TAGS,
+    SOURCE_ATTRIBUTES,
+    FormulaBuilder,
+    picture_formula,
+)
+from scoutkit.documents.html.hidden_until_loaded import HiddenParts
 from scoutkit.documents.html.icons import mark_in_cell, task_box
 from scoutkit.documents.html.numbering import NUMBERED_TAGS, Numbering
-from scoutkit.documents.html.styles import sets_unreadable_font
+from scoutkit.documents.html.styles import sets_unreadable_font, style_flags
 from scoutkit.documents.html.tags import (
     BLOCK_TAGS,
     CAPTURED_TAGS,
@@ -23,12 +32,19 @@ from scoutkit.documents.html.tags import (
 )
 from scoutkit.documents.html.text_flow import MAX_PAGE_CHARS, TextFlow
 from scoutkit.documents.html.tree import (
+    ASIDE,
     CELL,
     FOLDED,
+    FOOTER,
     HEADING_LEVELS,
     LINK,
     NOSCRIPT,
+    NOTE,
+    PANEL,
     PRE,
+    SPACED,
+    TAB,
+    UNREADABLE,
     UNVOICED,
     Element,
     Tree,
@@ -46,15 +62,31 @@ _MAX_NAME_CHARS = 300
 _NAMING_ATTRIBUTES = ("id", "role", "itemprop", "data-testid", "rel")
 _TELLING_ATTRIBUTES = frozenset([*_NAMING_ATTRIBUTES, "data-language", "data-lang", "aria-hidden", "style"])
 # An element with none of these needs only its class and its link looked at.
-_UNUSUAL_ATTRIBUTES = _TELLING_ATTRIBUTES | {"hidden", "aria-controls"}
+_UNUSUAL_ATTRIBUTES = _TELLING_ATTRIBUTES | {
+    "hidden",
+    "popover",
+    "aria-controls",
+    "name",
+    "data-cfemail",
+    *SOURCE_ATTRIBUTES,
+}
 _UNUSUAL_TAGS = (
-    NOTED_TAGS | CAPTURED_TAGS | UNSEEN_TAGS | TRANSPARENT_TAGS | NUMBERED_TAGS | {"html", "body", "dialog", "pre"}
+    NOTED_TAGS
+    | CAPTURED_TAGS
+    | UNSEEN_TAGS
+    | TRANSPARENT_TAGS
+    | NUMBERED_TAGS
+    | FORMULA_TAGS
+    | {"m:math", "mml:math", "html", "body", "dialog", "pre"}
 ) - {"li"}
-_NOTED_WHEN_UNSEEN = NOTED_TAGS | {"script", "style", "annotation", "h1", "main"}
-_UNREADABLE = 1 << 29
+_NOTED_WHEN_UNSEEN = NOTED_TAGS | {"script", "style", "h1", "main", "article"}
 _MOUNT = re.compile(r"#(?:root|app|_+[a-z]+)(?![\w-])")
-_FORMULA_IMAGE = re.compile(r"math|latex|equation|emoji")
-_CODE_FURNITURE = re.compile(r"\b(?:linenos?|line-?numbers?(?:-rows)?|gutter|lnt?|headerlink)(?![\w-])")
+_MAX_ANCHORS = 20_000
+_MAX_PICTURES = 1000
+_CODE_CELL = re.compile(
+    r"(?:blob|ln|line|source|src|diff)[-_]?(?:code|content|text)|code[-_]?(?:line|cell)|^(?:code|line)$"
+)
+_CODE_FURNITURE = re.compile(r"\b(?:linenos?|line-?numbers?(?:-rows)?|gutter|lnt?)(?![\w-])")
 
 
 def parse_html(html: str) -> Tree:
@@ -65,16 +97,18 @@ def parse_html(html: str) -> Tree:
     if not builder.tree.partial and builder.kept_hidden_text():
         rules = builder.visibility
         builder = _parse(data, deepcopy(rules))
-    if not builder.tree.partial and (veil := builder.veils.over_whole_page(builder.tree)):
-        builder = _parse(data, rules, veil)
+    if not builder.tree.partial and (body := builder.hidden.body(builder.tree)):
+        builder = _parse(data, rules, body)
+        builder.tree.revealed = True
+    builder.tree.mostly_hidden = builder.hidden.outweighs(builder.tree)
     # The parser and its target refer to each other, and would keep the page in memory until the next collection.
     tree = builder.tree
     vars(builder).clear()
     return tree
 
 
-def _parse(data: bytes, visibility: Visibility, unveiled: int = 0) -> "_Builder":
-    builder = _Builder(visibility, unveiled)
+def _parse(data: bytes, visibility: Visibility, revealed: int = 0) -> "_Builder":
+    builder = _Builder(visibility, revealed)
     parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True, no_network=True)
     give_up_at = time.thread_time() + MAX_PARSE_S
     for at in range(0, len(data), _CHUNK_BYTES):
@@ -89,9 +123,9 @@ def _parse(data: bytes, visibility: Visibility, unveiled: int = 0) -> "_Builder"
 class _Builder:
     """An lxml parser target."""
 
-    def __init__(self, visibility: Visibility, unveiled: int) -> None:
+    def __init__(self, visibility: Visibility, revealed: int) -> None:
         self.tree = Tree()
-        self.veils = Veils(unveiled)
+        self.hidden = HiddenParts(revealed)
         self._facts = FactCollector(self.tree)
         self._flow = TextFlow(self.tree.blocks)
         self.visibility = visibility
@@ -102,7 +136,8 @@ class _Builder:
         self._harmless_classes = {""}
         self._elements = 0
         self._unseen_depth = 0
-        self._is_folded = False  # of the element being opened
+        self._styled_flags = 0  # of the element being opened
+        self._formula: FormulaBuilder | None = None
         self._capture: tuple[int, str, Mapping[str, str]] | None = None
         self._captured: list[str] = []
 
@@ -115,20 +150,23 @@ class _Builder:
         )
 
     def kept_hidden_text(self) -> bool:
-        """Whether a <style> hides text that came before it."""
+        """Whether a <style> hides or changes text that came before it."""
         seen = set()
         for block in self.tree.blocks[: self._styled_late]:
             for _, innermost in block.runs:
                 for element in innermost.lineage():
                     if element in seen or element.flags & FOLDED:
                         break
-                    if element.tag not in ("html", "body") and self.visibility.hides_names(element.names):
+                    if self.visibility.missed(element):
                         return True
                     seen.add(element)
         return False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         """The common case is written out here, as this runs for every tag of every page."""
+        if self._formula:
+            self._formula.start(tag, attributes)
+            return
         if self._unseen_depth and tag not in _NOTED_WHEN_UNSEEN:
             self._unseen_depth += 1
             return
@@ -165,6 +203,13 @@ class _Builder:
             self._start_unseen(tag, attributes)
             return
         parent = self._current
+        if _is_formula(tag, attributes):
+            self._formula = FormulaBuilder(tag, attributes)
+            return
+        if "data-cfemail" in attributes and (address := _unmasked(attributes["data-cfemail"])):
+            self._flow.add(address, parent)
+            self._unseen_depth = 1
+            return
         self._open.append(parent)
         if tag in TRANSPARENT_TAGS:
             self._start_void(tag, attributes)
@@ -185,14 +230,23 @@ class _Builder:
             self._numbering.assign(element, parent, attributes)
         if attributes:
             self._describe(element, attributes)
+        if parent.flags & PRE:
+            self._flow.start_code_line(element)
 
     def end(self, tag: str) -> None:
-        if self._unseen_depth:
+        if self._formula:
+            if self._formula.end():
+                formula, self._formula = self._formula, None
+                is_drawing = formula.root.tag != "container" and DRAWING_CLASS.search(
+                    formula.root.attributes.get("class", "")
+                )
+                self._flow.add_formula(formula.source(), self._current, "drawing" if is_drawing else "")
+        elif self._unseen_depth:
             if self._capture and self._capture[0] == self._unseen_depth:
                 self._end_capture(*self._capture[1:])
             self._unseen_depth -= 1
             if not self._unseen_depth:
-                self.veils.uncover()
+                self.hidden.close()
         elif self._open:
             element, self._current = self._current, self._open.pop()
             if self._flow.runs and tag in BLOCK_TAGS:
@@ -202,15 +256,17 @@ class _Builder:
                 self.tree.has_empty_mount = True
 
     def data(self, text: str) -> None:
-        if self._capture:
+        if self._formula:
+            self._formula.data(text)
+        elif self._capture:
             self._captured.append(text)
         elif self._unseen_depth:
-            self.veils.see_text(text)
+            self.hidden.see_text(text)
             if self._current.flags & CELL:
                 self._add_mark(text)
         elif (
-            self._flow.runs or not text.isspace() or self._current.flags & PRE
-        ) and not self._current.flags & _UNREADABLE:
+            self._flow.runs or not text.isspace() or self._current.flags & (PRE | SPACED)
+        ) and not self._current.flags & UNREADABLE:
             self._flow.add(text, self._current)
 
     def close(self) -> None:
@@ -220,27 +276,33 @@ class _Builder:
             element.last = len(self.tree.blocks)
 
     def _is_harmless(self, classes: str) -> bool:
-        if len(classes) > _MAX_NAME_CHARS or classes == "katex-html" or self.visibility.hides_classes(classes):
+        if len(classes) > _MAX_NAME_CHARS or is_special(classes) or self.visibility.may_hide(classes):
             return False
         self._harmless_classes.add(classes)
         return True
 
     def _is_unseen(self, tag: str, attributes: Mapping[str, str]) -> bool:
+        self._styled_flags = 0
         if tag in UNSEEN_TAGS:
             return "shadowrootmode" not in attributes
-        self._is_folded = False
         if not attributes or tag in TRANSPARENT_TAGS or tag in ("html", "body"):
             return tag == "dialog"
         classes = attributes.get("class", "")
-        if self.visibility.hides(attributes):
-            self._is_folded = self.visibility.is_folded(attributes)
-            if self._is_folded or self.veils.cover():
-                return not self._is_folded
-            self.visibility.unveil(attributes)
-        if self._current.flags & PRE or self._current.heading or tag == "td":
-            return tag != "code" and (tag == "button" or bool(_CODE_FURNITURE.search(classes)))
-        # KaTeX draws each formula a second time, after its MathML.
-        return classes == "katex-html" or (tag == "dialog" and "open" not in attributes)
+        is_hidden, self._styled_flags = self.visibility.look(tag, attributes, self._current)
+        if is_hidden:
+            if self.visibility.is_folded(attributes):
+                self._styled_flags |= FOLDED
+                return False
+            if self.hidden.open(attributes):
+                return True
+            self.visibility.reveal(attributes)
+        is_by_code = self._current.flags & PRE or self._current.heading or tag == "td"
+        if is_by_code and (tag == "button" or (tag != "code" and _CODE_FURNITURE.search(classes))):
+            return True
+        if "headerlink" in classes:
+            self.tree.has_permalinks = True
+            return True
+        return tag == "dialog" and "open" not in attributes
 
     def _start_unseen(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._unseen_depth += 1
@@ -248,23 +310,21 @@ class _Builder:
             self._facts.see_data(attributes)
             if tag == "svg":
                 self._add_mark(attributes.get("aria-label", ""))
-        if tag in ("h1", "main"):
-            self.veils.see_landmark(tag)
-        if self._capture:
-            if tag == "annotation" and "tex" in attributes.get("encoding", ""):
-                self._captured.clear()
-        elif tag in ("script", "style") or (tag in CAPTURED_TAGS and self._unseen_depth == 1):
+        if tag in ("h1", "main", "article"):
+            self.hidden.see_landmark(tag)
+        if not self._capture and (tag in ("script", "style") or (tag in CAPTURED_TAGS and self._unseen_depth == 1)):
             self._capture = (self._unseen_depth, tag, attributes)
 
     def _end_capture(self, tag: str, attributes: Mapping[str, str]) -> None:
         text, self._capture = "".join(self._captured), None
         self._captured.clear()
-        if tag == "math":
-            self._flow.add_formula(attributes.get("alttext") or text, self._current)
+        if attributes.get("type", "").startswith("math/"):
+            if self._unseen_depth == 1:
+                self._flow.add_formula(text, self._current, "source")
         elif tag != "style":
             self._facts.see_text(tag, attributes, text)
         elif attributes.get("media", "all") in ("all", "screen") and not self._current.flags & NOSCRIPT:
-            if self.visibility.learn(text):
+            if self.visibility.sheets.learn(text):
                 self._styled_late = len(self.tree.blocks)
             self._harmless_classes = {""}
 
@@ -272,13 +332,21 @@ class _Builder:
         if tag == "br":
             self._flow.line_break(self._current)
         elif tag == "img":
-            if "alt" in attributes and _FORMULA_IMAGE.search(attributes.get("class", "")):
-                self._flow.add_formula(attributes["alt"], self._current)
-            else:
-                self._flow.saw_image = True
-                self._add_mark(attributes.get("alt", ""))
+            self._see_picture(attributes)
         elif tag == "input" and not self._flow.runs and (box := task_box(attributes, self._current)):
             self._flow.add(box, self._current)
+
+    def _see_picture(self, attributes: Mapping[str, str]) -> None:
+        parent, alt = self._current, attributes.get("alt", "")
+        if "emoji" in attributes.get("class", ""):
+            self._flow.add(alt[:40], parent)
+        elif formula := picture_formula(attributes, parent):
+            self._flow.add_formula(formula, parent, "picture")
+        else:
+            self._flow.saw_image = True
+            self._add_mark(alt)
+            if len(self.tree.pictures) < _MAX_PICTURES and (address := picture_address(attributes)):
+                self.tree.pictures.append((len(self.tree.blocks), address, parent))
 
     def _add_mark(self, label: str) -> None:
         if not self._flow.runs and (mark := mark_in_cell(label, self._current)):
@@ -301,7 +369,44 @@ class _Builder:
                 names = f"{names} language-{language[:30]}"
             element.flags |= ROLE_FLAGS.get(get("role", ""), 0) | (UNVOICED if get("aria-hidden") == "true" else 0)
             if "style" in attributes and (is_unreadable := sets_unreadable_font(attributes["style"])) is not None:
-                element.flags = element.flags | _UNREADABLE if is_unreadable else element.flags & ~_UNREADABLE
+                element.flags = element.flags | UNREADABLE if is_unreadable else element.flags & ~UNREADABLE
+            element.flags |= style_flags(get("style", "").lower()) if "style" in attributes else 0
         element.names = names
-        if self._is_folded:
-            element.flags |= FOLDED
+        anchor = get("id") or (get("name") if element.tag == "a" else "")
+        if anchor and len(self.tree.anchors) < _MAX_ANCHORS:
+            self.tree.anchors.setdefault(anchor[:_MAX_NAME_CHARS], len(self.tree.blocks))
+        self._apply_names(element, attributes)
+
+    def _apply_names(self, element: Element, attributes: Mapping[str, str]) -> None:
+        own = name_flags(element.names) if element.tag not in ("html", "body") else 0
+        element.flags |= own | self._styled_flags
+        if own & NOTE and element.tag in ("aside", "footer") and element.parent:
+            element.flags &= ~(ASIDE | FOOTER) | element.parent.flags
+        if own & TAB and (attributes.get("role") == "tab" or element.tag == "label"):
+            element.controls = f"#{attributes.get('aria-controls', '')}"
+            self.tree.tabs.add(element)
+        if own & PANEL:
+            self.tree.panels.append(element)
+        if element.tag == "td" and _CODE_CELL.search(attributes.get("class", "")):
+            element.flags |= SPACED
+
+
+def _is_formula(tag: str, attributes: Mapping[str, str]) -> bool:
+    if tag.rpartition(":")[2] in FORMULA_TAGS:
+        return True
+    classes = attributes.get("class", "")
+    has_source = tag not in TRANSPARENT_TAGS and any(attributes.get(name) for name in SOURCE_ATTRIBUTES)
+    return (
+        (has_source and tag in ("span", "div", "section"))
+        or "katex" in classes.split()
+        or bool(DRAWING_CLASS.search(classes))
+    )
+
+
+def _unmasked(masked: str) -> str:
+    """Cloudflare hides whatever looks like an e-mail address by XOR with the first byte."""
+    try:
+        key, *rest = bytes.fromhex(masked[:2000])
+    except ValueError:
+        return ""
+    return bytes(byte ^ key for byte in rest).decode(errors="replace")

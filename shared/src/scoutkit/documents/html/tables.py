@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import groupby, islice
 
+from scoutkit.documents.html.code import table_code
 from scoutkit.documents.html.inline import inline_markdown
 from scoutkit.documents.html.tree import CELL, PRE, Block, Element
 
 _MAX_COLUMNS = 60
 _MAX_CELL_BLOCKS = 8
 _MAX_CELL_CHARS = 1200
-_MAX_REPEATED_CHARS = 80
+_MAX_REPEATED_CHARS = 200
 _MAX_SLOTS_A_CELL = 20
 
 
@@ -33,6 +34,10 @@ def table_markdown(table: Element, blocks: Sequence[Block], base: str) -> str:
     for block in blocks:
         if cell := cell_of(block):
             cells.setdefault(cell, []).append(block)
+    if all(cell.tag == "td" for cell in cells):
+        by_row = groupby(cells, lambda cell: cell.parent)
+        if code := table_code([[block for cell in line for block in cells[cell]] for _, line in by_row]):
+            return code
     if not _holds_data(table, cells):
         return ""
     rows: dict[Element | None, dict[int, str]] = {}
@@ -40,6 +45,7 @@ def table_markdown(table: Element, blocks: Sequence[Block], base: str) -> str:
         rows.setdefault(cell.parent, {})[cell.number] = _cell_text(held, base)
     _repeat_spanning_cells(cells, rows)
     _join_header_rows(cells, rows)
+    _repeat_across_columns(cells, rows)
     columns = sorted({column for row in rows.values() for column in row})
     if not 1 < len(columns) <= _MAX_COLUMNS or len(rows) * len(columns) > _MAX_SLOTS_A_CELL * len(cells):
         return ""
@@ -95,12 +101,24 @@ def _holds_data(table: Element, cells: dict[Element, list[Block]]) -> bool:
 
 
 def _repeat_spanning_cells(cells: dict[Element, list[Block]], rows: dict[Element | None, dict[int, str]]) -> None:
-    """A short label that spans rows is repeated, so that each row can be read by itself."""
+    """A cell that spans rows is repeated, so that each row can be read by itself."""
     ordered = list(rows.values())
     position = {row: at for at, row in enumerate(rows)}
     for cell in cells:
         text = rows[cell.parent][cell.number]
-        if cell.row_span > 1 and len(text) <= _MAX_REPEATED_CHARS:
+        if cell.row_span > 1:
             below = position[cell.parent] + 1
             for row in ordered[below : below + cell.row_span - 1]:
-                row.setdefault(cell.number, text)
+                for column in range(cell.number, cell.number + cell.counter):
+                    row.setdefault(column, text if len(text) <= _MAX_REPEATED_CHARS else "(as above)")
+
+
+def _repeat_across_columns(cells: dict[Element, list[Block]], rows: dict[Element | None, dict[int, str]]) -> None:
+    """So is one that spans columns, unless it is all there is in its row, as the title of a group of rows is."""
+    columns = {column for row in rows.values() for column in row}
+    spanning = [cell for cell in cells if cell.counter > 1 and len(rows.get(cell.parent, ())) > 1]
+    for cell in spanning:
+        row = rows[cell.parent]
+        text = row[cell.number]
+        for column in columns.intersection(range(cell.number, cell.number + cell.counter)):
+            row.setdefault(column, text if len(text) <= _MAX_REPEATED_CHARS else "(as on the left)")

@@ -13,7 +13,7 @@ UNSEEN_TAGS = frozenset({
     "audio", "canvas", "datalist", "iframe", "noembed", "rp", "rt", "select", "svg", "template", "textarea", "video",
 })  # fmt: skip
 # Their text is collected for another use.
-CAPTURED_TAGS = frozenset(["script", "style", "title", "math"])
+CAPTURED_TAGS = frozenset(["script", "style", "title"])
 # libxml2 leaves some of these open around what follows, so their attributes must not apply to their "children".
 TRANSPARENT_TAGS = frozenset(["base", "br", "embed", "head", "img", "input", "link", "meta", "source", "track", "wbr"])
 
@@ -48,7 +48,7 @@ TAG_FLAGS = {
     "td": o.CELL,
     "th": o.CELL,
     "blockquote": o.QUOTE,
-    "figure": o.FIGURE,
+    "figure": o.FIGURE | o.PICTURED,
     "noscript": o.NOSCRIPT,
 }
 # Tables made of <div>s are read like real ones.
