@@ -5,7 +5,6 @@ The body is found in the HTML by lxml, by each generator's own markup. The reade
 
 import re
 from collections import Counter
-from html import escape
 
 import lxml.html
 from markdown_it import MarkdownIt
@@ -16,15 +15,16 @@ from tests.support.manuals import MANUALS
 
 KINDS = ("headings", "code blocks", "table cells", "formulas", "numbers")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_NOT_BODY = ".//script|.//style|.//nav|.//*[@class='headerlink' or @class='navheader' or @class='navfooter' or @class='linenos']"
+_FURNITURE = " or ".join(f"@class='{name}'" for name in ("headerlink", "navheader", "navfooter", "linenos"))
+_NOT_BODY = f".//script|.//style|.//nav|.//*[{_FURNITURE}]"
 _FORMULAS = ".//img[@alt][@class='math' or ancestor::div[@class='math']]"
 _PART_OF_A_LINE = {"a", "abbr", "acronym", "b", "cite", "code", "em", "i", "kbd", "samp", "span", "strong", "var"}
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
 def body_of(html):
-    page = lxml.html.fromstring(html, parser=lxml.html.HTMLParser(encoding="utf-8"))
-    body = (page.xpath("//*[@role='main']") or [page.body])[0]
+    page = lxml.html.document_fromstring(html, parser=lxml.html.HTMLParser(encoding="utf-8"))
+    body = (page.xpath("//*[@role='main']") or page.xpath("//body") or [page])[0]
     for element in body.xpath(_NOT_BODY):
         element.drop_tree()
     return body
@@ -56,7 +56,7 @@ def count(body):
 def missing_from(html):
     """For each kind: what the page has, and what of that the reader's text lacks."""
     wanted, text = count(body_of(html)), extract_html(html).text
-    rendered = body_of(f"<body>{_MARKDOWN.render(text) or escape(text)}</body>".encode())
+    rendered = body_of(f"<body>{_MARKDOWN.render(text)}</body>".encode())
     # A cell of a Markdown table can hold code only within a line.
     in_cells = Counter("".join(each.text_content().split()) for each in rendered.xpath(".//td//code|.//th//code"))
     found = count(rendered)

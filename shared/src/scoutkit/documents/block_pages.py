@@ -45,9 +45,9 @@ _CHECK_THEMES = [
         r"|mensch|roboter|humain|humano|робот|человек|机器人|人机|真人|异常|频繁|ロボット|로봇",
         r"verif|vérif|\bcheck|\bprove|proof|challenge|puzzle|making sure|confirm|prüf|bestätig"
         r"|провер|подтверд|验证|驗證|確認|확인",
-        r"your (?:browser|connection|request|network|ip)|you(?: are|['’]re) (?:not )?an? |press (?:and|&) hold|to continue"
-        r"|redirected|ihre?n? (?:browser|verbindung)|dass sie|votre navigateur|que vous|que (?:no )?eres|su navegador"
-        r"|ваш\w* браузер|что вы|继续访问|滑块|浏览器|ブラウザ|브라우저",
+        r"your (?:browser|connection|request|network|ip)|you(?: are|['’]re) (?:not )?an? "
+        r"|press (?:and|&) hold|to continue|redirected|ihre?n? (?:browser|verbindung)|dass sie|votre navigateur"
+        r"|que vous|que (?:no )?eres|su navegador|ваш\w* браузер|что вы|继续访问|滑块|浏览器|ブラウザ|브라우저",
     )
 ]
 _MAX_CHECK_WORDS = 300
