@@ -1,6 +1,9 @@
 """Small documents for the reader's tests and benchmarks."""
 
+import io
 import zlib
+
+from PIL import Image
 
 PROSE = "The harbour office publishes tide tables each week, and the pilots read them before every crossing."
 
@@ -43,3 +46,9 @@ def pdf(*pages, trailer=b""):
 def locked_pdf():
     keys = b"/O<%s>/U<%s>" % (b"11" * 32, b"22" * 32)
     return pdf("Secret", trailer=b"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4%s>>" % keys)
+
+
+def picture(width, height):
+    png = io.BytesIO()
+    Image.new("RGB", (width, height), "teal").save(png, "PNG")
+    return png.getvalue()

@@ -135,6 +135,14 @@ class Settings(BaseSettings):
     mcp_fetch_allow_hosts: Names = Field((), description="Private hosts that may be read: `host` or `host:port`.")
     scoutkit_browser: str = Field("", description="Chromium or Chrome program for the `browser` extra, if not found.")
 
+    document_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split_paths)] = Field(
+        (), description="Folders whose documents may be read, separated as in `PATH`. `IMAGE_ROOTS` never grants this."
+    )
+    wayback_base_url: Address = Field(
+        "https://web.archive.org",
+        description="Asked about pages that are gone. `SEARCH_KEYLESS=off` stops it unless set.",
+    )
+
     image_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split_paths)] = Field(
         (), description="Allowed folders, separated as in `PATH`."
     )

@@ -9,12 +9,14 @@ from scoutkit.cache import Cache, DiskCache
 from scoutkit.config import Settings
 from scoutkit.fetch.reader import Reader
 from scoutkit.models.chat import ChatModel, choose_model
+from scoutkit.models.ocr import Ocr
 from scoutkit.redis_cache import RedisCache
 
 
 class Parts:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, ocr: Ocr | None = None) -> None:
         self.settings = settings
+        self._ocr = ocr
         self._to_close = AsyncExitStack()
 
     @cached_property
@@ -34,7 +36,7 @@ class Parts:
 
     @cached_property
     def reader(self) -> Reader:
-        reader = Reader(self.settings, self.cache)
+        reader = Reader(self.settings, self.cache, ocr=self._ocr)
         self._to_close.push_async_callback(reader.aclose)
         return reader
 

@@ -47,12 +47,22 @@ def add_env_file_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--env-file", type=Path, metavar="FILE", help="read settings from this file too")
 
 
+def add_documents_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--documents",
+        action="append",
+        metavar="FOLDER",
+        help="a folder of readable documents, in place of DOCUMENT_ROOTS",
+    )
+
+
 def add_serving_flags(parser: argparse.ArgumentParser, *, takes_roots: bool) -> None:
     if takes_roots:
         parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders, in place of IMAGE_ROOTS")
     parser.add_argument("--host", default="127.0.0.1", help="address for HTTP; beyond loopback needs SCOUTKIT_TOKEN")
     parser.add_argument("--port", type=_port, default=8000, help="port for HTTP (default 8000; 0 picks a free one)")
     add_env_file_flag(parser)
+    add_documents_flag(parser)
 
 
 def settings_from(flags: argparse.Namespace) -> "Settings":
@@ -61,7 +71,9 @@ def settings_from(flags: argparse.Namespace) -> "Settings":
     from scoutkit_serving.logs import start_logging
 
     roots = [root.strip() for root in getattr(flags, "roots", ()) if root.strip()]
-    settings = load_settings(flags.env_file, **({"image_roots": roots} if roots else {}))
+    documents = [root.strip() for root in getattr(flags, "documents", None) or () if root.strip()]
+    given = {"image_roots": roots, "document_roots": documents}
+    settings = load_settings(flags.env_file, **{name: folders for name, folders in given.items() if folders})
     start_logging(settings)
     return settings
 

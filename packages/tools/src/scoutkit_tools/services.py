@@ -13,6 +13,7 @@ from scoutkit.errors import ConfigError
 from scoutkit_tools.call_ids import call_id
 
 if TYPE_CHECKING:
+    from scoutkit.models.ocr import Ocr
     from scoutkit.parts import Parts
     from scoutkit.run import Run
     from scoutkit_images import ImageReader
@@ -22,6 +23,19 @@ if TYPE_CHECKING:
     from scoutkit_search.searcher import Searcher
 
 log = logging.getLogger(__name__)
+
+
+class _OcrOnDemand:
+    """The image decoders load only when a scanned page is met."""
+
+    @cached_property
+    def _engine(self) -> "Ocr":
+        from scoutkit_images.ocr.scans import ScanOcr
+
+        return ScanOcr()
+
+    async def recognise(self, picture: bytes) -> str:
+        return await (await asyncio.to_thread(lambda: self._engine)).recognise(picture)
 
 
 class Services:
@@ -34,7 +48,7 @@ class Services:
     def parts(self) -> "Parts":
         from scoutkit.parts import Parts
 
-        return Parts(self.settings)
+        return Parts(self.settings, ocr=_OcrOnDemand())
 
     @cached_property
     def searcher(self) -> "Searcher":

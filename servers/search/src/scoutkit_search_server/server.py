@@ -11,6 +11,7 @@ TOOLS = (
     "web_search_deep",
     "mimo_search",
     "fetch_page",
+    "map_site",
     "health",
     "get_result",
 )

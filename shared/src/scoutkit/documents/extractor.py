@@ -1,8 +1,13 @@
 """Any document as Markdown, worked on away from the event loop."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+import hashlib
+import math
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal
+
+from cachetools import LRUCache
 
 from scoutkit.documents.format import MAX_DECODED_BYTES, Document, Format
 from scoutkit.documents.formats import formats
@@ -30,11 +35,11 @@ class Extractor:
         self._large = asyncio.Semaphore(1)
         self._isolation = Isolation()
         self._ocr = ocr
+        # A patient read goes on from the page at which a hurried one stopped.
+        self._recognised: LRUCache[bytes, str] = LRUCache(500)
 
-    async def extract(
-        self, document: Document, timeout_s: float, on_scan: Callable[[int], None] | None = None
-    ) -> tuple[str, Extracted]:
-        """Its real media type and its content. `on_scan` is told each page before OCR reads it."""
+    async def extract(self, document: Document, timeout_s: float, *, patient: bool = False) -> tuple[str, Extracted]:
+        """Its real media type and its content. Unless `patient`, OCR too stops after `timeout_s`."""
         chosen = await asyncio.to_thread(format_of, document)
         if not chosen.child_memory_bytes:
             async with self._large if len(document.data) > LARGE_BYTES else self._small:
@@ -45,16 +50,18 @@ class Extractor:
         async def recognise(number: int) -> str:
             if self._ocr is None:
                 raise ConfigError("To read them, hand the Reader an `ocr`.")
-            if on_scan:
-                on_scan(number)
-            return await self._ocr.recognise(await self._isolation.draw(chosen, document, number, _OCR_SIDE, timeout_s))
+            picture = await self._isolation.draw(chosen, document, number, _OCR_SIDE, timeout_s)
+            if (key := hashlib.sha256(picture).digest()) not in self._recognised:
+                self._recognised[key] = await self._ocr.recognise(picture)
+            return self._recognised[key]
 
-        parts = await with_scans_read(await self._isolation.read(chosen, document, timeout_s), recognise)
+        parts = await self._isolation.read(chosen, document, timeout_s)
+        parts = await with_scans_read(parts, recognise, math.inf if patient else timeout_s)
         return chosen.media_type, await asyncio.to_thread(_assembled, parts)
 
-    async def draw(self, chosen: Format, document: Document, number: int, side: int, timeout_s: float) -> bytes:
+    async def draw(self, document: Document, number: int, side: int, timeout_s: float) -> bytes:
         """A PNG of one page, for a format that can draw."""
-        return await self._isolation.draw(chosen, document, number, side, timeout_s)
+        return await self._isolation.draw(format_of(document), document, number, side, timeout_s)
 
 
 def extract_here(document: Document) -> tuple[str, Extracted]:
@@ -73,8 +80,21 @@ def format_of(document: Document) -> Format:
         if "EncryptedPackage".encode("utf-16-le") in document.data:
             raise DocumentError("is an Office file locked with a password. Save a copy without the password.")
         raise DocumentError("is in an old Office format (.doc, .xls or .ppt). Save it as .docx, .xlsx or .pptx.")
+    if (kind := binary_type(document)).startswith("image/"):
+        raise DocumentError(
+            f"is a picture ({kind}). See one from the web with view=image, and a local one with read_image."
+        )
     names = ", ".join(each.name for each in formats())
-    raise DocumentError(f"is a binary file ({binary_type(document)}). These can be read as text: {names}.")
+    raise DocumentError(f"is a binary file ({kind}). These can be read as text: {names}.")
+
+
+def picture_source(document: Document) -> Literal["image", "pages", "browser", ""]:
+    """Where a picture of a document can come from."""
+    is_svg = ("<svg" in document.head and not document.is_html) or document.declared_type == "image/svg+xml"
+    if is_svg or (not document.head and binary_type(document).startswith("image/")):
+        return "image"
+    chosen = format_of(document)
+    return "pages" if chosen.draw else "browser" if chosen.media_type == "text/html" else ""
 
 
 def binary_type(document: Document) -> str:

@@ -38,6 +38,7 @@ class Extracted:
     links: dict[str, str] = field(default_factory=dict)  # the label of each address, menus included
     bookmarks: list[tuple[int, str, int]] = field(default_factory=list)  # level, title and page number
     scanned_page: int = 0  # the number of the page that this part is, if its words are in a picture
+    has_scans_left: bool = False  # OCR ran out of time
     obstacle: Obstacle | None = None
     refresh_to: str = ""  # where the page sends its reader at once
     needs_scripts: bool = False

@@ -49,6 +49,10 @@ def with_route(pasted: str) -> str:
     return url + quote(route[0], safe=f"#{_KEPT}", errors="replace") if route else url
 
 
+def fragment_of(pasted: str) -> str:
+    return _unwrap(_INVISIBLE.sub("", pasted)).partition("#")[2]
+
+
 def follow(base: str, reference: str) -> str:
     """Where a redirect leads. A bad target is the site's fault, not the caller's."""
     try:

@@ -9,6 +9,7 @@ import httpx
 
 from scoutkit.errors import UpstreamError
 from scoutkit.fetch.address import shown
+from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.inflate import GZIP_MAGIC, DamagedStreamError, inflate
 
 MAX_DOWNLOAD_BYTES = 25_000_000
@@ -23,7 +24,7 @@ class BodyReader:
         self._large = asyncio.Semaphore(MAX_LARGE_AT_ONCE)
 
     async def read(
-        self, url: str, response: httpcore.Response, headers: httpx.Headers, held: AsyncExitStack
+        self, url: str, response: httpcore.Response, headers: httpx.Headers, held: AsyncExitStack, deadline: Deadline
     ) -> tuple[bytes, bool]:
         """The inflated body, and whether all of it arrived. A large one keeps its turn until `held` closes."""
         declared = headers.get("content-length", "")
@@ -38,7 +39,7 @@ class BodyReader:
                 raise _too_large(url)
             if buffer.tell() > LARGE_BYTES and not is_large:
                 is_large = True
-                await held.enter_async_context(self._large)
+                await held.enter_async_context(deadline.turn(self._large))
 
         buffer, complete = io.BytesIO(), True
         try:

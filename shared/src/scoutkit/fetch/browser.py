@@ -47,6 +47,7 @@ _SNAPSHOT = """limit => {
     for (const root of roots) for (const element of root ? root.querySelectorAll("*") : []) {
         const style = getComputedStyle(element);
         if (style.display === "none" || style.visibility === "hidden") unseen.push(element);
+        if (style.textDecorationLine.includes("line-through")) element.classList.add("line-through");
         if (element.shadowRoot) { shadows.push(element.shadowRoot); roots.push(element.shadowRoot); }
     }
     for (const element of unseen) element.hasAttribute("hidden") || element.setAttribute("hidden", "");
@@ -69,8 +70,10 @@ class Browser:
         self._users = 0
         self._idle: asyncio.Task[None] | None = None
 
-    async def render(self, document: Download, route: str, visit: Visit, timeout_s: float) -> tuple[str, bytes]:
-        """The address that the page ended at, and its HTML as it then stood."""
+    async def render(
+        self, document: Download, route: str, visit: Visit, timeout_s: float, *, as_picture: bool = False
+    ) -> tuple[str, bytes]:
+        """The address that the page ended at, and its HTML as it then stood, or a PNG of one screen."""
         if find_spec("playwright") is None:
             raise ConfigError(
                 "To render such pages, install the browser extra (scoutkit[browser]) and Chrome or Chromium."
@@ -81,8 +84,13 @@ class Browser:
         if self._idle:
             self._idle.cancel()
         try:
-            async with asyncio.timeout(timeout_s) as limit, self._tabs:
-                return await self._render(document, route, visit, (limit.when() or 0) - min(2, timeout_s / 4))
+            # The page's time starts when it has a tab, and a browser to open it in.
+            async with self._tabs:
+                # Shielded, so that a caller who gives up leaves no half-started browser that nothing would close.
+                chromium = await asyncio.shield(self._start())
+                async with asyncio.timeout(timeout_s) as limit:
+                    relay = Relay(self._downloader, document, visit, with_pictures=as_picture)
+                    return await _render(chromium, relay, route, (limit.when() or 0) - min(2, timeout_s / 4))
         except TimeoutError:
             raise DocumentError(f"Its scripts did not finish within {timeout_s:g} s.") from None
         except Error:
@@ -96,24 +104,6 @@ class Browser:
         if self._idle:
             self._idle.cancel()
         await self._quit()
-
-    async def _render(self, document: Download, route: str, visit: Visit, settle_by: float) -> tuple[str, bytes]:
-        # Shielded, so that a caller who gives up leaves no half-started browser that nothing would close.
-        chromium = await asyncio.shield(self._start())
-        context = await chromium.new_context(user_agent=USER_AGENT, service_workers="block", accept_downloads=False)
-        relay = Relay(self._downloader, document, visit)
-        try:
-            await context.add_init_script(_NO_PEER_CONNECTIONS)
-            await context.route("**/*", relay.answer)
-            tab = relay.tab = await context.new_page()
-            await tab.goto(f"{relay.url}#{route}" if route else relay.url, wait_until="commit")
-            await _settle(tab, relay, settle_by)
-            relay.raise_if_stranded()
-            html = await tab.evaluate(_SNAPSHOT, MAX_DOWNLOAD_BYTES // 4)
-            return relay.url, str(html).encode(errors="replace")
-        finally:
-            relay.close()
-            await context.close()
 
     async def _start(self) -> "Chromium":
         from playwright.async_api import async_playwright
@@ -152,6 +142,26 @@ class Browser:
         async with self._switching:
             self._chromium = None
             await self._running.aclose()
+
+
+async def _render(chromium: "Chromium", relay: Relay, route: str, settle_by: float) -> tuple[str, bytes]:
+    context = await chromium.new_context(
+        user_agent=USER_AGENT, service_workers="block", accept_downloads=False, viewport={"width": 1280, "height": 1500}
+    )
+    try:
+        await context.add_init_script(_NO_PEER_CONNECTIONS)
+        await context.route("**/*", relay.answer)
+        tab = relay.tab = await context.new_page()
+        await tab.goto(f"{relay.url}#{route}" if route else relay.url, wait_until="commit")
+        await _settle(tab, relay, settle_by)
+        relay.raise_if_stranded()
+        if relay.with_pictures:
+            return relay.url, await tab.screenshot()
+        html = await tab.evaluate(_SNAPSHOT, MAX_DOWNLOAD_BYTES // 4)
+        return relay.url, str(html).encode(errors="replace")
+    finally:
+        relay.close()
+        await context.close()
 
 
 async def _settle(tab: "Tab", relay: Relay, settle_by: float) -> None:

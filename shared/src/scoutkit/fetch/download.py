@@ -17,6 +17,7 @@ from scoutkit.errors import UpstreamError
 from scoutkit.fetch.address import follow, shown
 from scoutkit.fetch.body import BodyReader
 from scoutkit.fetch.connections import Connections
+from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.guard import AddressGuard, Resolver, system_resolver
 from scoutkit.fetch.inflate import ACCEPTED_CODINGS
 
@@ -62,6 +63,7 @@ class Visit:
     """What one chain of redirects shares. Its cookies end with it."""
 
     cookies: httpx.Cookies = field(default_factory=httpx.Cookies)
+    deadline: Deadline = field(default_factory=Deadline)
     hops: int = 0
     before_request: Callable[[str], Awaitable[None]] | None = None
     # Headers for one address only, such as the validators of a stored copy.
@@ -80,7 +82,7 @@ class Visit:
 
 
 class Downloader:
-    """It sets no deadline: the caller wraps a whole chain of requests in one."""
+    """The caller starts the visit's deadline, around a whole chain of requests."""
 
     def __init__(
         self,
@@ -96,7 +98,8 @@ class Downloader:
         """The answer at the end of the redirects, whatever its status."""
         while True:
             if visit.before_request:
-                await visit.before_request(url)
+                with visit.deadline.paused():  # It keeps a deadline of its own.
+                    await visit.before_request(url)
             try:
                 download = await self._exchange(url, visit, method, content, may_repeat=method == "GET")
             except _PassingFaultError:
@@ -119,7 +122,11 @@ class Downloader:
             (request.url.raw_host, request.url.port), asyncio.Semaphore(MAX_REQUESTS_PER_HOST)
         )
         try:
-            async with slots, self._connections.send(request) as response, AsyncExitStack() as held:
+            async with (
+                visit.deadline.turn(slots),
+                self._connections.send(request) as response,
+                AsyncExitStack() as held,
+            ):
                 headers = httpx.Headers(response.headers)
                 if "set-cookie" in headers:
                     visit.cookies.extract_cookies(httpx.Response(response.status, headers=headers, request=request))
@@ -127,7 +134,7 @@ class Downloader:
                     return Download(url, response.status, headers, b"")
                 if may_repeat and response.status in _PASSING_STATUSES and "retry-after" not in headers:
                     raise _PassingFaultError
-                body, complete = await self._bodies.read(url, response, headers, visit.holding or held)
+                body, complete = await self._bodies.read(url, response, headers, visit.holding or held, visit.deadline)
                 return Download(url, response.status, headers, body, complete)
         except _NETWORK_FAULTS as error:
             if may_repeat and isinstance(error, _DROPPED_CONNECTION):

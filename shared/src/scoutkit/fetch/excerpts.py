@@ -25,12 +25,12 @@ def cut_excerpt(page: Page, max_chars: int, start: int, query: str) -> Excerpt:
         if not language_of(query).may_be(language_of(page.text)) and len(terms(query)) > 2:
             page = with_notice(page, "The query seems to be in another language than the page. Ask in the page's.")
         if text := _answering_text(page.text, max_chars, start, query):
-            return Excerpt(page, text, total, None, True)
+            return Excerpt(page, text, total, None, True, start)
         page = with_notice(page, "No passage has the words of the query, so the page is given in order.")
     end = (
         total if total - start <= max_chars else break_before(page.text, start + max_chars * 4 // 5, start + max_chars)
     )
-    return Excerpt(page, page.text[start:end], total, end if end < total else None, end < total)
+    return Excerpt(page, page.text[start:end], total, end if end < total else None, end < total, start)
 
 
 def _answering_text(text: str, max_chars: int, start: int, query: str) -> str:

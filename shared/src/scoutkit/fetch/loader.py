@@ -1,45 +1,33 @@
 """From an address to a page: download, extract, follow a refresh, and render if nothing else will do."""
 
-import asyncio
 import re
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 
 from scoutkit.config import Settings
 from scoutkit.documents.extractor import Extractor
 from scoutkit.documents.format import Document
-from scoutkit.documents.result import DocumentError, Extracted
+from scoutkit.documents.result import DocumentError, Extracted, Obstacle
 from scoutkit.errors import ConfigError, UpstreamError
 from scoutkit.fetch.address import shown, without_login
 from scoutkit.fetch.browser import Browser
+from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.download import Download, Downloader, Visit
-from scoutkit.fetch.page import Page
-from scoutkit.fetch.statuses import status_error
+from scoutkit.fetch.page import Reading, reading_of
+from scoutkit.fetch.statuses import GoneError, status_error
 
 _MAX_ERROR_PAGE_BYTES = 300_000
 _BROKE_OFF = "Partial: the download broke off, so the end of the page is missing."
 _RENDERED = "The page needs JavaScript, so it was rendered in a browser."
-_EMPTY = "The page has no readable text."
 
 
 @dataclass(frozen=True)
 class Loaded:
-    page: Page
+    reading: Reading
     headers: Mapping[str, str]
     reusable: bool = True
     unchanged: bool = False
-
-
-@asynccontextmanager
-async def deadline(url: str, timeout_s: float, spent_s: float = 0) -> AsyncIterator[None]:
-    try:
-        async with asyncio.timeout(timeout_s - spent_s):
-            yield
-    except TimeoutError:
-        raise UpstreamError(
-            f"{shown(url)} timed out after {timeout_s:g} s. Try again later, or raise MCP_FETCH_TIMEOUT_S."
-        ) from None
 
 
 class Loader:
@@ -48,51 +36,57 @@ class Loader:
         self._extractor = extractor
         self._browser = Browser(settings, downloader)
 
-    async def load(self, url: str, visit: Visit, timeout_s: float, stored: Page | None) -> Loaded:
+    async def load(self, url: str, visit: Visit, stored: Reading | None, *, patient: bool) -> Loaded:
         """`stored` is the copy whose validators the visit carries. A fragment of `url` is for the browser alone."""
-        clock = asyncio.get_running_loop().time
-        (target, _, route), started = url.partition("#"), clock()
+        (target, _, route), timeout_s = url.partition("#"), visit.deadline.seconds
         while True:
             async with AsyncExitStack() as visit.holding:
-                async with deadline(url, timeout_s, clock() - started):
+                async with visit.deadline.running(url):
                     download = await self._downloader.fetch(target, visit)
                 if download.status == 304 and stored:
                     return Loaded(stored, download.headers, unchanged=True)
                 await self._check_status(download, timeout_s)
-                kind, found = await self._extract(download, timeout_s)
+                kind, found = await self._extract(download, timeout_s, patient=patient)
             if not (target := _refresh_target(download, found, visit)):
                 break
-        final_url, headers, reusable = download.url, dict(download.headers), download.complete
+        final_url, headers, reusable = (
+            download.url,
+            dict(download.headers),
+            download.complete and not found.has_scans_left,
+        )
         if found.needs_scripts and not found.obstacle:
             # What scripts show can change while the document that loads them does not.
             headers = {name: value for name, value in headers.items() if name not in ("etag", "last-modified")}
             final_url, found = await self._render(download, route, found, visit, timeout_s)
             reusable &= not found.needs_scripts
         if found.obstacle:
-            raise UpstreamError(f"{shown(final_url)} {found.obstacle.value}")
+            error = GoneError if found.obstacle is Obstacle.NOT_FOUND else UpstreamError
+            raise error(f"{shown(final_url)} {found.obstacle.value}")
         found = found if download.complete else found.lacking(_BROKE_OFF)
-        page = Page(
-            url=without_login(url),
-            final_url=without_login(final_url),
-            title=found.title,
-            text=found.text,
-            content_type=kind,
-            author=found.author,
-            date=found.date,
-            notices=found.notices if found.notices or found.text else (_EMPTY,),
-            is_partial=found.is_partial,
-            page_count=found.page_count,
-        )
-        return Loaded(page, headers, reusable)
+        return Loaded(reading_of(found, without_login(url), without_login(final_url), kind), headers, reusable)
+
+    async def download(self, url: str, timeout_s: float) -> Download:
+        """The bytes at an address. A status other than success is an error."""
+        visit = Visit(deadline=Deadline(timeout_s))
+        async with visit.deadline.running(url):
+            download = await self._downloader.fetch(url.partition("#")[0], visit)
+        await self._check_status(download, timeout_s)
+        return download
+
+    async def screenshot(self, download: Download, fragment: str, timeout_s: float) -> bytes:
+        try:
+            return (await self._browser.render(download, fragment, Visit(), timeout_s, as_picture=True))[1]
+        except DocumentError as error:
+            raise UpstreamError(f"{shown(download.url)} could not be drawn. {error} Use view=text.") from None
 
     async def aclose(self) -> None:
         await self._browser.aclose()
 
-    async def _extract(self, download: Download, timeout_s: float) -> tuple[str, Extracted]:
+    async def _extract(self, download: Download, timeout_s: float, *, patient: bool = False) -> tuple[str, Extracted]:
         content_type = download.headers.get("content-type", "")
         try:
             return await self._extractor.extract(
-                Document(download.body, content_type, without_login(download.url)), timeout_s
+                Document(download.body, content_type, without_login(download.url)), timeout_s, patient=patient
             )
         except DocumentError as error:
             raise UpstreamError(f"{shown(download.url)} {error}") from None

@@ -4,7 +4,7 @@ import hashlib
 
 from cachetools import LRUCache
 
-from scoutkit.fetch.page import Page
+from scoutkit.fetch.page import Page, Reading
 
 MAX_HELD_CHARS = 12_000_000
 MAX_REMEMBERED = 5000
@@ -18,17 +18,19 @@ class HeldCopies:
     """The least recently used copy goes first; its hash stays, to tell later whether the page changed."""
 
     def __init__(self) -> None:
-        self._pages: LRUCache[str, Page] = LRUCache(MAX_HELD_CHARS, lambda page: min(len(page.text), MAX_HELD_CHARS))
+        self._pages: LRUCache[str, Reading] = LRUCache(
+            MAX_HELD_CHARS, lambda each: min(len(each.page.text), MAX_HELD_CHARS)
+        )
         self._hashes: LRUCache[str, str] = LRUCache(MAX_REMEMBERED)
 
-    def get(self, url: str) -> Page | None:
+    def get(self, url: str) -> Reading | None:
         return self._pages.get(url)
 
     def hash_of(self, url: str) -> str:
         return self._hashes.get(url, "")
 
-    def hold(self, url: str, page: Page) -> None:
-        self._pages[url], self._hashes[url] = page, text_hash(page)
+    def hold(self, url: str, reading: Reading) -> None:
+        self._pages[url], self._hashes[url] = reading, text_hash(reading.page)
 
     def release(self, url: str) -> None:
         self._pages.pop(url, None)

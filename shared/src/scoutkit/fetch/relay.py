@@ -24,7 +24,9 @@ _NOT_FORWARDED = ("host", "connection", "content-length", "content-encoding", "t
 
 
 class Relay:
-    def __init__(self, downloader: Downloader, document: Download, visit: Visit) -> None:
+    def __init__(self, downloader: Downloader, document: Download, visit: Visit, *, with_pictures: bool) -> None:
+        self.with_pictures = with_pictures
+        self._wanted = (*_NEEDED_FOR_TEXT, "image", "font") if with_pictures else _NEEDED_FOR_TEXT
         self.url = without_login(document.url)
         self.tab: Tab | None = None
         self.failure: ScoutkitError | None = None  # why the page could not go where its script sent it
@@ -70,7 +72,7 @@ class Relay:
         try:
             if is_page:
                 return await self._navigate(request)
-            if request.resource_type in _NEEDED_FOR_TEXT and request.method in ("GET", "HEAD", "POST"):
+            if request.resource_type in self._wanted and request.method in ("GET", "HEAD", "POST"):
                 return self._as_response(await self._fetch(request, None))
         except ScoutkitError as error:
             self.failure = error if is_page else self.failure

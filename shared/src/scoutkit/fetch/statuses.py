@@ -5,6 +5,11 @@ from scoutkit.errors import UpstreamError
 from scoutkit.fetch.address import shown
 from scoutkit.fetch.download import Download
 
+
+class GoneError(UpstreamError):
+    """The page is no longer there, so an archive may be the only place that has it."""
+
+
 _MEANINGS = {
     401: "it asks for a login, and only public pages can be read. Use another source.",
     402: "it is behind a paywall. Use another source.",
@@ -28,4 +33,5 @@ def status_error(download: Download, obstacle: Obstacle | None) -> UpstreamError
         meaning = f"{'the site is limiting requests' if status == 429 else 'the site has a fault'}. Try again {when}."
     else:
         meaning = _MEANINGS.get(status, "the site did not give the page. Check the address, or use another source.")
-    return UpstreamError(f"HTTP {status} from {shown(download.url)}: {meaning}")
+    kind = GoneError if status in (404, 410) else UpstreamError
+    return kind(f"HTTP {status} from {shown(download.url)}: {meaning}")

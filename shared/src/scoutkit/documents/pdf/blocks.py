@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from scoutkit.documents.grid import markdown_table
@@ -123,7 +123,7 @@ def _paragraphs(rows: Rows, heading_of: Callable[[str], str]) -> Iterator[str]:
     """Lines stay as printed. A wider gap than usual, another size or a short last line ends a paragraph."""
     if not rows:
         return
-    steps = [above[0].y - row[0].y for above, row in zip(rows, rows[1:], strict=False)] or [0]
+    steps = [above[0].y - row[0].y for above, row in pairwise(rows)] or [0]
     usual, margin = median(steps), max(row[-1].right for row in rows)
     pieces = []
     for at, row in enumerate(rows):

@@ -89,7 +89,7 @@ def _read_page(document: Any, page: Any, number: int, bookmarks: list[tuple[int,
         level = levels.pop(_letters(line), 0) or levels.pop(_letters(re.sub(r"^(?:[A-Z]|\d+)[\d.]* ", "", line)), 0)
         return f"{'#' * min(6, 2 + level)} {line}" if level else ""
 
-    blocks = []
+    blocks: list[str] = []
     for angle, words in sorted(groups.items(), key=lambda group: -len(group[1])):
         for part in _in_order(page, angle, words) if words else []:
             blocks += [part.markdown] if isinstance(part, Table) else blocks_of(part, heading_of)

@@ -59,9 +59,8 @@ class Phrase:
         if abs(word.y - self.y) > _MAX_SHIFT * size:
             return False
         gap = word.left - self.right
-        if not word.text.isascii() or not self.words[-1].text.isascii():
-            if RIGHT_TO_LEFT.search(word.text + self.words[-1].text):
-                gap = max(gap, self.left - word.right, 0)
+        if not (pair := word.text + self.words[-1].text).isascii() and RIGHT_TO_LEFT.search(pair):
+            gap = max(gap, self.left - word.right, 0)
         is_item = len(self.words) == 1 and gap < 3 * size and _LIST_MARK.fullmatch(self.words[0].text)
         is_stacked = word.size < 0.92 * self.size and word.left > self.left
         if (gap > WIDE_GAP * size and not is_item) or (gap < -size and not is_stacked):

@@ -54,7 +54,8 @@ def take_tables(words: list[Word], level: list[Rule], upright: list[Rule]) -> tu
         ys = _distinct([rule.at for rule in across] + [min(r.start for r in down), max(r.end for r in down)])
         if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > _MAX_SLOTS:
             continue
-        inside, outside = [], []
+        inside: list[Word] = []
+        outside: list[Word] = []
         for word in words:
             is_in = xs[0] < (word.left + word.right) / 2 < xs[-1] and ys[0] < word.y + word.size / 4 < ys[-1]
             (inside if is_in else outside).append(word)

@@ -64,7 +64,7 @@ class PageText:
         return groups
 
     def _pieces(self, first: int, end: int, angle: int, after_space: bool) -> Iterator[Word]:
-        """A token, cut wherever the baseline moves. Right-to-left text is cut into letters, to be put in order later."""
+        """A token, cut wherever the baseline moves. Right-to-left text is cut into letters, to be ordered later."""
         places = [self._origin(at, angle) for at in range(first, end)]
         by_letter = RIGHT_TO_LEFT.search(self._text, first, end)
         start, size = first, self._size_and_angle(first)[0]
