@@ -3,7 +3,7 @@
 import io
 import zlib
 
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 PROSE = "The harbour office publishes tide tables each week, and the pilots read them before every crossing."
 
@@ -52,3 +52,12 @@ def picture(width, height):
     png = io.BytesIO()
     Image.new("RGB", (width, height), "teal").save(png, "PNG")
     return png.getvalue()
+
+
+def scanned_pdf(*lines):
+    """A page for each line, as a picture."""
+    pages, file = [Image.new("L", (1200, 500), "white") for _ in lines], io.BytesIO()
+    for page, line in zip(pages, lines, strict=True):
+        ImageDraw.Draw(page).text((80, 120), line, font=ImageFont.load_default(40))
+    pages[0].save(file, "PDF", save_all=True, append_images=pages[1:])
+    return file.getvalue()

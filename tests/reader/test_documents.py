@@ -11,7 +11,7 @@ from scoutkit.documents import formats, isolation
 from scoutkit.documents.format import Document
 from scoutkit.documents.formats.pdf import FORMAT as PDF
 from scoutkit.errors import UpstreamError
-from tests.reader.documents import PROSE, article, locked_pdf, pdf
+from tests.reader.documents import PROSE, article, locked_pdf, pdf, scanned_pdf
 from tests.support.outside import PROJECT
 
 SAMPLES = {
@@ -146,7 +146,7 @@ async def test_a_pdf_has_page_numbers_and_details(reader, site):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        (pdf(""), "scan"),
+        (scanned_pdf("High water"), "scan, with no text on pages 1"),
         (locked_pdf(), "password"),
         (b"\x89PNG\r\n\x1a\n" + bytes(100), "image/png"),
         (b"PK\x03\x04" + bytes(100), "application/zip"),

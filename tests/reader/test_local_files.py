@@ -76,9 +76,7 @@ async def test_nothing_from_the_web_leads_to_a_file(make_reader, site, root):
 
 async def test_a_local_page_sends_no_request_and_a_change_is_seen(make_reader, site, root):
     reader, path = make_reader(document_roots=str(root)), root / "saved.html"
-    path.write_text(
-        f'<meta http-equiv=refresh content="0;url={site.url}"><div id=root></div><script src="{site.url}/a.js"></script>'
-    )
+    path.write_text(f'<meta http-equiv=refresh content="0;url={site.url}"><script src="{site.url}/a.js"></script>')
     assert (await reader.read_file(path)).is_partial
     path.write_text(article())
     assert PROSE in (await reader.read_file(path)).text
