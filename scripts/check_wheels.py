@@ -20,9 +20,9 @@ PLATFORMS = (
 WHEELS_ONLY = ("--only-binary", ":all:", "--no-binary", "pyvips")
 
 
-def resolve(platform: str, python: str, extras: bool) -> str:
+def resolve(platform: str, python: str, extras: bool, *options: str) -> str:
     """What went wrong, or "". Installers take the newest version whether or not it has a wheel, hence two steps."""
-    words = ["uv", "pip", "compile", "--quiet", "--python-platform", platform, "--python-version", python]
+    words = ["uv", "pip", "compile", "--quiet", *options, "--python-platform", platform, "--python-version", python]
     env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0" if extras else "13.0"}
     wanted = ["--no-sources", *(["--all-extras"] if extras else []), "pyproject.toml"]
     chosen = subprocess.run([*words, *wanted], cwd=PROJECT, env=env, capture_output=True, text=True)
@@ -35,9 +35,12 @@ def resolve(platform: str, python: str, extras: bool) -> str:
 
 
 def main() -> int:
+    # One resolution for all platforms fills uv's cache, so the index is asked again only after a failure.
+    everything = ["uv", "pip", "compile", "--quiet", "--universal", "--no-sources", "--all-extras", "pyproject.toml"]
+    subprocess.run([*everything, "--python-version", PYTHONS[0]], cwd=PROJECT, stdout=subprocess.DEVNULL, check=True)
     targets = list(product(PLATFORMS, PYTHONS, (False, True)))
     with ThreadPoolExecutor(4) as pool:
-        faults = list(pool.map(lambda target: resolve(*target), targets))
+        faults = list(pool.map(lambda target: resolve(*target, "--offline") and resolve(*target), targets))
     for (platform, python, extras), fault in zip(targets, faults, strict=True):
         if fault:
             print(f"{platform}, Python {python}, {'all extras' if extras else 'base'}: {' '.join(fault.split())}")

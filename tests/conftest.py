@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -24,8 +26,11 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_xdist_auto_num_workers(config):
-    """Tests that are named on the command line run in this process, which is quicker for a few."""
-    return 0 if config.args_source is config.ArgsSource.ARGS else None
+    """Tests that are named on the command line run in this process, which is quicker for a few.
+
+    The whole suite gets one worker more than there are cores, since many tests wait for a server.
+    """
+    return 0 if config.args_source is config.ArgsSource.ARGS else min(8, (os.cpu_count() or 1) + 1)
 
 
 @pytest.fixture(scope="session")

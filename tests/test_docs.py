@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from scoutkit import Settings
 from scripts.reference import pages
 from tests.support.clients import clean_environment
 from tests.support.outside import PROJECT
-from tests.support.processes import run_command
+from tests.support.processes import run_command, run_here
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 # In the docs, a `console` block is a command that ends by itself, then lines that it prints; "..." skips some text.
@@ -49,7 +50,9 @@ def test_transcripts(world, tmp_path, command, output):
 
     (tmp_path / "photos").mkdir()
     Image.new("RGB", (4000, 3000), "teal").save(tmp_path / "photos" / "harbor.jpg")
-    finished = run_command(*shlex.split(on_loopback(command)), folder=tmp_path, env=world.env("deepseek"))
+    program, *words = shlex.split(on_loopback(command))
+    run = run_here if program == "scoutkit" else partial(run_command, program)
+    finished = run(*words, folder=tmp_path, env=world.env("deepseek"))
     assert finished.returncode == 0, finished.stderr
     expected = ".*?".join(
         re.escape(piece.strip()) for piece in re.split(r"\.\.\.|\n", on_loopback(output)) if piece.strip()

@@ -1,7 +1,6 @@
 """Seeded fuzzing of the parsers written here: each gives a result or a `ScoutkitError`, never anything else."""
 
 import json
-import os
 import re
 from collections import Counter
 from contextlib import suppress
@@ -25,8 +24,9 @@ from scoutkit_search.query import Query
 from scoutkit_search.results import Hit, iso_day, merge_hits
 from scoutkit_serving.arguments import fit_arguments
 from tests.serving.test_arguments import SCHEMA
+from tests.support.outside import IN_CI
 
-fuzz = settings(max_examples=300 if os.environ.get("SCOUTKIT_TESTS_NEED_PROGRAMS") else 60)  # more in CI
+fuzz = settings(max_examples=300 if IN_CI else 60)
 
 
 def made_of(*pieces):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from tests.support.loopback import free_port
-from tests.support.processes import run_command, serving
+from tests.support.processes import run_here, serving
 
 FOREIGN_SERVER = """
 from fastmcp import FastMCP
@@ -20,7 +20,7 @@ server.run(show_banner=False)
 
 
 def call(*words, folder, env=None):
-    return run_command("scoutkit", "call", *words, folder=folder, env=env)
+    return run_here("call", *words, folder=folder, env=env)
 
 
 def test_any_servers_tools_are_listed_and_called_with_typed_values(tmp_path):
@@ -34,13 +34,13 @@ def test_any_servers_tools_are_listed_and_called_with_typed_values(tmp_path):
 @pytest.mark.parametrize("format", ["markdown", "json"])
 def test_a_job_is_followed_and_its_pages_joined(world, tmp_path, format):
     world.openrouter.latency_s = 0.2
-    world.model.write = lambda _: "Its first boat burned coal [1].\n\n" + "Calm water.\n\n" * 7000
+    world.model.write = lambda _: "Its first boat burned coal [1].\n\n" + ("Calm water, " * 70 + "no wind.\n\n") * 100
     (tmp_path / "args.json").write_bytes(json.dumps({"topic": "Lindholm ferry"}).encode("utf-16"))
     (tmp_path / "keys.env").write_text("\n".join(f"{k}={v}" for k, v in world.env("tavily", "openrouter").items()))
     words = ["research", "@args.json", f"format={format}", "--env-file", "keys.env", "-e", "SCOUTKIT_WAIT_S=0.2"]
     finished = call("scoutkit-research", *words, folder=tmp_path)
     report = json.loads(finished.stdout)["report"] if format == "json" else finished.stdout
-    assert report.count("Calm water.") == 7000 and "get_result" not in finished.stdout
+    assert report.count("Calm water,") == 7000 and "get_result" not in finished.stdout
     assert "Writing" in finished.stderr
 
 

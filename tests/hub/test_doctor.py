@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 
 from scoutkit_hub.checkup import extras
@@ -9,11 +11,12 @@ from tests.standins.dialects import DIALECTS
 from tests.standins.model import call, calls, turn_of
 from tests.support.loopback import Loopback, Reply, free_port
 from tests.support.outside import needs_module
-from tests.support.processes import Redis, run_command, started
+from tests.support.processes import Redis, run_command, run_here, started
 
 
 def doctor(*words, folder, env=None):
-    done = run_command("scoutkit", "doctor", *words, folder=folder, env=env)
+    with patch.object(extras, "rapid_is_installed", bool), patch.object(extras, "find_spec", lambda _: None):
+        done = run_here("doctor", *words, folder=folder, env=env)
     assert "Traceback" not in done.stderr
     return done.returncode, [" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()]
 
@@ -112,7 +115,13 @@ async def test_missing_extras_are_no_fault(settings_for, monkeypatch, tesseract,
 
 def test_a_home_that_is_a_file_is_called_so(tmp_path):
     (tmp_path / "home").touch()
-    assert "cannot be written: it is not a folder" in run_command("scoutkit", "doctor", folder=tmp_path).stdout
+    assert "cannot be written: it is not a folder" in " ".join(doctor(folder=tmp_path)[1])
+
+
+@pytest.mark.outside
+def test_the_installed_command_starts_the_extras(tmp_path):
+    needs_module("rapidocr", "ocr")
+    assert "RapidOCR starts" in run_command("scoutkit", "doctor", folder=tmp_path).stdout
 
 
 @pytest.mark.parametrize("dialect", DIALECTS, ids=lambda dialect: dialect.__name__)

@@ -6,7 +6,7 @@ import pytest
 
 from scoutkit_hub.research import read_topics
 from tests.support.clients import clean_environment, installed
-from tests.support.processes import run_command, running, wait_until
+from tests.support.processes import run_command, run_here, running, wait_until
 
 KEYED = ("tavily", "openrouter")
 
@@ -23,7 +23,7 @@ def test_bare_words_are_one_topic_whose_report_is_printed_and_saved(world, tmp_p
 
 def test_one_failed_topic_of_a_file_does_not_sink_the_others(world, tmp_path):
     (tmp_path / "topics.txt").write_text("ferry fares\nzzz\nferry history\n")
-    finished = run_command("scoutkit", "research", "--file", "topics.txt", folder=tmp_path, env=world.env("tavily"))
+    finished = run_here("research", "--file", "topics.txt", folder=tmp_path, env=world.env("tavily"))
     assert finished.returncode == 1 and "[zzz] Research failed: No source was found" in finished.stderr
     assert len(list((tmp_path / "home" / "reports").iterdir())) == 2
 

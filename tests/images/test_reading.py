@@ -15,6 +15,7 @@ from scoutkit.config import Settings
 from scoutkit.errors import ConfigError, InputError
 from scoutkit_images import ImageReader
 from tests.images.pictures import acceptable, difference, encoded, noise, scene
+from tests.support.outside import IN_CI
 
 MODES = {
     "PNG": "1 L LA P RGB RGBA I;16",
@@ -49,7 +50,7 @@ def test_nothing_is_ever_sent_outside_the_limits(kind, size, tall, max_size):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@settings(max_examples=200)
+@settings(max_examples=200 if IN_CI else 40)
 @given(KINDS, st.integers(0, 200), st.binary(min_size=1, max_size=3))
 def test_a_corrupted_file_is_refused_or_sent_clean(kind, at, junk):
     data = encoded(noise((40, 40), kind[1]), kind[0])

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from dataclasses import fields, is_dataclass
+from functools import partial
 from importlib import import_module
 
 import httpx
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 from scoutkit import Settings
 from tests.standins import World
 from tests.support.clients import connect
-from tests.support.processes import run_command, serving
+from tests.support.processes import run_command, run_here, serving
 
 PACKAGES = ("scoutkit", "scoutkit_search", "scoutkit_research", "scoutkit_images", "scoutkit_jobs")
 SERVERS = ("scoutkit-search", "scoutkit-research", "scoutkit-images")
@@ -117,7 +118,8 @@ def keys_of(path, value):
 
 def flags(folder):
     for words in (*([server] for server in SERVERS), ["scoutkit"], *(["scoutkit", name] for name in SUBCOMMANDS)):
-        finished = run_command(*words, "--help", folder=folder)
+        run = run_here if words[0] == "scoutkit" else partial(run_command, words[0])
+        finished = run(*words[1:], "--help", folder=folder)
         assert finished.returncode == 0, finished.stderr
         for line in re.findall(r"(?m)^  (-.*?)(?:  |$)", finished.stdout):
             yield from (f"{' '.join(words)} {flag}" for flag in re.findall(r"(?<![\w-])--?[a-z][\w-]*", line))

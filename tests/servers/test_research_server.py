@@ -94,13 +94,13 @@ async def test_a_call_that_the_client_gives_up_on_goes_on_and_can_be_cancelled(w
 
 async def test_a_long_report_comes_in_pages(world):
     world.model.write = lambda _: (
-        "The Lindholm ferry was founded in 1887 by Marta Eklund [1].\n\n" + "Calm water.\n\n" * 4000
+        "The Lindholm ferry was founded in 1887 by Marta Eklund [1].\n\n" + ("Calm water, " * 40 + "no wind.\n\n") * 100
     )
     async with connect("scoutkit-research", env=world.env(*KEYED)) as client:
         first = await call_text(client, "research", topic="Lindholm ferry")
         job_id, start = re.search(r'Next: get_result\(job_id="(\w+)", start=(\d+)\)]$', first).groups()
         second = await call_text(client, "get_result", job_id=job_id, start=start)
-    assert len(first) < 40_000 and (first + second).count("Calm water.") == 4000 and "Raw Research Notes" in second
+    assert len(first) < 40_000 and (first + second).count("Calm water,") == 4000 and "Raw Research Notes" in second
 
 
 async def test_a_batch_shares_work_under_one_limit_and_survives_a_failed_topic(world):

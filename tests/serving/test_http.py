@@ -47,8 +47,9 @@ def test_a_foreign_host_or_origin_is_refused(guarded, route):
     assert guarded.get(route, headers=BEARER | {"Origin": "http://evil.example"}).status_code == 403
 
 
-def test_the_log_says_once_how_to_allow_a_host(tmp_path):
-    with serving(tmp_path) as server:
+def test_the_log_tells_of_a_missing_folder_and_says_once_how_to_allow_a_host(tmp_path):
+    with serving(tmp_path, tmp_path / "gone") as server:
+        assert "gone is not a folder" in server.log.read_text()
         for _ in range(2):
             httpx.get(server.url, headers={"Host": "scout.example"})
     log = server.log.read_text()
@@ -135,8 +136,3 @@ def test_a_listening_client_does_not_hold_up_the_shutdown(tmp_path):
         server.send_signal(signal.SIGTERM)
         assert server.wait(20) == 0
     assert "timeout graceful shutdown exceeded" not in server.log.read_text()
-
-
-def test_a_missing_folder_is_told_at_the_start(tmp_path):
-    with serving(tmp_path, tmp_path / "gone") as server:
-        assert "gone is not a folder" in server.log.read_text()

@@ -9,11 +9,12 @@ import pytest
 
 PROJECT = Path(__file__).resolve().parents[2]
 SHARED_DATA = PROJECT.parent / "shared" / "data"
+IN_CI = bool(os.environ.get("SCOUTKIT_TESTS_NEED_PROGRAMS"))  # set by .ci/run
 
 
 def missing(reason):
     """Skip, except under .ci/run, which installs every program."""
-    if os.environ.get("SCOUTKIT_TESTS_NEED_PROGRAMS"):
+    if IN_CI:
         pytest.fail(reason)
     pytest.skip(reason)
 

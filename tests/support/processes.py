@@ -1,12 +1,20 @@
 """Real programs on loopback: Scoutkit's own commands, Redis and searx."""
 
+import io
 import json
+import logging
+import os
 import socket
 import subprocess
+import sys
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
+import pytest
+
+from scoutkit_hub.cli import main
 from tests.support.clients import clean_environment, installed
 from tests.support.loopback import free_port
 from tests.support.outside import PROJECT, missing, needs_program
@@ -32,6 +40,23 @@ def run_command(command, *args, folder, env=None, stdin=None):
     words = [installed(command), *map(str, args)]
     env = clean_environment(folder / "home", env)
     return subprocess.run(words, env=env, cwd=folder, input=stdin, capture_output=True, encoding="utf-8", timeout=120)
+
+
+def run_here(*words, folder, env=None):
+    """`scoutkit WORDS` in this process, which saves a start-up. The result is like that of `run_command`."""
+    out, errors, root = io.StringIO(), io.StringIO(), logging.getLogger()
+    with (
+        patch.dict(os.environ, clean_environment(folder / "home", env), clear=True),
+        patch.object(sys, "argv", ["scoutkit", *map(str, words)]),
+        patch.multiple(root, handlers=[], level=root.level),
+        patch("gc.freeze"),
+        chdir(folder),
+        redirect_stdout(out),
+        redirect_stderr(errors),
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    return subprocess.CompletedProcess(words, ending.value.code, out.getvalue(), errors.getvalue())
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from scoutkit_images.ocr.rapid import Rapid, rapid_is_installed
 from scoutkit_images.ocr.tesseract import find_tesseract
 
 _START_S = 60
-_NO_OCR_EXTRA = "That extra is empty on Intel Macs, macOS 13 and Windows on ARM."
+_NO_OCR_EXTRA = "That extra is empty on Python 3.15, Intel Macs, macOS 13 and Windows on ARM."
 # Handed to the browser from memory; the address is never asked for.
 _TRIAL_PAGE = Download(
     "http://doctor.invalid/",
