@@ -38,8 +38,7 @@ def manifest(server: str) -> Json:
         arguments, env = [*arguments, "${user_config.folders}"], {}
     else:
         fields = {variable.lower(): field(variable) for variable in (*VARIABLES.values(), *_MODEL_VARIABLES)}
-        if "document_roots" in Settings.model_fields:
-            fields["document_roots"] = field("DOCUMENT_ROOTS") | {"type": "directory", "title": "Document folder"}
+        fields["document_roots"] = field("DOCUMENT_ROOTS") | {"type": "directory", "title": "Document folder"}
         env = {name.upper(): f"${{user_config.{name}}}" for name in fields}
     return {
         "manifest_version": "0.4",
