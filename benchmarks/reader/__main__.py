@@ -1,4 +1,4 @@
-"""`python -m benchmarks.reader [speed] [scaling] [calls] [memory]`; with no argument, all four.
+"""`python -m benchmarks.reader [PART]...`; with no argument, every part in `PARTS`.
 
 Word F1 has a command of its own, `benchmarks.reader.accuracy`, because it trains models.
 """
@@ -6,10 +6,13 @@ Word F1 has a command of its own, `benchmarks.reader.accuracy`, because it train
 import asyncio
 import sys
 
-from benchmarks.reader import calls, memory, scaling, speed
+from benchmarks.reader import calls, documents, manuals, memory, other_pages, scaling, speed
 
 PARTS = {
     "speed": speed.run,
+    "other-pages": other_pages.run,
+    "manuals": manuals.run,
+    "documents": documents.run,
     "scaling": scaling.run,
     "calls": lambda: asyncio.run(calls.run()),
     "memory": lambda: asyncio.run(memory.run()),

@@ -60,8 +60,10 @@ def missing_from(html):
     # A cell of a Markdown table can hold code only within a line.
     in_cells = Counter("".join(each.text_content().split()) for each in rendered.xpath(".//td//code|.//th//code"))
     found = count(rendered)
-    squeezed = "".join(text.replace("\\|", "|").split())
-    found["formulas"] = Counter({formula: squeezed.count(formula) for formula in wanted["formulas"]})
+    squeezed = "".join(text.split())
+    found["formulas"] = Counter(
+        {formula: max(map(squeezed.count, (formula, formula.replace("|", "\\|")))) for formula in wanted["formulas"]}
+    )
     found["code blocks"] += Counter({code: in_cells[code.replace(" ", "")] for code in wanted["code blocks"]})
     return {kind: (wanted[kind], wanted[kind] - found[kind]) for kind in KINDS}
 

@@ -13,7 +13,7 @@ from statistics import mean
 from benchmarks.reader.pages import FOLDER
 from benchmarks.reader.speed import extract_html, timed
 from benchmarks.tables import print_table
-from scoutkit.text.passages import plain_text
+from scoutkit.text.markdown import plain_text
 
 HALVES = {"tuned on": slice(0, None, 2), "held out": slice(1, None, 2)}
 
@@ -51,6 +51,14 @@ def score_snippets(rows, texts):
 SETS = {"articles": (score_articles, "text/html; charset=utf-8"), "multilingual": (score_snippets, "text/html")}
 
 
+def _outputs(reader, texts):
+    """Scoutkit keeps an article's headline. The labels of `articles` leave it out, and so does trafilatura."""
+    if reader != "Scoutkit":
+        return {reader: texts}
+    headless = [re.sub(r"(?m)^# .*", "", text, count=1) for text in texts]
+    return {reader: list(map(plain_text, texts)), f"{reader}, less its headline": list(map(plain_text, headless))}
+
+
 def run():
     import trafilatura
 
@@ -67,7 +75,8 @@ def run():
         for half, chosen in HALVES.items():
             for reader in readers:
                 texts, seconds = zip(*(result[reader] for result in results[chosen]), strict=True)
-                texts = list(map(plain_text, texts)) if reader == "Scoutkit" else texts
-                table.append([name, half, len(texts), reader, *score(rows[chosen], texts), round(mean(seconds) * 1000)])
+                milliseconds = round(mean(seconds) * 1000)
+                for label, output in _outputs(reader, texts).items():
+                    table.append([name, half, len(texts), label, *score(rows[chosen], output), milliseconds])
     header = ["set", "half", "pages", "", "F1", "precision", "recall", "CPU ms"]
     print_table(f"Pages from outside WCXB (trafilatura {trafilatura.__version__})", header, table)

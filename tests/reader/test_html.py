@@ -248,7 +248,10 @@ def test_a_wrapper_named_after_its_sidebar_is_no_furniture():
     grouping = Grouping(
         parse_html(f'<nav>{links}</nav><div class="has-sidebar"><h1>Tides</h1><p>{PROSE * 6}</p></div>')
     )
-    assert [block.text for block in choose(grouping, [0.001] * len(grouping.blocks))] == ["Tides", PROSE * 6]
+    assert [block.text for block in grouping.page_blocks(choose(grouping, [0.001] * len(grouping.blocks)))] == [
+        "Tides",
+        PROSE * 6,
+    ]
 
 
 def test_a_menu_is_judged_as_one_block_and_returned_whole():

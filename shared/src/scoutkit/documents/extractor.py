@@ -57,7 +57,7 @@ class Extractor:
 
         parts = await self._isolation.read(chosen, document, timeout_s)
         parts = await with_scans_read(parts, recognise, math.inf if patient else timeout_s)
-        return chosen.media_type, await asyncio.to_thread(_assembled, parts)
+        return parts[0].media_type or chosen.media_type, await asyncio.to_thread(_assembled, parts)
 
     async def draw(self, document: Document, number: int, side: int, timeout_s: float) -> bytes:
         """A PNG of one page, for a format that can draw."""

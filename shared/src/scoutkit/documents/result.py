@@ -33,6 +33,7 @@ class Extracted:
     date: str = ""
     notices: tuple[str, ...] = ()
     is_partial: bool = False  # some of the content is missing, and a notice says which
+    media_type: str = ""  # if it is more exact than the format's own
     page_count: int = 0
     anchors: dict[str, int] = field(default_factory=dict)  # where in the text each `#name` leads
     links: dict[str, str] = field(default_factory=dict)  # the label of each address, menus included

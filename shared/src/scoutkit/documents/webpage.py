@@ -3,25 +3,24 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import groupby
 from urllib.parse import urljoin
 
 from scoutkit.documents.block_pages import find_obstacle
 from scoutkit.documents.content.manuals import is_manual
+from scoutkit.documents.content.second_opinion import declared_details
 from scoutkit.documents.content.selection import main_content
 from scoutkit.documents.html.embedded import framework_text, linked_data_text
 from scoutkit.documents.html.figures import add_figures
 from scoutkit.documents.html.inline import link_target
 from scoutkit.documents.html.linked_data import Item, linked_items
-from scoutkit.documents.html.markdown import to_markdown
-from scoutkit.documents.html.metadata import find_author, find_published, find_title
+from scoutkit.documents.html.markdown import links_of, to_markdown
+from scoutkit.documents.html.metadata import find_author, find_published, find_title, near_the_top
 from scoutkit.documents.html.parser import parse_html
 from scoutkit.documents.html.tabs import label_tabs
 from scoutkit.documents.html.tree import ASIDE, FOOTER, HEADER, LINK, NAV, NOSCRIPT, Additions, Block, Tree
 from scoutkit.documents.result import Extracted
 from scoutkit.documents.word_count import word_count
 
-MAX_LINKS = 5000
 THIN_WORDS = 60
 SHELL_WORDS = 12
 MAX_REFRESH_DELAY_S = 10
@@ -65,8 +64,7 @@ def extract_webpage(html: str, url: str) -> Extracted:
         notices += _frame_notices(tree, base)
     return Extracted(
         text,
-        find_title(tree),
-        find_author(tree, items, content),
+        *_title_and_author(tree, items, content),
         find_published(tree, items, content, url),
         tuple(notices),
         is_partial=tree.partial,
@@ -76,6 +74,15 @@ def extract_webpage(html: str, url: str) -> Extracted:
         refresh_to=_refresh_target(tree, base, words),
         needs_scripts=needs_scripts,
     )
+
+
+def _title_and_author(tree: Tree, items: Sequence[Item], content: Sequence[Block]) -> tuple[str, str]:
+    """What the page states plainly, and otherwise what trafilatura makes of its metadata."""
+    title, author = find_title(tree), find_author(tree, items, content)
+    if title and author:
+        return title, author
+    other_title, other_author = declared_details(tree, near_the_top(tree, content))
+    return title or other_title or tree.title, author or other_author
 
 
 def _with_tabs_and_figures(tree: Tree, content: list[Block]) -> list[Block]:
@@ -100,11 +107,7 @@ def _base_address(tree: Tree, url: str) -> str:
 
 def _links(tree: Tree, base: str) -> dict[str, str]:
     """Few callers ask for them, so an address stays relative unless the page has a <base> of its own."""
-    labels: dict[str, str] = {}
-    for block in tree.blocks:
-        for href, runs in groupby(block.runs, lambda run: run[1].href):
-            if href and href not in labels and href[0] != "#" and len(labels) < MAX_LINKS:
-                labels[href] = "".join([text for text, _ in runs])[:200]
+    labels = links_of(tree)
     return {link_target(href, base): label for href, label in labels.items()} if base else labels
 
 

@@ -1,24 +1,20 @@
 """The trained classifier: word leans and small decision trees, read from `model.json`."""
 
 import json
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from scoutkit.documents.content.features import describe_blocks
 from scoutkit.documents.content.forest import Forest
 from scoutkit.documents.content.grouping import Grouping
-from scoutkit.documents.content.vocabulary import Vocabulary
-from scoutkit.documents.html.linked_data import Item
-from scoutkit.documents.html.tree import Tree
+from scoutkit.documents.content.vocabulary import Columns, Vocabulary
 
 MODEL_FILE = Path(__file__).with_name("model.json")
 
 
-def content_chances(grouping: Grouping, tree: Tree, items: Sequence[Item]) -> list[float]:
+def content_chances(grouping: Grouping, columns: Columns) -> list[float]:
     """For each block, the probability that it belongs to the main content."""
     vocabulary, forest = _shipped()
-    return forest.chances(describe_blocks(grouping, tree, items) | vocabulary.measure(grouping))
+    return forest.chances(columns | vocabulary.measure(grouping))
 
 
 @cache

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from operator import mul
 
+from scoutkit.documents.content.articles import story
+from scoutkit.documents.content.features import describe_blocks
 from scoutkit.documents.content.grouping import Grouping
 from scoutkit.documents.content.manuals import is_manual, whole_body
 from scoutkit.documents.content.model import content_chances
@@ -32,10 +35,12 @@ def main_content(tree: o.Tree, items: Sequence[Item]) -> list[o.Block]:
     if len(tree.blocks) > MAX_CLASSIFIED_BLOCKS or is_manual(tree):
         return whole_body(tree) or tree.blocks
     grouping = Grouping(tree)
-    return choose(grouping, content_chances(grouping, tree, items))
+    columns = describe_blocks(grouping, tree, items)
+    chances = content_chances(grouping, columns)
+    return grouping.page_blocks(story(grouping, choose(grouping, chances), chances, columns))
 
 
-def choose(grouping: Grouping, chances: Sequence[float]) -> list[o.Block]:
+def choose(grouping: Grouping, chances: Sequence[float]) -> list[bool]:
     """The likely blocks, and then whatever they need to make sense."""
     # Blocks of one template mostly share their fate, so each borrows from the others.
     usual = zip(grouping.template_totals(list(map(mul, chances, grouping.words))), grouping.template_words, strict=True)
@@ -56,7 +61,7 @@ def choose(grouping: Grouping, chances: Sequence[float]) -> list[o.Block]:
     _restore_headings(grouping, kept, chances)
     _restore_notes(grouping, kept)
     restore_speakers(grouping, kept)
-    return grouping.page_blocks(kept)
+    return kept
 
 
 def _best_f1(grouping: Grouping, chances: Sequence[float]) -> float:
@@ -149,7 +154,9 @@ def _restore_notes(grouping: Grouping, kept: list[bool]) -> None:
 def _restore_headings(grouping: Grouping, kept: list[bool], chances: Sequence[float]) -> None:
     if any(kept) and grouping.blocks[grouping.top].element.heading == 1 and grouping.like_title[grouping.top] > 0.3:
         kept[grouping.top] = True
+    kept_templates = set(compress(grouping.templates, kept))
     for at in reversed(range(len(kept) - 1)):
         element = grouping.blocks[at].element
-        if element.heading and kept[at + 1] and chances[at] > 0.1 and not element.flags & _FURNITURE:
+        is_likely = chances[at] > 0.1 or (grouping.templates[at] in kept_templates and not element.href)
+        if element.heading and kept[at + 1] and is_likely and not element.flags & _FURNITURE:
             kept[at] = True

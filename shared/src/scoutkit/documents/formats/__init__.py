@@ -7,6 +7,11 @@ from scoutkit.documents.format import Format
 
 MODULES = [
     "pdf",
+    "word",
+    "powerpoint",
+    "excel",
+    "epub",
+    "opendocument",
     "feed",
     "xml",
     "json",

@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import islice
 
 from scoutkit.documents.format import Document, Format
+from scoutkit.documents.grid import sheet_markdown
 from scoutkit.documents.result import Extracted
 
 # Larger files are passed on as they are, which costs no memory.
@@ -21,29 +22,17 @@ def _table(text: str) -> str:
     try:
         delimiter = max("\t;,|", key=lambda each: _regularity(body, each))
         reader = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True, strict=True)
-        rows = [row for row in map(_cells, reader) if row]
+        rows = list(reader)
     except csv.Error:
         return text
     width = max(map(len, rows), default=0)
-    if width < 2 or width * len(rows) > len(text):
-        return text
-    start = next(at for at, row in enumerate(rows) if len(row) > 1)
-    lines = [f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows[start:]]
-    table = "\n".join([lines[0], "|" + " --- |" * width, *lines[1:]])
-    return "\n\n".join([*(row[0] for row in rows[:start]), table])
+    return text if width < 2 or width * sum(map(any, rows)) > len(text) else sheet_markdown(rows)
 
 
 def _regularity(text: str, delimiter: str) -> int:
     """How many of the first rows this delimiter splits into one same number of cells."""
     rows = islice(csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter), 50)
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
-
-
-def _cells(row: list[str]) -> list[str]:
-    cells = [" ".join(cell.split()).replace("|", "\\|") for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
 
 
 def _recognises(document: Document) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from scoutkit.documents.html.tree import CELL, IMAGE, PICTURED, Additions, Block, Element, Tree
 
 _MIN_SIDE = 100
+_MAX_LABEL_CHARS = 1000
 
 
 def picture_address(attributes: Mapping[str, str]) -> str:
@@ -29,7 +30,8 @@ def add_figures(tree: Tree, kept: set[Block], above: Additions, *, every_picture
         neighbours = tree.blocks[max(0, first - 1) : first] + tree.blocks[last : last + 1]
         if kept.isdisjoint(caption) and not (neighbours and kept.issuperset(neighbours)):
             continue
+        # A caption that was not chosen as text, as is usual for a photographer's credit, is the picture's label.
+        label = " ".join(block.text for block in caption[:3] if block not in kept)[:_MAX_LABEL_CHARS] or "Figure"
         element = Element("img", parent, flags=parent.flags | IMAGE, href=address)
         following = tree.blocks[at] if at < len(tree.blocks) else None
-        above.setdefault(following, []).append(Block(element, [("Figure", element)], "Figure"))
-        kept.update(caption if len(caption) <= 3 else [])
+        above.setdefault(following, []).append(Block(element, [(label, element)], label))

@@ -14,6 +14,7 @@ from scoutkit.documents.html.text_flow import LINE_BREAK
 from scoutkit.documents.html.tree import CODE, IMAGE, ITEM, PRE, QUOTE, Block, Element, Tree
 from scoutkit.documents.result import MAX_TEXT_CHARS, Extracted, visible
 
+MAX_LINKS = 5000
 _MAX_NESTING = 8
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|strong|em|span|pre|code|td)>|<(?:br|p|img)[ />]")
 
@@ -35,8 +36,18 @@ def to_markdown(tree: Tree, blocks: Sequence[Block], base: str) -> Extracted:
 def whole_markdown(html: str, base: str = "") -> Extracted:
     """All of a document that has no menus or other furniture to leave out."""
     tree = parse_html(html)
-    found = to_markdown(tree, tree.blocks, base)
+    found = replace(to_markdown(tree, tree.blocks, base), links=links_of(tree))
     return found.lacking("Partial: a very long part was read only in its beginning.") if tree.partial else found
+
+
+def links_of(tree: Tree) -> dict[str, str]:
+    """The label of each address as it is written, menus included."""
+    labels: dict[str, str] = {}
+    for block in tree.blocks:
+        for href, runs in groupby(block.runs, lambda run: run[1].href):
+            if href and href not in labels and href[0] != "#" and len(labels) < MAX_LINKS:
+                labels[href] = "".join([text for text, _ in runs])[:200]
+    return labels
 
 
 def _anchors(tree: Tree, starts: dict[Block, int]) -> dict[str, int]:
@@ -102,7 +113,12 @@ def _marker(holder: Element) -> str:
 
 def _block_markdown(block: Block, base: str) -> str:
     if block.element.flags & IMAGE:
-        return f"![{block.text}]({target})" if (target := link_target(block.element.href, base)) else ""
+        label = re.sub(r"[\[\]\\`]", r"\\\g<0>", block.text)
+        return (
+            f"![{label}]({target})"
+            if (target := link_target(block.element.href, base))
+            else label * (label != "Figure")
+        )
     if is_code(block):
         return _linked_lines(block, base) if _is_list_of_links(block) else code_markdown(block)
     text = inline_markdown(block, base)

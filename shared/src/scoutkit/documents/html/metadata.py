@@ -32,14 +32,14 @@ _NEAR_BLOCKS = 12
 
 
 def find_title(tree: Tree) -> str:
-    """The <title>, without the site's name if the page's own heading shows where that starts."""
+    """The <title> up to the site's name, if the page's own heading shows where that starts."""
     headings = [block.text for block in tree.blocks[:2000] if block.element.heading == 1]
-    named = [*headings, tree.meta.get("og:title", "")]
     site = tree.meta.get("og:site_name", "")
-    for name in filter(None, named):
-        if name != site and tree.title.startswith(name) and _TITLE_SEPARATOR.match(tree.title, len(name)):
+    for name in filter(None, [*headings, tree.meta.get("og:title", "")]):
+        is_start = tree.title.startswith(name) and _TITLE_SEPARATOR.match(tree.title, len(name))
+        if name != site and (is_start or name == tree.title in headings):
             return name
-    return tree.title or next(filter(None, named), "")
+    return ""
 
 
 def find_author(tree: Tree, items: Sequence[Item], content: Sequence[Block]) -> str:
@@ -63,7 +63,7 @@ def _author_candidates(tree: Tree, items: Sequence[Item], content: Sequence[Bloc
             author = item.get("author")
             yield text_of(by_id.get(str(author.get("@id")), author) if isinstance(author, dict) else author)
     yield from (tree.meta.get(name, "") for name in _AUTHOR_META)
-    for block in _near_the_top(tree, content):
+    for block in near_the_top(tree, content):
         if (byline := _BYLINE.match(block.text)) and not block.text[byline.end() :][:1].islower():
             yield _AFTER_NAME.sub("", block.text)
         for text, element in block.runs:
@@ -79,14 +79,14 @@ def _date_candidates(tree: Tree, items: Sequence[Item], content: Sequence[Block]
     yield from (tree.meta.get(name, "") for name in _DATE_META)
     top = content[0].element.first if content else 0
     yield from (value for at, value in tree.times if abs(at - top) <= 2 * _NEAR_BLOCKS)
-    for block in _near_the_top(tree, content):
+    for block in near_the_top(tree, content):
         names = " ".join(element.names for _, element in block.runs)
         if len(block.text) < 25 or _DATE_CUE.search(f"{block.text} {names}") or _BYLINE.match(block.text):
             yield block.text
     yield url.partition("?")[0]
 
 
-def _near_the_top(tree: Tree, content: Sequence[Block]) -> list[Block]:
+def near_the_top(tree: Tree, content: Sequence[Block]) -> list[Block]:
     """The short blocks around the start of the main content."""
     top = tree.blocks.index(content[0]) if content else 0
     near = tree.blocks[top : top + _NEAR_BLOCKS] + tree.blocks[max(0, top - _NEAR_BLOCKS // 2) : top]

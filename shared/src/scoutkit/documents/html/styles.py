@@ -32,6 +32,9 @@ _MEANING = re.compile(
     r"|white-space(?:-collapse)?\s*:\s*(pre-wrap|pre-line|preserve|break-spaces|pre)"
 )
 _MEANING_FLAGS = {"line-through": STRUCK, "super": SUP, "sub": SUB, "pre": SPACED | UNWRAPPED}
+# Word processors export raised and lowered text as a smaller font that is shifted by a part of its size.
+_SHIFT = re.compile(r"(?<![\w-])(top|bottom|vertical-align)\s*:\s*(-?)(?:0?\.[1-7]\d*em|[1-7]\d%)")
+_SMALLER = re.compile(r"font-size\s*:\s*(?:0?\.[4-8]\d*em|[4-8]\d%|smaller)")
 _MONOSPACE = re.compile(r"monospace|courier|consolas|menlo")
 _COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _MAX_STYLE_CHARS = 2000
@@ -71,6 +74,8 @@ def style_flags(style: str) -> int:
     flags = 0
     for groups in _MEANING.findall(style):
         flags |= _MEANING_FLAGS.get("".join(groups), SPACED)
+    if "font-size" in style and _SMALLER.search(style) and (shift := _SHIFT.search(style)) and "absolute" not in style:
+        flags |= SUP if (shift[1] == "top") == bool(shift[2]) else SUB
     return flags | PRE | CODE if flags & UNWRAPPED and _MONOSPACE.search(style) else flags
 
 

@@ -16,7 +16,7 @@ from scoutkit.documents.pdf.annotations import read_annotations
 from scoutkit.documents.pdf.blocks import blocks_of
 from scoutkit.documents.pdf.columns import Rows, in_columns
 from scoutkit.documents.pdf.phrases import phrases_of, rows_of
-from scoutkit.documents.pdf.rules import Table, rules_of, take_tables, with_fractions
+from scoutkit.documents.pdf.rules import Table, mark_struck, rules_of, take_tables, with_fractions
 from scoutkit.documents.pdf.words import PageText, Word
 from scoutkit.documents.result import DocumentError, Extracted
 
@@ -105,6 +105,7 @@ def _read_page(document: Any, page: Any, number: int, bookmarks: list[tuple[int,
 
 def _in_order(page: Any, angle: int, words: list[Word]) -> Iterator[Rows | Table]:
     level, upright = rules_of(page, angle) if angle % 90 == 0 else ([], [])
+    mark_struck(words, level)
     tables, words = take_tables(words, level, upright)
     tables.sort(key=lambda table: -table.top)
     for rows in in_columns(rows_of(phrases_of(with_fractions(words, level)))):

@@ -90,6 +90,20 @@ def with_fractions(words: list[Word], level: list[Rule]) -> list[Word]:
     return words
 
 
+def mark_struck(words: list[Word], level: list[Rule]) -> None:
+    """A line through the middle of some words, and no longer than they are, strikes them out."""
+    for rule in level[:200]:
+        crossed = [
+            w for w in words if 0.18 * w.size < rule.at - w.y < 0.45 * w.size and _covers(rule, (w.left + w.right) / 2)
+        ]
+        if (
+            crossed
+            and max(abs(crossed[0].left - rule.start), abs(crossed[-1].right - rule.end)) < 0.4 * crossed[0].size
+        ):
+            crossed[0].text = f"~~{crossed[0].text}"
+            crossed[-1].text += "~~"
+
+
 def _strokes(page: Any) -> Iterator[tuple[tuple[float, float], tuple[float, float]]]:
     x, y, matrix, handle = ctypes.c_float(), ctypes.c_float(), raw.FS_MATRIX(), page.raw
     for number in range(raw.FPDFPage_CountObjects(handle)):
