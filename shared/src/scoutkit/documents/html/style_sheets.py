@@ -16,7 +16,8 @@ from scoutkit.documents.html.tree import Element
 
 # It starts at the colon and looks back, which scans a large sheet several times faster.
 _TELLING = re.compile(
-    r":(?:(?<=display:)|(?<=display :)|(?<=visibility:)|(?<=opacity:)|(?<=vertical-align:)(?!\s*(?:middle|bottom|top))|(?<=[{; ]top:)\s*-?0?\.\d+em|(?<=clip:)|(?<=clip-path:)"
+    r":(?:(?<=display:)|(?<=display :)|(?<=visibility:)|(?<=opacity:)"
+    r"|(?<=vertical-align:)(?!\s*(?:middle|bottom|top))|(?<=[{; ]top:)\s*-?0?\.\d+em|(?<=clip:)|(?<=clip-path:)"
     r"|\s*(?:-\d{3}|pre|line-through|translate\w*\(\s*-?\d{3}|scale\(0\))"
     r"|(?:(?<=font:)|(?<=font-size:)|(?<=height:))\s*0(?![.\d])|(?<=[{; ]color:)\s*(?:transparent|#\w{6}00))"
 )
