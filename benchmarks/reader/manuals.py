@@ -23,7 +23,10 @@ _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "stri
 
 
 def body_of(html):
-    page = lxml.html.document_fromstring(html, parser=lxml.html.HTMLParser(encoding="utf-8"))
+    # DocBook puts zero-width spaces into long lines of code, as places to break them.
+    page = lxml.html.document_fromstring(
+        html.replace("\u200b".encode(), b""), parser=lxml.html.HTMLParser(encoding="utf-8")
+    )
     body = (page.xpath("//*[@role='main']") or page.xpath("//body") or [page])[0]
     for element in body.xpath(_NOT_BODY):
         element.drop_tree()

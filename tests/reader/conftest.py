@@ -49,9 +49,9 @@ def other_site():
 async def make_reader(site, tmp_path):
     async with AsyncExitStack() as stack:
 
-        def make(resolver=None, connector=None, **settings):
+        def make(resolver=None, connector=None, ocr=None, **settings):
             settings = {"mcp_fetch_allow_hosts": site.host, "scoutkit_home": tmp_path / "home"} | settings
-            reader = Reader(Settings(**settings), resolver=resolver, connector=connector)
+            reader = Reader(Settings(**settings), resolver=resolver, connector=connector, ocr=ocr)
             stack.push_async_callback(reader.aclose)
             return reader
 

@@ -15,22 +15,25 @@ def article(body=f"<p>{PROSE}</p>", head="<title>Tides</title>"):
     )
 
 
-def pdf(*pages, trailer=b""):
-    """A page is a line of text, or the bytes of its compressed content stream."""
+def pdf(
+    *pages, trailer=b"", font=b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>", catalog=b"", on_page=b"", more=()
+):
+    """A page is a line of text, or its compressed content stream. `more` objects are numbered after the pages."""
     objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Catalog/Pages 2 0 R%s>>" % catalog,
         b"<</Type/Pages/Count %d/Kids[%s]>>"
         % (len(pages), b" ".join(b"%d 0 R" % (5 + 2 * n) for n in range(len(pages)))),
-        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        font,
         b"<</Title(Tide report)/Author(Ana Reis)/CreationDate(D:20240305120000Z)>>",
     ]
     for page in pages:
         stream = page if isinstance(page, bytes) else zlib.compress(b"BT /F 12 Tf 50 700 Td (%s) Tj ET" % page.encode())
         objects += [
-            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>"
-            % (len(objects) + 2),
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R%s>>"
+            % (len(objects) + 2, on_page),
             b"<</Filter/FlateDecode/Length %d>>stream\n%s\nendstream" % (len(stream), stream),
         ]
+    objects += more
     data, index = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
     for number, content in enumerate(objects, 1):
         index += b"%010d 00000 n \n" % len(data)

@@ -15,6 +15,8 @@ _MAX_RESERVED_BYTES = 4_000_000_000
 
 
 def main() -> None:
+    # openpyxl would load NumPy, if that is installed, which takes longer than most workbooks do.
+    sys.modules["numpy"] = None  # type: ignore[assignment]
     order = json.loads(sys.stdin.buffer.readline())
     limit_self(order["seconds"], _MAX_RESERVED_BYTES)
     document = Document(sys.stdin.buffer.read(), order["content_type"], order["locator"])

@@ -34,13 +34,15 @@ def code_markdown(block: Block) -> str:
 def table_code(rows: Sequence[Sequence[Block]]) -> str:
     """A fence, if each row of a table is one line of code, perhaps after its number."""
     lines = []
+    counted = [row[0].text for row in rows if len(row) > 1]
+    counts_up = all(a.isdecimal() and b.isdecimal() and int(b[:9]) == int(a[:9]) + 1 for a, b in pairwise(counted))
     for row in rows:
         *numbers, line = row
         if not all(number.text.isdecimal() for number in numbers):
             return ""
         if line.text.isdecimal() and not numbers and not line.element.flags & (SPACED | CODE):
             lines.append("")
-        elif line.element.flags & (SPACED | PRE) or (numbers and line.element.flags & CODE):
+        elif line.element.flags & SPACED or (counts_up and line.element.flags & (PRE | CODE * bool(numbers))):
             lines.append(_text(line.runs).strip("\n").rstrip())
         else:
             return ""

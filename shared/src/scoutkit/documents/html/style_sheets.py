@@ -16,10 +16,11 @@ from scoutkit.documents.html.tree import Element
 
 # It starts at the colon and looks back, which scans a large sheet several times faster.
 _TELLING = re.compile(
-    r":(?:(?<=display:)|(?<=display :)|(?<=visibility:)|(?<=opacity:)"
-    r"|(?<=vertical-align:)(?!\s*(?:middle|bottom|top))|(?<=[{; ]top:)\s*-?0?\.\d+em|(?<=clip:)|(?<=clip-path:)"
-    r"|\s*(?:-\d{3}|pre|line-through|translate\w*\(\s*-?\d{3}|scale\(0\))"
-    r"|(?:(?<=font:)|(?<=font-size:)|(?<=height:))\s*0(?![.\d])|(?<=[{; ]color:)\s*(?:transparent|#\w{6}00))"
+    r":(?:(?<=display:)|(?<=display :)|(?<=visibility:)|(?<=opacity:)|(?<=clip:)|(?<=clip-path:)"
+    r"|\s*(?:-\d{3}|pre|line-through|translate[^;}]{0,30}-\d{3}|scale[xy]?\(0\))|(?<=decoration:)[^;}]{0,30}line-through"
+    r"|(?<=vertical-align:)(?!\s*(?:middle|bottom|top))|(?<=[{; ]top:)\s*-?0?\.\d+em"
+    r"|(?:(?<=font:)|(?<=font-size:)|(?<=height:))\s*0(?![.\d])"
+    r"|(?<=[{; ]color:)\s*(?:transparent|#\w{6}00|#\w{3}0\b|\w+\([^)]{0,30}[,/]\s*0\)))"
 )
 _COMPOUND = re.compile(r"([a-z][a-z0-9]*)?((?:[.#][\w-]+)*)")
 _NAME = re.compile(r"[.#][\w-]+")

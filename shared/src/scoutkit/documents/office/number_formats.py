@@ -97,6 +97,8 @@ def _general(number: Decimal) -> str:
 
 def _number(number: Decimal, tokens: list[str]) -> str:
     number *= 100 ** tokens.count("%")
+    if not number and "0" not in tokens and "?" in tokens and "/" not in tokens:  # the accountant's dash for zero
+        return "".join(_literal(token) for token in tokens if token not in _DIGITS) or "0"
     places = [at for at, token in enumerate(tokens) if token in _DIGITS]
     if not places:
         return "".join(_general(number) if token.lower() == "general" else _literal(token) for token in tokens)
