@@ -75,10 +75,10 @@ def test_a_page_cannot_forge_a_page_marker():
 
 def test_a_tex_bitmap_font():
     names = {1: "a1", 21: "a21", 28: "a28", 48: "a48", 49: "a49", 110: "a110"}
+    differences = " ".join(f"{code}/{name}" for code, name in names.items())
     font = (
         "<</Type/Font/Subtype/Type3/FontBBox[0 0 500 700]/FontMatrix[.001 0 0 .001 0 0]/FirstChar 0/LastChar 127"
-        f"/Widths[{'500 ' * 128}]/Encoding<</Differences[{' '.join(f'{code}/{name}' for code, name "
-        "in names.items())}]>>"
+        f"/Widths[{'500 ' * 128}]/Encoding<</Differences[{differences}]>>"
         f"/CharProcs<<{''.join(f'/{name} 7 0 R' for name in names.values())}>>>>"
     )
     glyph = b"<</Length 41>>stream\n500 0 0 0 500 700 d1 0 0 500 700 re f    \nendstream"

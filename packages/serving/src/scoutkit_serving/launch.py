@@ -24,6 +24,8 @@ def launch(command: str, package: str, summary: str, *, takes_roots: bool = Fals
     parser.add_argument("--health", action="store_true", help="print the state of the set-up as JSON, then exit")
     add_version_flag(parser)
     add_serving_flags(parser, takes_roots=takes_roots)
+    if not takes_roots:
+        add_documents_flag(parser)
     flags = parser.parse_intermixed_args()
     with clean_exits(command):
         with fast_imports():
@@ -62,7 +64,6 @@ def add_serving_flags(parser: argparse.ArgumentParser, *, takes_roots: bool) -> 
     parser.add_argument("--host", default="127.0.0.1", help="address for HTTP; beyond loopback needs SCOUTKIT_TOKEN")
     parser.add_argument("--port", type=_port, default=8000, help="port for HTTP (default 8000; 0 picks a free one)")
     add_env_file_flag(parser)
-    add_documents_flag(parser)
 
 
 def settings_from(flags: argparse.Namespace) -> "Settings":

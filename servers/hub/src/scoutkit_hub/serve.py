@@ -12,7 +12,7 @@ from scoutkit_images_server.server import build_server as build_images
 from scoutkit_research_server.server import build_server as build_research
 from scoutkit_search_server.server import build_server as build_search
 from scoutkit_serving.http import serve_http
-from scoutkit_serving.launch import add_serving_flags, settings_from
+from scoutkit_serving.launch import add_documents_flag, add_serving_flags, settings_from
 from scoutkit_tools.services import Services
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add_serving_flags(parser, takes_roots=True)
+    add_documents_flag(parser)
 
 
 def run(flags: argparse.Namespace) -> int:
