@@ -1,5 +1,6 @@
 """Seeded fuzzing of the parsers written here: each gives a result or a `ScoutkitError`, never anything else."""
 
+import asyncio
 import json
 import re
 from collections import Counter
@@ -12,14 +13,17 @@ from scoutkit import AllowedRoots, Page, RefusedError, ScoutkitError
 from scoutkit.api.faults import embedded_failure, refusal
 from scoutkit.api.vendors import Vendor
 from scoutkit.models.replies import read_reply
-from scoutkit_research.checks.check_text import _cited_claims
-from scoutkit_research.checks.layout import as_bullets, spread_citations
-from scoutkit_research.checks.marks import find_claims, with_marks
+from scoutkit.run import Run
 from scoutkit_research.checks.matching import match_claim
-from scoutkit_research.checks.review import clean_draft
-from scoutkit_research.evidence import Evidence
-from scoutkit_research.notes import take_note
-from scoutkit_research.planning import read_queries
+from scoutkit_research.citations.claims import as_bullets, find_claims
+from scoutkit_research.citations.marks import with_marks
+from scoutkit_research.corpora.corpus import Obtained
+from scoutkit_research.evidence.notes import take_note
+from scoutkit_research.evidence.store import Evidence
+from scoutkit_research.gathering.sub_queries import read_queries
+from scoutkit_research.phrases import Phrases
+from scoutkit_research.writing.cleaning import clean_draft
+from scoutkit_research.writing.review import Review
 from scoutkit_search.query import Query
 from scoutkit_search.results import Hit, iso_day, merge_hits
 from scoutkit_serving.arguments import fit_arguments
@@ -89,14 +93,23 @@ def test_paths(tmp_path):
 @fuzz
 @given(PROSE, PROSE)
 def test_citations(text, page):
-    evidence = Evidence("")
-    source = evidence.add_page("http://a.test/1", Page("http://a.test/1", "http://a.test/1", "", page, ""))
-    cleaned = spread_citations(clean_draft(text, evidence))
+    evidence = Evidence()
+    source = evidence.add_page("http://a.test/1", Obtained(Page("http://a.test/1", "http://a.test/1", "", page, "")))
+    cleaned = clean_draft(text, evidence)
     assert set(re.findall(r"\[1\]", as_bullets(cleaned))) == set(re.findall(r"\[1\]", cleaned))
-    with suppress(ScoutkitError):
-        claims, addresses = _cited_claims(text)
-        assert all(number < len(addresses) for claim in claims for number in claim.cites)
-    for claim in find_claims(cleaned):
+
+    async def checked():
+        review = Review("", evidence, Phrases(), Run())
+        await review.take(text)
+        return await review.result()
+
+    result = asyncio.run(checked())
+    for citation in result.citations:
+        assert (
+            citation.check.verdict == "matched"
+            or f"[{citation.check.verdict}: " in result.text[citation.start : citation.end]
+        )
+    for claim in find_claims(cleaned)[0]:
         assert "[flag]" in with_marks(cleaned[claim.start : claim.end], (1,), "[flag]")
         assert match_claim(claim.text, [source.index]).verdict != "supported"
     with suppress(ScoutkitError):

@@ -36,7 +36,7 @@ def check(world, settings_for):
         f"{FOUNDED} [7].\n\n7. History - PAGE/1",
         f"- {FOUNDED}【1】.\n\n**参考资料：**\n- [1] History\n  PAGE/1",
         f"{FOUNDED}.[^hist]\n\n[^hist]: See PAGE/1.",
-        "Ferries are fun. The Lindholm ferry was founded\r\nin 1887 by Marta Eklund [1].\r\n\r\n[1]: PAGE/1\r\n",
+        "Why a ferry? The Lindholm ferry was founded\r\nin 1887 by Marta Eklund [1].\r\n\r\n[1]: PAGE/1\r\n",
         f"```\nrows[1] PAGE/0\n```\n{FOUNDED} [1].\n\nSources:\n[1] PAGE/1",
     ],
 )
@@ -88,7 +88,7 @@ async def test_a_judge_that_fails_leaves_the_verdict_of_code(world, check):
 
 
 async def test_claims_are_judged_in_batches(world, check):
-    assert len(await check(f"{FOUNDED} (PAGE/1).\n\n" * 40, "openrouter")) == 40
+    assert len(await check(f"{FOUNDED} (PAGE/1).\n\n" * 90, "openrouter")) == 90
     assert (len(world.openrouter.requests), len(world.library.pages_served)) == (3, 1)
 
 

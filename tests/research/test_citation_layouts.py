@@ -5,8 +5,6 @@ import pytest
 from scoutkit_research import Researcher
 from scoutkit_research.checks.matching import match_claim
 from scoutkit_research.checks.source_text import SourceText
-from scoutkit_research.evidence import Source
-from scoutkit_research.notes import extract_note
 from scoutkit_research.skills import load_skill
 from tests.standins.model import call, calls, turn_of
 
@@ -64,7 +62,7 @@ async def test_a_true_draft_is_left_alone(report_from, draft):
         (f"- {SANK}\n- {FOUNDED}\n\n*Source: [1]*", f"- {SANK} {NO_1999}\n- {FOUNDED} [1]"),
         (f"- Ferries are fun\n- {FOUNDED}\n  - Source: [1]", f"- Ferries are fun\n- {FOUNDED} [1]"),
         ("| Fact | History [1] |\n|---|---|\n| Ferry sank | 1999 |", f"| Ferry sank | 1999 {NO_1999} |"),
-        ("Fact | Year\n--- | ---\nFounded | 1887 [1]\nSank | 1999 [1]", "| Founded | 1887 [1] |\n| Sank | 1999 [uns"),
+        ("Fact | Year\n--- | ---\nFounded | 1887 [1]\nSank | 1999 [1]", "Founded | 1887 [1]\nSank | 1999 [uns"),
         (f"{SANK}. **[1]** {FOUNDED}.<sup>1</sup>", f"{SANK} {NO_1999}. {FOUNDED}.[1]"),
         ("Norrby ferry carried 410,000 passengers in 2019 [2].", "[unsupported: "),
         *(
@@ -130,13 +128,6 @@ async def test_each_of_several_source_lines_is_checked(check):
 def test_chinese_numerals_and_opposites(claim, verdict):
     page = SourceText("电站共有6台机组。电站总装机容量为四千一百千瓦。该电站是中国最大的潮汐电站。")
     assert match_claim(claim, [page]).verdict == verdict
-
-
-def test_an_extract_adds_the_sentence_that_its_best_passage_lacks():
-    text = "The Harwick tidal station opened in 2018.\n\nStaff live nearby. Its capacity is 48 MW."
-    note = extract_note(Source(1, "", "", "", was_read=True, text=text), "Harwick tidal station capacity")
-    assert "Harwick" in note.quote
-    assert "48 MW" in note.quote
 
 
 @pytest.mark.parametrize(

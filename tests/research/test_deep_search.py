@@ -56,7 +56,7 @@ async def test_a_failed_synthesis_gives_a_digest(world, deep):
 async def test_at_the_deadline_it_gives_a_digest(world, deep):
     world.model.write = lambda _: world.openrouter.pause(60) or ""
     result = await deep("deepseek", "openrouter", env={"RESEARCH_TIMEOUT_S": 3})
-    assert result["answer"].startswith("These are extracts") and "time ran out" in result["warnings"][0]
+    assert result["answer"].startswith("These are extracts") and "RESEARCH_TIMEOUT_S" in result["warnings"][0]
 
 
 async def test_a_failed_branch_is_named_and_the_rest_stand(world, deep):

@@ -14,7 +14,7 @@ INVENTED = "https://example.org/invented"
 
 
 def agree_with_everything(body):
-    items = json.loads(body["messages"][1]["content"])
+    items = json.loads(body["messages"][1]["content"])["claims"]
     return json.dumps(
         {"verdicts": [{"id": item["id"], "verdict": "supported", "quote": item["claim"]} for item in items]}
     )
@@ -256,6 +256,6 @@ async def test_a_spent_token_budget_returns_the_notes(world, research):
 
 
 async def test_a_fault_of_our_own_while_writing_returns_the_notes(research, monkeypatch):
-    monkeypatch.setattr("scoutkit_research.writer._dossier", lambda *_: 1 / 0)
+    monkeypatch.setattr("scoutkit_research.writing.writer.source_pack", lambda *_: 1 / 0)
     report = await research()
     assert len(report.notes) == 4 and "fault of its own" in report.incomplete

@@ -117,7 +117,7 @@ async def test_progress_tells_stage_sources_notes_and_the_draft(world, research)
     told = []
     await research(on_progress=told.append)
     firsts = list(dict.fromkeys(message.split()[0] for message in told))
-    assert firsts == ["Turn", "Searching:", "Read", "Note", "Writing", "Draft,", "Checking"]
+    assert firsts == ["Turn", "Searching:", "Read", "Note", "Writing", "Draft,", "Checking", "Sending"]
     assert not any("[1]" in message or "example.org" in message for message in told if message.startswith("Draft"))
 
 
@@ -130,7 +130,7 @@ async def test_save_writes_every_form_in_a_readable_folder(research):
     assert notes == saved["notes"]
     assert {"topic", "finding", "source_url", "confidence", "timestamp"} <= notes[0].keys()
     assert (report.saved_to / "report.md").read_text("utf-8").strip() == report.to_markdown()
-    assert (report.saved_to / "report.html").read_text("utf-8").count("popovertarget") == 4
+    assert (report.saved_to / "report.html").read_text("utf-8").count('class="cite') == 4
 
 
 async def test_a_report_that_cannot_be_saved_is_still_returned(research, tmp_path):

@@ -21,7 +21,7 @@ def turn_of(body):
 
 
 class Scholar:
-    """Honest by default. Replace `research`, `write`, `judge`, `plan` or `answer` to make it misbehave."""
+    """Honest by default. Replace one of its roles, such as `write` or `judge`, to make it misbehave."""
 
     pages_to_read = 4
     sub_queries = ("reopening", "history", "fares", "passengers", "repairs", "bicycles")
@@ -31,6 +31,9 @@ class Scholar:
         roles = {
             "You check citations": self.judge,
             "You write from numbered sources": self.write,
+            "You correct sentences": self.mend,
+            "You give search words": self.translate,
+            "You plan a research report": self.outline,
             "Plan a web search": self.plan,
             "Here is a question and what": self.follow_up,
         }
@@ -59,18 +62,32 @@ class Scholar:
     def write(self, body):
         """One sentence of each source, cited."""
         found = re.findall(
-            r"(?m)^\[(\d+)\] .*\n(?:Note \(\w+ confidence\): )?(.+?)[.。](?:\s|$)", body["messages"][1]["content"]
+            r"(?m)^\[(\d+)\] .*\n(?:#.*\n+)?(?:Note \(\w+ confidence\): )?(.+?)[.。](?:\s|$)",
+            body["messages"][1]["content"],
         )
         return "## Summary\n\n" + " ".join(f"{sentence} [{number}]." for number, sentence in found)
 
     def judge(self, body):
-        items = json.loads(body["messages"][1]["content"])
-        held = [(item, item["claim"].rstrip(".") in " ".join(item["evidence"])) for item in items]
+        """It agrees with a claim that it finds word for word, and objects to any other."""
+        asked = json.loads(body["messages"][1]["content"])
+        texts = {source["source"]: source["text"] for source in asked["sources"]}
+        held = [(each, any(each["claim"].rstrip(".") in texts[n] for n in each["cites"])) for each in asked["claims"]]
         verdicts = [
-            {"id": item["id"], "verdict": "supported" if ok else "unsupported", "quote": item["claim"]}
-            for item, ok in held
+            {"id": each["id"], "verdict": "supported" if ok else "not_found", "quotes": [each["claim"]] * ok}
+            for each, ok in held
         ]
         return json.dumps({"verdicts": verdicts})
+
+    def mend(self, _):
+        return '{"corrections": []}'
+
+    def translate(self, _):
+        return '{"claims": []}'
+
+    def outline(self, body):
+        topic = re.search(r"Topic: (.*)", body["messages"][1]["content"])[1]
+        sections = [{"title": angle.title(), "questions": [f"{topic} {angle}?"]} for angle in self.sub_queries[:3]]
+        return json.dumps({"title": f"About {topic}", "sections": sections})
 
     def plan(self, body):
         question = body["messages"][1]["content"]

@@ -69,6 +69,7 @@ OnIfOne = Annotated[bool, BeforeValidator(_is_one)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0)]
 NO_KEY = SecretStr("")
+_PAPER_SERVICE = "Asked about papers. `SEARCH_KEYLESS=off` stops it unless set."
 
 
 class Settings(BaseSettings):
@@ -129,6 +130,12 @@ class Settings(BaseSettings):
     )
     research_max_tokens: Count = Field(1_000_000, description="After this many tokens, research returns what it has.")
 
+    openalex_api_key: Key = Field(NO_KEY, description="OpenAlex key. Without one it allows about 100 searches a day.")
+    openalex_base_url: Address = Field("https://api.openalex.org", description=_PAPER_SERVICE)
+    arxiv_base_url: Address = Field("https://export.arxiv.org", description=_PAPER_SERVICE)
+    europepmc_base_url: Address = Field("https://www.ebi.ac.uk/europepmc/webservices/rest", description=_PAPER_SERVICE)
+    crossref_base_url: Address = Field("https://api.crossref.org", description=_PAPER_SERVICE)
+
     mcp_fetch_timeout_s: Seconds = Field(20, description="Deadline of one page download, redirects included.")
     mcp_fetch_max_chars: Count = Field(20_000, description="Default length of a `fetch_page` part.")
     mcp_fetch_allow_private: OnIfOne = Field(False, description="`1` lets pages be read from private addresses.")
@@ -150,6 +157,7 @@ class Settings(BaseSettings):
     image_reveal_gps: bool = Field(False, description="Let `image_info` tell where a photo was taken.")
 
     scoutkit_home: Folder = Field(default_factory=_default_home, description="Jobs, reports, cache and skills.")
+    scoutkit_models_dir: Folder | None = Field(None, description="Where local models are kept. Unset: the hub's cache.")
     scoutkit_wait_s: float = Field(
         45, ge=0, allow_inf_nan=False, description="How long a call waits before it returns a job id."
     )

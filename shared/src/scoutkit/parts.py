@@ -44,6 +44,10 @@ class Parts:
     def model(self) -> ChatModel | None:
         return choose_model(self.settings, self.api)
 
+    @cached_property
+    def fast_model(self) -> ChatModel | None:
+        return choose_model(self.settings, self.api, fast=True) if self.settings.llm_fast_model else self.model
+
     async def aclose(self) -> None:
         await self._to_close.aclose()
 

@@ -33,6 +33,8 @@ class Spend:
 class Journal(Protocol):
     async def recall(self, key: str) -> Json | None: ...
 
+    async def recall_all(self) -> list[Json]: ...
+
     async def record(self, key: str, entry: Json) -> None: ...
 
 
@@ -52,6 +54,7 @@ class Run:
         self._on_progress = on_progress
         self._on_findings = on_findings
         self._journal = journal
+        self._outer_spends: tuple[Spend, ...] = ()
         self._scope = ""
         self._repeats: Counter[str] = Counter()
 
@@ -68,26 +71,48 @@ class Run:
         if self._on_findings:
             self._on_findings(findings)
 
+    def child(self, name: str, label: str = "", on_findings: Callable[[str], None] | None = None) -> "Run":
+        """For one of several parts that run at once. Its steps are recorded under its `name`, so that they replay
+        whichever part is quicker. What it spends counts here too."""
+        child = self._inner(digest([self._scope, name]))
+        child._outer_spends = (self.spend, *self._outer_spends)
+        child._on_progress = lambda message: self.progress(f"{label}: {message}" if label else message)
+        child._on_findings = on_findings or self._on_findings
+        return child
+
+    async def earlier_steps(self) -> list[Json]:
+        """All that was recorded before the restart, in no order."""
+        return await self._journal.recall_all() if self._journal else []
+
     async def recorded_step(self, request: Any, work: Callable[["Run"], Awaitable[Json]]) -> Json:
         """Do `work`, or give what it gave before the restart. Failures replay too, so the run takes the same path."""
-        if self._journal is None:
+        if self._journal is None and not self._outer_spends:
             return await work(self)
         name = digest([self._scope, request])
         self._repeats[name] += 1
         key = f"{name}.{self._repeats[name]}"
-        entry = await self._journal.recall(key)
+        entry = await self._journal.recall(key) if self._journal else None
         if entry is None:
             entry = await self._step(key, work)
-            await self._journal.record(key, entry)
-        self.spend.add(from_record(Spend, entry["spend"]))
+            if self._journal:
+                await self._journal.record(key, entry)
+        self.add_spend(from_record(Spend, entry["spend"]))
         if "error" in entry:
             raise unpack_error(entry["error"])
         value: Json = entry["value"]
         return value
 
+    def add_spend(self, spent: Spend) -> None:
+        for spend in (self.spend, *self._outer_spends):
+            spend.add(spent)
+
+    def _inner(self, scope: str) -> "Run":
+        inner = copy.copy(self)
+        inner.spend, inner._outer_spends, inner._scope, inner._repeats = Spend(), (), scope, Counter()
+        return inner
+
     async def _step(self, key: str, work: Callable[["Run"], Awaitable[Json]]) -> Json:
-        step = copy.copy(self)
-        step.spend, step._scope, step._repeats = Spend(), key, Counter()
+        step = self._inner(key)
         try:
             outcome = {"value": await work(step)}
         except ScoutkitError as error:

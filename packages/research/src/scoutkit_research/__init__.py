@@ -6,11 +6,20 @@ from scoutkit.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from scoutkit_research.checks.verdicts import Check
-    from scoutkit_research.report import Report
+    from scoutkit_research.corpora.corpus import Work
+    from scoutkit_research.evidence.sources import Note, Source
+    from scoutkit_research.reports.report import Report
     from scoutkit_research.researcher import Researcher
 else:
     __getattr__ = lazy_exports(
-        __name__, {"checks.verdicts": ["Check"], "report": ["Report"], "researcher": ["Researcher"]}
+        __name__,
+        {
+            "checks.verdicts": ["Check"],
+            "corpora.corpus": ["Work"],
+            "evidence.sources": ["Note", "Source"],
+            "reports.report": ["Report"],
+            "researcher": ["Researcher"],
+        },
     )
 
-__all__ = ["Check", "Report", "Researcher"]
+__all__ = ["Check", "Note", "Report", "Researcher", "Source", "Work"]

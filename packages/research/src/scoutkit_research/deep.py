@@ -1,9 +1,7 @@
 """Deep search: several searches at once, their pages read, and one answer checked against those pages."""
 
-import asyncio
 import re
 from dataclasses import replace
-from itertools import chain, zip_longest
 
 from scoutkit.api.vendors import retired_model_warnings
 from scoutkit.concurrency import gather
@@ -12,14 +10,18 @@ from scoutkit.loose_json import Json
 from scoutkit.models.chat import HOW_TO_GET_A_MODEL
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
-from scoutkit.text.links import page_identity
-from scoutkit_research.checks.review import Review, review, without_citations
-from scoutkit_research.digest import digest_of
-from scoutkit_research.fieldwork import OUT_OF_TIME, Fieldwork
-from scoutkit_research.planning import MAX_SUB_QUERIES, follow_ups, plan, stock_queries
-from scoutkit_research.report import Report, appendix, report_of
+from scoutkit.text.links import URL
+from scoutkit_research.citations.drafts import without_citations
+from scoutkit_research.evidence.store import Evidence
+from scoutkit_research.gathering.gatherer import Gatherer, in_turn
+from scoutkit_research.gathering.sub_queries import MAX_SUB_QUERIES, follow_ups, plan, stock_queries
+from scoutkit_research.pipeline import Pipeline
+from scoutkit_research.reports.markdown import appendix
+from scoutkit_research.reports.report import Report, report_of
 from scoutkit_research.resources import Resources
-from scoutkit_research.writer import Commission, write
+from scoutkit_research.writing.checked_text import CheckedText
+from scoutkit_research.writing.dossier import DOSSIER_CHARS
+from scoutkit_research.writing.writer import WritingTask, write
 from scoutkit_search import Answer, Hit
 from scoutkit_search.query import Query
 
@@ -34,40 +36,36 @@ _TASK = (
 
 
 class DeepSearch:
-    def __init__(self, query: Query, enrich_mimo: bool, web: Resources, run: Run) -> None:
+    def __init__(self, query: Query, enrich_mimo: bool, resources: Resources, run: Run) -> None:
         self._query = query
         self._enrich_mimo = enrich_mimo
-        self._web = web
+        self._resources = resources
         self._run = run
-        self._work = Fieldwork(web, query.text, run)
+        self._evidence = Evidence(URL.findall(query.text))
+        self._work = Gatherer(self._evidence, [], [resources.corpora["web"]], query, run)
+        self._pipeline = Pipeline(query.text, self._evidence, resources, run)
         self._segments: list[Json] = []
-        self._warnings = list(web.model.warnings) if web.model else []
+        self._warnings = self._pipeline.warnings
 
     async def result(self) -> tuple[Json, Report]:
-        web, evidence = self._web, self._work.evidence
+        evidence, pipeline = self._evidence, self._pipeline
         backend_chain = list(
-            dict.fromkeys(provider.name for provider in web.searcher.providers.choose(wants_answer=True))
+            dict.fromkeys(each.name for each in self._resources.searcher.providers.choose(wants_answer=True))
         )
-        if self._enrich_mimo and not web.settings.mimo_api_key:
+        if self._enrich_mimo and not self._resources.settings.mimo_api_key:
             self._warnings.append("`enrich_mimo` was ignored because MIMO_API_KEY is not set.")
-        written = None
-        try:
-            async with asyncio.timeout(web.settings.research_timeout_s):
-                await self._gather()
-                written = await self._written() if evidence.sources else None
-        except TimeoutError:
-            evidence.add_gap(OUT_OF_TIME)
-            self._warnings.append("The answer is incomplete: time ran out, so it is a digest.")
-            self._work.settle_for_snippets()
-        if not evidence.sources:
-            raise self._work.no_sources()
-        result = written or await asyncio.to_thread(digest_of, evidence, self._passage_query(), [])
-        report = report_of(self._query.text, result, evidence, self._run)
-        report.warnings = list(dict.fromkeys(self._warnings + report.warnings))
+        await pipeline.gather(self._gather)
+        written = await self._written()
+        result = written or await pipeline.extracts(self._query.text, DOSSIER_CHARS)
+        if pipeline.stops:
+            outcome = "The answer is incomplete." if written else "Synthesis failed, so the answer is a digest."
+            self._warnings.append(" ".join([outcome, *pipeline.stops]))
+        report = report_of(self._query.text, result, evidence, pipeline.phrases, self._run)
+        report.warnings, report.is_extract = list(dict.fromkeys(self._warnings + report.warnings)), not written
         return {
             **self._query.echo(),
             "enrich_mimo": self._enrich_mimo,
-            "answer": f"{result.text}\n\n{appendix(evidence.sources, report.checks)}",
+            "answer": f"{result.text}\n\n{appendix(report)}",
             "sub_queries": [segment["sub_query"] for segment in self._segments],
             "segments": self._segments,
             "sources": [source.url for source in evidence.sources],
@@ -79,21 +77,21 @@ class DeepSearch:
         }, report
 
     async def _gather(self) -> None:
-        model, planned = self._web.model, await self._plan()
+        model, planned = self._resources.model, await self._plan()
         await self._round(planned or stock_queries(self._query.text, self._run.started.year))
-        if model and 0 < len(planned) < MAX_SUB_QUERIES and self._work.evidence.sources:
+        if model and 0 < len(planned) < MAX_SUB_QUERIES and self._evidence.sources:
             await self._round(await follow_ups(self._query, self._segments, model, self._run))
 
     async def _plan(self) -> list[str]:
-        if not self._web.model:
+        if not self._resources.model:
             self._warnings.append(f"No model is configured. {HOW_TO_GET_A_MODEL} for a planned, written answer.")
             return []
         self._run.progress("Planning")
         try:
-            return await plan(self._query, self._web.model, self._run)
+            return await plan(self._query, self._resources.model, self._run)
         except ApiError as error:
             self._warnings.append(
-                f"Planning failed, so stock sub-queries were used. {self._web.model.provider}: {error}"
+                f"Planning failed, so stock sub-queries were used. {self._resources.model.provider}: {error}"
             )
             return []
 
@@ -101,61 +99,49 @@ class DeepSearch:
         branches = await gather(map(self._branch, sub_queries))
         rankings: list[list[Hit]] = []
         for text, (answer, extra) in zip(sub_queries, branches, strict=True):
-            rankings.append(self._work.file_search(text, answer.hits if isinstance(answer, Answer) else answer))
+            rankings.append(
+                self._work.file_search(text, [Answer(answer.hits) if isinstance(answer, Answer) else answer])
+            )
             segment: Json = {"sub_query": text, "answer": "", "sources": [], "backend": None, "error": None}
             if isinstance(answer, Answer):
                 segment |= _summary(answer) | {"backend": answer.backend}
-                self._warnings += [w for w in retired_model_warnings(self._web.settings) if w in answer.warnings]
+                self._warnings += [w for w in retired_model_warnings(self._resources.settings) if w in answer.warnings]
             else:
                 segment["error"] = str(answer)
             if isinstance(extra, Answer):
                 segment["mimo_extra"] = _summary(extra)
-                self._work.evidence.add_leads(extra.hits)
+                self._evidence.add_leads(extra.hits)
                 rankings.append(extra.hits)
             elif extra:
                 self._warnings.append(f"MiMo added nothing to a sub-query. {extra}")
             self._segments.append(segment)
-        # Every branch's best page comes before any branch's second.
-        by_rank = self._work.unread(filter(None, chain.from_iterable(zip_longest(*rankings))))
-        urls = list({page_identity(hit.url): hit.url for hit in by_rank}.values())
+        urls = [hit.url for hit in self._work.unread(in_turn(rankings))]
         wanted = max(_FEWEST_PAGES_A_ROUND, _PAGES_A_SUB_QUERY * len(sub_queries), len(rankings))
-        await self._work.read_all([*self._work.evidence.user_addresses.values(), *urls[:wanted]])
+        await self._work.read_all([*self._evidence.user_addresses.values(), *urls[:wanted]])
 
     async def _branch(self, text: str) -> tuple[Answer | ScoutkitError, Answer | ScoutkitError | None]:
         self._run.progress(f"Searching: {one_line(text, 120)}")
         answer = await self._ask(text)
         answered_by_mimo = isinstance(answer, Answer) and answer.backend == "mimo"
-        enrich = self._enrich_mimo and self._web.settings.mimo_api_key and not answered_by_mimo
+        enrich = self._enrich_mimo and self._resources.settings.mimo_api_key and not answered_by_mimo
         return answer, await self._ask(text, only="mimo") if enrich else None
 
     async def _ask(self, text: str, only: str = "") -> Answer | ScoutkitError:
         try:
             # Fast, because the pages are read here anyway.
-            return await self._web.searcher.ask(replace(self._query, text=text, fast=True), self._run, only=only)
+            return await self._resources.searcher.ask(replace(self._query, text=text, fast=True), self._run, only=only)
         except ScoutkitError as error:
             return error
 
-    async def _written(self) -> Review | None:
-        model, evidence = self._web.model, self._work.evidence
+    async def _written(self) -> CheckedText | None:
+        model, evidence = self._resources.model, self._evidence
         if model is None:
             return None
-        task = _TASK.format(question=self._query.text) + self._query.place_remark
-        try:
-            commission = Commission(task, self._passage_query(), model.answer_tokens())
-            draft = await write(commission, evidence, model, self._run)
-        except ApiError as error:
-            self._warnings.append(f"Synthesis failed, so the answer is a digest. {model.provider}: {error}")
-            return None
-        result = await review(draft.text, self._query.text, evidence, model, self._run)
-        if not result.citations:
-            self._warnings.append("The model's answer cited no source, so a digest is given in its place.")
-            return None
-        if draft.is_cut_off:
-            self._warnings.append("The answer is incomplete: it was cut off at the model's output limit.")
-        return result
-
-    def _passage_query(self) -> str:
-        return " ".join([self._query.text, *self._work.queries])
+        text = _TASK.format(question=self._query.text) + self._query.place_remark
+        task = WritingTask.from_all(
+            text, " ".join([self._query.text, *evidence.queries]), model.answer_tokens(), evidence
+        )
+        return await self._pipeline.written(model, lambda: write(task, evidence, model, self._run))
 
 
 def _summary(answer: Answer) -> Json:

@@ -8,8 +8,10 @@ from scoutkit.limits import MAX_TURNS, checked_text
 from scoutkit.loose_json import Json
 from scoutkit.records import to_record
 from scoutkit.text.lines import one_line
+from scoutkit_research.corpora import corpus_names
 
 Format = Literal["markdown", "json", "bullet"]
+Depth = Literal["standard", "deep", "exhaustive"]
 DEFAULT_TURNS = 15
 
 
@@ -22,6 +24,14 @@ class Request:
     instructions: str = ""
     language: str = ""
     save: bool = False
+    depth: Depth = "standard"
+    sources: str = "web"
+    follow_up: str = ""  # the id of the job whose evidence is used again
+    sites: str = ""
+    exclude_sites: str = ""
+    recency: str = "any"
+    after: str = ""
+    before: str = ""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "topic", checked_text("topic", self.topic))
@@ -31,6 +41,9 @@ class Request:
             raise InputError(f"`maxTurns` is {self.max_turns}. Give a number from 1 to {MAX_TURNS}.")
         if self.format not in get_args(Format):
             raise InputError(f"`format` is {self.format!r}. Use one of: {', '.join(get_args(Format))}.")
+        if self.depth not in get_args(Depth):
+            raise InputError(f"`depth` is {self.depth!r}. Use one of: {', '.join(get_args(Depth))}.")
+        object.__setattr__(self, "sources", ",".join(corpus_names(self.sources)))
 
     def to_record(self) -> Json:
         """As a job's arguments."""

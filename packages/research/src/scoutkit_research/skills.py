@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoutkit.errors import InputError
+from scoutkit.loose_json import text_at
 from scoutkit.text.files import read_text_file
 from scoutkit.text.lines import one_line
 
 MAX_SKILL_CHARS = 20_000
 _BUILT_IN = Path(__file__).parent / "built_in_skills"
 _IN_A_FOLDER = ("SKILL.md", "Skill.md", "skill.md")
-_DESCRIPTION = re.compile(r"^description:[ \t]*[>|]?[-+]?(.*(?:\n[ \t]+.*)*)", re.MULTILINE | re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
@@ -51,9 +51,17 @@ def load_skill(name: str, home: Path) -> Skill:
     text = whole[head.end() if head else 0 :].strip()
     if not 0 < len(text) <= MAX_SKILL_CHARS:
         raise InputError(f"{files[name]} has {len(text):,} characters of text. A skill needs 1 to {MAX_SKILL_CHARS:,}.")
-    described = _DESCRIPTION.search(head[1] if head else "")
-    description = (described[1].strip() if described else "") or text.partition("\n")[0]
+    description = _description(head[1] if head else "") or text.partition("\n")[0]
     return Skill(name, one_line(description, 200).strip("#\"' "), text)
+
+
+def _description(front_matter: str) -> str:
+    import yaml  # type: ignore[import-untyped]
+
+    try:
+        return text_at(yaml.safe_load(front_matter), "description").strip()
+    except yaml.YAMLError:
+        return ""  # the skill itself is still good, and its first line describes it
 
 
 def _plain_name(name: str) -> str:

@@ -1,6 +1,7 @@
 """Reads pages on behalf of a run, so that a resumed run sees the same text."""
 
 import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 
 from scoutkit.errors import ScoutkitError, UpstreamError
@@ -16,9 +17,13 @@ MAX_KEPT_CHARS = 2_000_000
 
 
 async def read_page(reader: Reader, url: str, run: Run, *, obey_robots: bool, timeout_s: float | None = None) -> Page:
+    return await recorded_page(url, lambda: reader.read(url, obey_robots=obey_robots, timeout_s=timeout_s), run)
+
+
+async def recorded_page(url: str, load: Callable[[], Awaitable[Page]], run: Run) -> Page:
     async def read(_: Run) -> Json:
         try:
-            page = await reader.read(url, obey_robots=obey_robots, timeout_s=timeout_s)
+            page = await load()
         except ScoutkitError:
             raise
         except Exception:  # one odd page must not cost a whole run

@@ -7,8 +7,19 @@ from pydantic import Field
 
 from scoutkit.errors import ConfigError, InputError
 from scoutkit.run import Run
+from scoutkit_research.corpora import corpus_names
 from scoutkit_tools.job_results import run_as_job
-from scoutkit_tools.search_arguments import After, Before, ExcludeSites, QueryText, Recency, Sites, filters, query_of
+from scoutkit_tools.search_arguments import (
+    After,
+    Before,
+    ExcludeSites,
+    QueryText,
+    Recency,
+    Sites,
+    Sources,
+    filters,
+    query_of,
+)
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
 
@@ -29,21 +40,24 @@ async def quick_search(
     exclude_sites: Annotated[ExcludeSites, Field(alias="excludeSites")] = "",
     after: After = "",
     before: Before = "",
+    sources: Sources = "web",
 ) -> Reply:
-    """One web search: titles, addresses and snippets in seconds, with no written answer."""
+    """One search: titles, addresses and snippets in seconds, with no written answer."""
     if max_results < 0:
         raise InputError(f"`maxResults` is {max_results}. Give a number from 1 to 20.")
     arguments = {"query": query, "max_results": max_results or _DEFAULT_RESULTS, "recency": recency, "sites": sites}
-    return await run_as_job(call, JOB, arguments | filters(exclude_sites, after, before))
+    places = {} if (names := corpus_names(sources)) == ["web"] else {"sources": names}
+    return await run_as_job(call, JOB, arguments | filters(exclude_sites, after, before) | places)
 
 
 async def _work(services: Services, job: "Job", run: Run) -> str:
     from scoutkit_search.searcher import NOTHING_FOUND
 
     query = replace(query_of(job.arguments), max_results=job.arguments["max_results"])
-    found = await services.searcher.find(query, run)
+    names = job.arguments.get("sources")
+    found = await (services.research.find(query, names, run) if names else services.searcher.find(query, run))
     if not found.hits:
-        return NOTHING_FOUND
+        return " ".join([NOTHING_FOUND, *(found.warnings if names else ())])
     failures = [f"{each['provider']}: {each['error']}" for each in found.attempts if "error" in each]
     # Tavily is what this tool has always meant, so only a departure from it is told.
     remarks = [*([] if found.backend == "tavily" else [f"Searched with {found.backend}."]), *failures, *found.warnings]

@@ -7,9 +7,11 @@ from pydantic import Field
 from scoutkit.limits import MAX_TURNS
 from scoutkit.records import from_record
 from scoutkit.run import Run
-from scoutkit_research.request import DEFAULT_TURNS, Format, Request
-from scoutkit_tools.job_results import run_as_job
+from scoutkit_research.request import DEFAULT_TURNS, Depth, Format, Request
+from scoutkit_tools.job_results import run_as_job, typed_job_id
+from scoutkit_tools.search_arguments import After, Before, ExcludeSites, Recency, Sites, Sources
 from scoutkit_tools.services import Services
+from scoutkit_tools.stored_reports import keep_report, stored_report
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
 
 if TYPE_CHECKING:
@@ -32,19 +34,34 @@ async def research(
     instructions: Instructions = "",
     language: Language = "",
     save: Save = False,
+    depth: Annotated[Depth, Field(description="About 5-10, 20-40 or 60-100 pages.")] = "standard",
+    sources: Sources = "web",
+    follow_up: Annotated[
+        str, Field(alias="followUp", description="A finished report's id, to use its pages again.")
+    ] = "",
+    sites: Sites = "",
+    exclude_sites: Annotated[ExcludeSites, Field(alias="excludeSites")] = "",
+    recency: Recency = "any",
+    after: After = "",
+    before: Before = "",
 ) -> Reply:
-    """Research a topic in depth: searches, reads 5-10 pages and writes a report whose every citation is checked
-    against its page. Takes minutes. For a quick look use quick_search."""
-    request = Request(topic, max_turns, format, skill, instructions, language, save)
+    """Research a topic: searches, reads and writes a report whose every citation is checked against its source.
+    With no model set up it returns passages for you to write from. Takes minutes; for a quick look use quick_search."""
+    from scoutkit_research.scope import filters_of
+
+    options = (max_turns, format, skill, instructions, language, save, depth, sources, typed_job_id(follow_up))
+    request = Request(topic, *options, sites, exclude_sites, recency, after, before)
+    filters_of(request)  # so that a bad filter does not wait in the queue before it is refused
     return await run_as_job(call, JOB, request.to_record())
 
 
 async def _work(services: Services, job: "Job", run: Run) -> "Result":
     from scoutkit_research.research import Research
 
-    report = await Research(from_record(Request, job.arguments), services.research, run).report()
-    job.page = report.to_html()
-    job.attachments["saved"] = {"folder": str(report.saved_to or "")}
+    request = from_record(Request, job.arguments)
+    earlier = await stored_report(services, request.follow_up) if request.follow_up else None
+    report = await Research(request, services.research, run, earlier=earlier, job_id=job.id).report()
+    await keep_report(job, report)
     return report.to_json() if report.format == "json" else report.to_markdown()
 
 

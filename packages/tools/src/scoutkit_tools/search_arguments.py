@@ -16,6 +16,7 @@ Location = Annotated[
 Recency = Annotated[Literal["any", "day", "week", "month", "year"], Field(description="Only pages this recent.")]
 Sites = Annotated[str, Field(description="Only these sites, with commas: python.org, bbc.com")]
 ExcludeSites = Annotated[str, Field(description="Never these sites.")]
+Sources = Annotated[str, Field(description="Where to look, with commas: web, papers, documents.")]
 After = Annotated[str, Field(description="From this day on: 2026-03-31.")]
 Before = Annotated[str, Field(description="Earlier than this day.")]
 

@@ -9,6 +9,7 @@ from scoutkit.run import Run
 from scoutkit_tools.job_results import run_as_job
 from scoutkit_tools.search_arguments import After, Before, ExcludeSites, Location, QueryText, filters, query_of
 from scoutkit_tools.services import Services
+from scoutkit_tools.stored_reports import keep_report
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ async def _work(services: Services, job: "Job", run: Run) -> Json:
 
     search = DeepSearch(query_of(job.arguments), job.arguments["enrich_mimo"], services.research, run)
     result, report = await search.result()
-    job.page = report.to_html()
+    report.job_id = job.id
+    await keep_report(job, report)
     return result
 
 

@@ -12,6 +12,7 @@ COMMANDS = {
     "serve": "serve all three servers and the console over HTTP",
     "call": "call a tool of any MCP server",
     "research": "research a topic and save the report",
+    "models": "download the local models",
     "worker": "run jobs from Redis",
 }
 

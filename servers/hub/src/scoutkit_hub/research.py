@@ -18,6 +18,7 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import aclosing
 from pathlib import Path
+from typing import get_args
 
 from scoutkit.concurrency import gather
 from scoutkit.errors import InputError
@@ -27,7 +28,7 @@ from scoutkit.text.files import read_text_file
 from scoutkit.text.lines import one_line
 from scoutkit_hub.terminal import remark, show
 from scoutkit_jobs import Job
-from scoutkit_research.request import DEFAULT_TURNS, Request
+from scoutkit_research.request import DEFAULT_TURNS, Depth, Request
 from scoutkit_serving.launch import add_env_file_flag, settings_from
 from scoutkit_tools.paging import to_json
 from scoutkit_tools.services import Services
@@ -44,6 +45,11 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--skill", default="", help="such as fact-check or comparison")
     parser.add_argument("--instructions", default="", help="what to focus on, avoid or produce")
     parser.add_argument("--language", default="", help="of the report; by default the topic's")
+    parser.add_argument(
+        "--depth", choices=get_args(Depth), default="standard", help="about 5-10, 20-40 or 60-100 pages"
+    )
+    parser.add_argument("--sources", default="web", help="where to look, with commas: web, papers, documents")
+    parser.add_argument("--follow-up", default="", metavar="JOB", help="use a finished report's pages again")
     add_env_file_flag(parser)
 
 
@@ -54,7 +60,10 @@ def run(flags: argparse.Namespace) -> int:
     if len(topics) > MAX_BATCH_TOPICS:
         raise InputError(f"That is {len(topics)} topics; the limit is {MAX_BATCH_TOPICS}. Split them.")
     options = (flags.max_turns, flags.format, flags.skill, flags.instructions, flags.language)
-    requests = [Request(topic, *options, save=True) for topic in topics]
+    requests = [
+        Request(topic, *options, save=True, depth=flags.depth, sources=flags.sources, follow_up=flags.follow_up.strip())
+        for topic in topics
+    ]
     unfinished: list[str] = []
     settings = settings_from(flags)
     if not settings.debug:

@@ -39,6 +39,7 @@ class Call:
     check: Callable[[Json], object] | None = None
     on_text: Callable[[str], None] | None = None
     retries: bool = True
+    is_json: bool = True  # otherwise the reply is given as {"text": ...}
     passes_with: int = 200  # for a check of the set-up, the status that means all is well
 
 
@@ -131,6 +132,8 @@ class ApiClient:
             is_plain = reply is None and not text.lstrip().startswith("<")
             body = {"message": self._settings.redact(text)} if is_plain else reply
             raise refusal(vendor, got.status_code, body, got.headers.get("retry-after", ""))
+        if not call.is_json:
+            return {"text": text}
         if not isinstance(reply, dict):
             what = "is not JSON" if text.strip() else "is empty"
             raise ApiError(f"the reply {what}. Try again, or check {vendor.base_variable}.", "transient")

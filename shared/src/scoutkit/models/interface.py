@@ -1,4 +1,4 @@
-"""What research and search need of a language model."""
+"""What research and search need of a model."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -26,3 +26,8 @@ class Chat(Protocol):
         on_text: Callable[[str], None] | None = None,
     ) -> ChatReply:
         """Raises `ApiError`. With `on_text` the reply is streamed, where the server can."""
+
+
+class Entailment(Protocol):
+    def chances(self, evidence: str, claim: str) -> tuple[float, float]:
+        """That the evidence entails the claim, and that it contradicts it."""

@@ -13,6 +13,9 @@ URL = re.compile(
     rf"""https?://(?:(?!{_PROSE})[^\s<>"`()\[\]\\，。；：！？（）【】「」、“”]|\([^\s()]{{0,200}}\))+(?<![.,;:!?'*])""",
     re.IGNORECASE,
 )
+DOI = re.compile(r"10\.\d{4,9}/(?:[^\s<>\"`()\[\]，。；）]|\([^\s()]{0,50}\))+(?<![.,;:!?'*])")
+# Whatever names a source in running text: a web address, a local file's address or a DOI.
+LOCATOR = re.compile(rf"{URL.pattern.replace('https?', '(?:https?|file)', 1)}|\bdoi: ?{DOI.pattern}", re.IGNORECASE)
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|msclkid|spm|ref_src", re.IGNORECASE)
 
 

@@ -4,13 +4,12 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
 from scoutkit.concurrency import stop_if_cancelled
-from scoutkit.text.sections import placed_blocks
 from scoutkit.text.sentences import split_sentences
 from scoutkit.text.splitting import Passage, split_passages
 from scoutkit.text.words import fold, long_words, search_terms
@@ -25,43 +24,44 @@ _TRIGRAM_SHARE = 0.4
 _PAIR_SHARE, _SENTENCE_SHARE = 0.25, 0.5
 _MAX_QUERY_WORDS = 20  # that are looked for inside other words
 _MIN_PART_LETTERS = 6
-# A setting's name is looked up whole: its parts are shared by its neighbours.
-_IDENTIFIER = re.compile(r"\b[a-z][a-z0-9]*+(?:_[a-z0-9]++)++")
+# A name from code is looked up whole in the term that a passage defines: its neighbours share its parts.
+_IDENTIFIER = re.compile(
+    r"\b[a-z][a-z0-9]*+(?:_[a-z0-9]++)++|\b[A-Z]?[a-z]++(?:[A-Z][a-z]++)++|(?<=[a-z]\.)[a-z]{3,}+|\b[a-z]{3,}+(?=\()"
+)
 _DEFINING_WEIGHT = 4
 # Only for ranking, where an address would count as words and a miss costs nothing.
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
 
 
 class PassageIndex:
-    """A page's passages, for any number of queries.
+    """Passages, of one page or of several, to be ranked for any number of queries."""
 
-    `overhead` is what the caller will add to a passage, such as a label; it counts against `max_chars`.
-    """
-
-    def __init__(
-        self, text: str, max_chars: int, *, start: int = 0, overhead: Callable[[Passage], int] = lambda _: 0
-    ) -> None:
-        self.passages = list(split_passages(text, placed_blocks(text), max_chars, start, overhead))
-        self._max_chars, self._overhead = max_chars, overhead
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self.passages = list(passages)
         texts = [f"{each.heading}\n{_LINK_TARGET.sub(']', each.shown)}" for each in self.passages]
         self._sentences = list(map(_terms_by_sentence, texts))
+        self._names = [
+            re.findall(r"\w+", each.heading.rpartition(" > ")[2].partition("(")[0].lower()) for each in self.passages
+        ]
         self._texts = list(map(fold, texts))
 
-    def ranked(self, query: str) -> list[Passage]:
-        """Every passage with its score, the best first. 0 means that it has no word of the query."""
+    def scores(self, query: str) -> list[float]:
+        """One for each passage. 0 means that it has no word of the query."""
         own = self._match_scores(query)
-        scores = [
+        return [
             score and score + _NEIGHBOUR_SHARE * max([0, *own[max(0, at - 2) : at], *own[at + 1 : at + 3]])
             for at, score in enumerate(own)
         ]
-        scored = (replace(passage, score=score) for passage, score in zip(self.passages, scores, strict=True))
+
+    def ranked(self, query: str) -> list[Passage]:
+        scored = (replace(each, score=score) for each, score in zip(self.passages, self.scores(query), strict=True))
         return sorted(scored, key=lambda passage: -passage.score)
 
-    def best(self, query: str) -> list[Passage]:
+    def best(self, query: str, max_chars: int, overhead: Callable[[Passage], int] = lambda _: 0) -> list[Passage]:
         """The best passages that fit together, in page order. If none matches, the first ones, scored 0."""
-        ranked, chosen, room = self.ranked(query), [], self._max_chars
+        ranked, chosen, room = self.ranked(query), [], max_chars
         for passage in ranked:
-            cost = len(passage.shown) + self._overhead(passage)
+            cost = len(passage.shown) + overhead(passage)
             if cost <= room and (passage.score or not ranked[0].score):
                 chosen.append(passage)
                 room -= cost
@@ -77,8 +77,8 @@ class PassageIndex:
         trigrams = {word[at : at + 3] for word in words for at in range(min(len(word), 30) - 2)}
         parts = [word for word in words if len(word) >= _MIN_PART_LETTERS]
         counts = [{trigram: n for trigram in trigrams if (n := text.count(trigram))} for text in texts]
-        names = set(_IDENTIFIER.findall(folded))
-        defined = [names.intersection(_IDENTIFIER.findall(text.partition("\n")[0])) if names else () for text in texts]
+        names = {name.lower() for name in _IDENTIFIER.findall(query)}
+        defined = [names.intersection(own) for own in self._names]
         scores = zip(
             texts, _term_scores(query, self._sentences), _bm25(counts, list(map(len, texts))), defined, strict=True
         )
@@ -93,7 +93,22 @@ class PassageIndex:
 def best_passages(
     text: str, query: str, max_chars: int, *, start: int = 0, overhead: Callable[[Passage], int] = lambda _: 0
 ) -> list[Passage]:
-    return PassageIndex(text, max_chars, start=start, overhead=overhead).best(query) if max_chars > 0 else []
+    """`overhead` is what the caller will add to a passage, such as a label; it counts against `max_chars`."""
+    passages = split_passages(text, max_chars, start, overhead) if max_chars > 0 else ()
+    return PassageIndex(passages).best(query, max_chars, overhead)
+
+
+def labelled(passages: Iterable[Passage]) -> str:
+    """For a prompt or a dossier: in page order, each under its section's name, and with every gap shown."""
+    parts, heading, end = [], "", 0
+    for passage in sorted({each.start: each for each in passages}.values(), key=lambda each: each.start):
+        if passage.heading != heading and passage.heading:
+            parts.append(f"### {passage.heading}")
+        elif parts and passage.start > end + 4:
+            parts.append("[...]")
+        parts.append(re.sub(r"\A#{1,6} .*\n+", "", passage.shown) if passage.heading else passage.shown)
+        heading, end = passage.heading, passage.start + len(passage.text)
+    return "\n\n".join(parts)
 
 
 def bm25_scores(query: str, texts: Sequence[str]) -> list[float]:

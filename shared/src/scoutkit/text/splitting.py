@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from scoutkit.text.sections import Placed, leads_on
+from scoutkit.text.sections import Placed, leads_on, placed_blocks
 from scoutkit.text.sentences import sentence_spans
 
 MAX_PASSAGE_CHARS = 2400
@@ -33,10 +33,10 @@ class Passage:
 
 
 def split_passages(
-    text: str, placed: list[Placed], max_chars: int, since: int, overhead: Callable[[Passage], int]
+    text: str, max_chars: int = MAX_PASSAGE_CHARS, since: int = 0, overhead: Callable[[Passage], int] = lambda _: 0
 ) -> Iterator[Passage]:
     """None is longer than `max_chars` with its overhead. What belongs together stays whole if it fits."""
-    for group in _groups(placed):
+    for group in _groups(placed_blocks(text)):
         if group[-1].block.end > since:
             room = min(MAX_PASSAGE_CHARS, max_chars - overhead(Passage("", group[-1].block.end, group[-1].section)))
             yield from _fitted(text, group, room, since)

@@ -1,1 +1,1 @@
-"""Checks claims against the pages they cite: by code first, then by a model."""
+"""Weighing a claim against its sources: by code, by a small local model, and by a language model."""

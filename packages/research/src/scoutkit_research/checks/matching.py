@@ -1,184 +1,185 @@
-"""What code alone can say of a claim: whether its words, numbers, names, dates and negation are in the source."""
+"""What code alone can say of a claim: whether its words, figures and names stand together in the source."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from scoutkit.text.lines import one_line
-from scoutkit.text.words import terms
 from scoutkit_research.checks import wording
-from scoutkit_research.checks.numbers import (
-    MONTHS,
-    Number,
-    changed_unit,
-    months_in,
-    numbers_in,
-    spelled_numbers_in,
-    values_in,
-)
-from scoutkit_research.checks.source_text import SourceText
-
-Verdict = Literal["supported", "matched", "doubtful", "unsupported", "unreachable", "unchecked"]
+from scoutkit_research.checks.figures import FigureCheck, check_figures
+from scoutkit_research.checks.near_copies import Difference, difference
+from scoutkit_research.checks.numbers import MONTHS, Number
+from scoutkit_research.checks.reading import Place, Reading, Statement, covering, read_for
+from scoutkit_research.checks.source_text import GAP, SourceText
+from scoutkit_research.checks.verdicts import Verdict
 
 MAX_QUOTE_CHARS = 700
+_PASSAGE_CHARS = 900
 
-# Fitted on the even rows of WiCE and ExpertQA; `benchmarks.citations` reports the odd ones.
-_MATCHING_SCORE = 0.4
-_SENTENCES_A_CLAIM = 4
+# Fitted on the tuning halves of WiCE, ExpertQA and the manuals' claims; `benchmarks.citations` reports the others.
+_MATCHING_SCORE = 0.42
+# In a source of a few sentences a shared word is no accident, so a long claim may be worded more freely.
+_SHORT_SOURCE_SENTENCES, _LONG_CLAIM_TERMS, _MOST_ABSENT_TERMS, _LOOSE_SCORE = 30, 8, 7, 0.2
 _UNRELATED_COVERAGE = 0.25
 _MONTH_TERMS = frozenset(wording.content_terms(" ".join(MONTHS)))  # a source may give them in digits
-_A_PART = 0.05
 _SHORT_CLAIM_TERMS = 3
-_SAME_STATEMENT_COVERAGE = 0.6
+_AS_NEAR = 0.95
 
 
 @dataclass(frozen=True)
 class Match:
+    """`passage` is the quote's paragraph under its section's name. No model may pass a claim that `is_final`, or
+    one with `missing` figures unless code can work them out."""
+
     verdict: Verdict
     reason: str = ""
     quote: str = ""
+    passage: str = ""
+    section: str = ""
     score: float = 0
-    is_final: bool = False  # a missing number or quotation is a fact that no model may overrule
+    is_final: bool = False
+    contradicted: bool = False
+    derivation: str = ""
+    missing: tuple[Number, ...] = ()
+    is_unrelated: bool = False
+    is_loosely_worded: bool = False  # nothing speaks against it but its wording
+    is_remark: bool = False  # a judge found that it states nothing
+    quotes: tuple[tuple[int, str], ...] = ()  # a judge's, each with its source's number
 
 
-@dataclass(frozen=True)
-class _Place:
-    source: SourceText
-    index: int
-
-    @property
-    def sentence(self) -> str:
-        return self.source.sentences[self.index]
-
-    @property
-    def terms(self) -> frozenset[str]:
-        return self.source.sentence_terms[self.index]
+def match_claim(claim: str | Statement, sources: Sequence[SourceText]) -> Match:
+    statement = Statement(claim) if isinstance(claim, str) else claim
+    return match_readings(statement, [read_for(statement, source) for source in sources])
 
 
-def match_claim(claim: str, sources: Sequence[SourceText]) -> Match:
-    wanted = frozenset(wording.content_terms(claim))
-    numbers, language = numbers_in(claim), wording.language_of(claim)
-    places = _covering_places(wanted, numbers, sources)
-    found = wanted & frozenset().union(*(place.terms for place in places))
-    coverage = len(found) / max(1, len(wanted))
-    pairs = set(map(hash, pairwise(terms(claim))))
-    score = (coverage + sum(any(pair in s.word_pairs for s in sources) for pair in pairs) / max(1, len(pairs))) / 2
-    quote = one_line(" [...] ".join(place.sentence.lstrip("#>-* ") for place in places[:2]), MAX_QUOTE_CHARS)
-    comparable = any(language.may_be(source.language) for source in sources)
-
-    if absent := _absent_figure(numbers, sources) or (_absent_quotation(claim, sources) if comparable else ""):
-        return Match("unsupported", absent, quote, score, is_final=True)
-    if not comparable and score < _MATCHING_SCORE:
-        return Match("unchecked", "the source is in another language", quote, score)
-    if coverage < _UNRELATED_COVERAGE and score < _MATCHING_SCORE:
-        return Match("unsupported", "the source does not seem to speak of this", "", score)
-    doubt = _absent_detail(claim, sources) or (_twisted(claim, wanted, places) if places else "")
-    lacks_a_word = not (wanted - _MONTH_TERMS) <= found
-    if doubt or score < _MATCHING_SCORE or (lacks_a_word and len(wanted) <= _SHORT_CLAIM_TERMS):
-        return Match("doubtful", doubt or "much of its wording is not in the source", quote, score)
-    return Match("matched", "", quote, score)
+def match_readings(claim: Statement, readings: Sequence[Reading]) -> Match:
+    match = _match(claim, readings)
+    is_not_found = (match.verdict == "unsupported" or match.missing) and not match.contradicted
+    if is_not_found and any(reading.is_partial for reading in readings):
+        return replace(match, verdict="unchecked", reason=f"{match.reason}, but only part of it was read")
+    return match
 
 
-def bears_a_part(claim: str, source: SourceText, together: Sequence[SourceText]) -> bool:
-    """Whether one of several cited sources adds something that the others lack, as far as words can tell."""
-    whole, rest = match_claim(claim, together), match_claim(claim, [each for each in together if each is not source])
-    unreadable = not wording.language_of(claim).may_be(source.language)
-    return (
-        unreadable or (whole.verdict, whole.reason) != (rest.verdict, rest.reason) or whole.score > rest.score + _A_PART
-    )
+def settled(match: Match, is_covered: bool) -> Match:
+    """A sentence that only a later citation covers, and that the source seems not to speak of, is not called false."""
+    if is_covered and match.is_unrelated and match.verdict == "unsupported":
+        return replace(match, verdict="unchecked", reason="it is not in the source, and may be the writer's own remark")
+    return match
 
 
-def _covering_places(wanted: frozenset[str], numbers: list[Number], sources: Sequence[SourceText]) -> list[_Place]:
-    """A few sentences that hold as many of the claim's words as they can, the best first."""
-    candidates = [
-        _Place(source, index)
-        for source in sources
-        for index, found in enumerate(source.sentence_terms)
-        if not wanted.isdisjoint(found)
+def contributors(claim: Statement, readings: Sequence[Reading]) -> list[bool]:
+    """For each of several cited sources, whether it bears a part of the claim, as far as words can tell."""
+    places = _best_first(readings)
+    used = set(map(id, covering(claim.terms, places)))
+    giving = check_figures(claim, readings, places).places
+    used.update(map(id, giving))
+    return [
+        not reading.is_comparable or any(id(place) in used for place in _places_of(reading)) for reading in readings
     ]
-    chosen: list[_Place] = []
-    left = set(wanted)
-    while candidates and len(chosen) < _SENTENCES_A_CLAIM:
-        # Among equals, the sentence with the claim's figures, then the one that is not a bare heading.
-        best = max(
-            candidates,
-            key=lambda p: (len(left & p.terms), sum(n.text in p.sentence for n in numbers), p.sentence[-1] in ".。"),
+
+
+def _places_of(reading: Reading) -> list[Place]:
+    return [*reading.places, *reading.covering, *(place for each in reading.holders for place in each)]
+
+
+def _best_first(readings: Sequence[Reading]) -> list[Place]:
+    unique = {id(place): place for reading in readings for place in _places_of(reading) if place.rank}
+    return sorted(unique.values(), key=lambda place: -place.rank)
+
+
+def _match(claim: Statement, readings: Sequence[Reading]) -> Match:
+    places = _best_first(readings)
+    found = claim.terms & frozenset().union(*(place.terms for place in covering(claim.terms, places)))
+    found |= claim.terms & places[0].nearby_terms if places else frozenset()
+    coverage = len(found) / max(1, len(claim.terms))
+    pairs = frozenset().union(*(reading.pairs for reading in readings))
+    score = (coverage + len(pairs) / max(1, len(claim.pairs))) / 2
+    is_comparable = any(reading.is_comparable for reading in readings)
+    figures = check_figures(claim, readings, places)
+    is_related = is_comparable and coverage >= _UNRELATED_COVERAGE
+    shown = _deciding(claim, places, figures) if is_related else figures.places[:1] * bool(figures.derivations)
+    match = _quoting(Match("matched", score=score, derivation="; ".join(figures.derivations)), shown)
+    absent = frozenset.intersection(*(reading.absent for reading in readings))
+
+    if figures.missing:
+        verdict: Verdict = "doubtful" if all(figure.is_spelled for figure in figures.missing) else "unsupported"
+        reason = f"the source does not give the figure {figures.missing[0].text}"
+        match = replace(match, verdict=verdict, reason=reason, missing=tuple(figures.missing))
+        return _contradicted(match, figures.rival) if figures.rival else match
+    if is_comparable and not absent.isdisjoint(wording.quotations_in(claim.text)):
+        return replace(match, verdict="unsupported", reason="the quotation is not in the source", is_final=True)
+    if not is_comparable and score < _MATCHING_SCORE:
+        return replace(match, verdict="unchecked", reason="the source is in another language")
+    if coverage < _UNRELATED_COVERAGE and score < _MATCHING_SCORE:
+        return Match("unsupported", "the source does not seem to speak of this", score=score, is_unrelated=True)
+    if doubted := _doubted(claim, match, places, figures, absent):
+        return doubted
+    lacks_a_word = not (claim.terms - _MONTH_TERMS) <= found and not figures.derivations
+    if score < _needed_score(claim, readings) or (
+        lacks_a_word and len(claim.terms) <= _SHORT_CLAIM_TERMS and not claim.figures
+    ):
+        return replace(
+            match, verdict="doubtful", reason="much of its wording is not in the source", is_loosely_worded=True
         )
-        if left.isdisjoint(best.terms):
-            break
-        chosen.append(best)
-        left -= best.terms
+    return match
+
+
+def _needed_score(claim: Statement, readings: Sequence[Reading]) -> float:
+    absent = len(claim.terms.difference(*(reading.rarity for reading in readings)))
+    is_short_source = sum(reading.sentence_count for reading in readings) < _SHORT_SOURCE_SENTENCES
+    is_mostly_there = len(claim.terms) >= _LONG_CLAIM_TERMS and absent <= min(_MOST_ABSENT_TERMS, len(claim.terms) / 2)
+    return _LOOSE_SCORE if is_short_source and is_mostly_there else _MATCHING_SCORE
+
+
+def _doubted(
+    claim: Statement, match: Match, places: list[Place], figures: FigureCheck, absent: frozenset[str]
+) -> Match | None:
+    if figures.doubt:
+        match = replace(match, verdict="doubtful", reason=figures.doubt)
+        return _contradicted(match, figures.rival) if figures.rival else match
+    if changed := _changed(claim, places):
+        match = replace(
+            match, verdict="doubtful", reason=changed.reason, is_loosely_worded=not changed.is_contradiction
+        )
+        return _contradicted(match, places[0]) if changed.is_contradiction else match
+    if name := next((each for each in (*claim.names, *MONTHS) if each in absent), ""):
+        return replace(match, verdict="doubtful", reason=f"the source does not name {name}")
+    return None
+
+
+def _changed(claim: Statement, places: list[Place]) -> Difference | None:
+    """Sentences often come in pairs, one for each case, so any that is as near and agrees will do."""
+    found = [difference(claim, place) for place in places[:3] if place.rank >= _AS_NEAR * places[0].rank]
+    return found[0] if found and all(found) else None
+
+
+def _deciding(claim: Statement, places: list[Place], figures: FigureCheck) -> list[Place]:
+    """The best sentence, and another only for a figure or a good part of the claim that the first lacks."""
+    chosen = places[:1]
+    for place in (*figures.places, *places[1:]):
+        lacking = claim.terms.difference(*(each.nearby_terms for each in chosen))
+        adds_a_figure = place in figures.places and not any(
+            figure.is_stated_by(other) for figure in place.figures for each in chosen for other in each.figures
+        )
+        if len(chosen) < 3 and place.text not in (each.text for each in chosen):
+            chosen += [place] * (adds_a_figure or len(lacking & place.terms) >= max(3, len(claim.terms) / 4))
     return chosen
 
 
-def _absent_figure(numbers: list[Number], sources: Sequence[SourceText]) -> str:
-    for number in numbers:
-        if not any(number.is_among(source.values) for source in sources):
-            return f"the source does not give the figure {number.text}"
-    return ""
+def _quoting(match: Match, places: list[Place]) -> Match:
+    if not places:
+        return replace(match, quote="", passage="", section="")
+    first = places[0]
+    middle = max(0, first.paragraph.find(first.text)) + len(first.text) // 2
+    start = max(0, min(middle - _PASSAGE_CHARS // 2, len(first.paragraph) - _PASSAGE_CHARS))
+    paragraph = "..." * bool(start) + one_line(first.paragraph[start:], _PASSAGE_CHARS)
+    passage = f"{first.section}: {paragraph}" if first.section not in paragraph else paragraph
+    return replace(
+        match,
+        quote=one_line(GAP.join(place.text for place in places), MAX_QUOTE_CHARS),
+        passage=passage,
+        section=first.section,
+    )
 
 
-def _absent_quotation(claim: str, sources: Sequence[SourceText]) -> str:
-    for quotation in wording.quotations_in(claim):
-        if not any(source.holds(quotation) for source in sources):
-            return "the quotation is not in the source"
-    return ""
-
-
-def _absent_detail(claim: str, sources: Sequence[SourceText]) -> str:
-    if absent := _absent_figure(spelled_numbers_in(claim), sources):
-        return absent
-    for month in months_in(claim) & set(range(1, 13)):
-        if not any(month in source.months for source in sources):
-            return f"the source does not mention {MONTHS[month - 1]}"
-    for name in wording.names_in(claim):
-        known = any(source.vocabulary.issuperset(wording.content_terms(name)) for source in sources)
-        if not known and name not in MONTHS:
-            return f"the source does not name {name}"
-    return ""
-
-
-def _twisted(claim: str, wanted: frozenset[str], places: list[_Place]) -> str:
-    """Whether the claim is one of the source's own sentences with something turned round or swapped."""
-    best = places[0]
-    shared = wanted & best.terms
-    if len(shared) < _SAME_STATEMENT_COVERAGE * len(wanted):
-        return ""
-    ours, theirs = wording.negated_terms(claim), wording.negated_terms(best.sentence)
-    if bool(ours) != bool(theirs) and (ours | theirs) & shared:
-        return "the source seems to say the opposite"
-    if word := wording.opposite_in(claim, best.sentence):
-        return f'the source seems to say the opposite of "{word}"'
-    if unit := changed_unit(claim, best.sentence):
-        return f"the source gives that figure in {unit}"
-    if len(wanted - shared) > 1:
-        return ""
-    return _swapped_number(claim, shared, places) or _swapped_name(claim, wanted, best)
-
-
-def _swapped_number(claim: str, shared: frozenset[str], places: list[_Place]) -> str:
-    best, own_values = places[0], values_in(claim)
-    if all(number.is_among(own_values) for number in numbers_in(best.sentence)):
-        return ""
-    alike = [s for s, found in zip(best.source.sentences, best.source.sentence_terms, strict=True) if shared <= found]
-    nearby = values_in("\n".join([*alike, *(place.sentence for place in places)]))
-    stray = next((number for number in numbers_in(claim) if not number.is_among(nearby)), None)
-    return f"the source gives {stray.text} for something else" if stray else ""
-
-
-def _swapped_name(claim: str, wanted: frozenset[str], best: _Place) -> str:
-    def names_outside(sentence: str, other: frozenset[str]) -> list[str]:
-        return [
-            name for name in re.findall(r"\b[A-Z]\w+", sentence) if not other.issuperset(wording.content_terms(name))
-        ]
-
-    ours, theirs = names_outside(claim, best.terms), names_outside(best.sentence, wanted)
-    if len(ours) == len(theirs) == 1 and _nameless(claim, ours[0]) in _nameless(best.sentence, theirs[0]):
-        return f"the source says this of {theirs[0]}, not {ours[0]}"
-    return ""
-
-
-def _nameless(sentence: str, name: str) -> str:
-    return wording.skeleton(sentence.replace(name, "NAME"))
+def _contradicted(match: Match, place: Place) -> Match:
+    return _quoting(replace(match, contradicted=True), [place])

@@ -2,22 +2,36 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import get_args
+from typing import Literal, get_args
 
-from scoutkit_research.checks.matching import Verdict
+from scoutkit.loose_json import Json
+from scoutkit.records import to_record
+
+Verdict = Literal["supported", "matched", "doubtful", "unsupported", "unreachable", "unchecked"]
 
 PASSING = ("supported", "matched")
 
 
 @dataclass(frozen=True)
 class Check:
-    """`quote` is the source's own words nearest to the claim; `reason` says why a claim did not pass."""
+    """`quote` is the source's own words that bear on the claim; `reason` says why a claim did not pass.
+
+    `contradicted` means that the quote says otherwise, and `derivation` is how a figure was worked out. `context` is
+    the heading and the sentences that the claim leans on. Where no model judged it, `passage` is the quote's paragraph.
+    """
 
     claim: str
     url: str
     verdict: Verdict
     quote: str = ""
     reason: str = ""
+    contradicted: bool = False
+    derivation: str = ""
+    context: str = ""
+    passage: str = ""
+
+    def to_json(self) -> Json:
+        return to_record(self, "claim", "url", "verdict", "quote", "reason")
 
 
 def count_verdicts(checks: Iterable[Check]) -> dict[str, int]:

@@ -1,0 +1,203 @@
+"""Whether a claim is a source's sentence with something changed: a name, a value, a "not", or who does what."""
+
+import re
+import string
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from scoutkit.text.language import FILLER
+from scoutkit.text.words import UNSPACED
+from scoutkit_research.checks import wording
+from scoutkit_research.checks.numbers import figures_in
+from scoutkit_research.checks.opposites import IMPLIED_NEGATION, are_opposites, negated_terms, opposite_in
+from scoutkit_research.checks.reading import Place, Statement
+
+_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’]t\b)?")
+_TELLING_FILLER = frozenset(
+    ["before", "after", "all", "some", "more", "most", "same", "must", "within", "over", "under"]
+)
+_PASSIVE = re.compile(r"\b(?:\w+ed|\w+en|built|made|held|won|sent|led|run)(?: \S+){0,3} by\b|[被由]")
+_MOST_TOKENS = 80
+_NEAR_COPY = 0.6
+_NEARLY_ALL = 0.8
+_FEWEST_COPIED = 4
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`is_contradiction` means that the source says otherwise, and does not merely use another word."""
+
+    reason: str
+    is_contradiction: bool = True
+
+
+@dataclass(frozen=True)
+class _Token:
+    word: str
+    key: str
+    is_name: bool
+    is_figure: bool
+
+
+def difference(claim: Statement, place: Place) -> Difference | None:
+    shared = claim.terms & place.nearby_terms
+    if len(shared) < _NEAR_COPY * len(claim.terms) or claim.terms.isdisjoint(place.terms):
+        return None
+    ours, theirs = _tokens(claim.text, claim.names), _tokens(place.text, [])
+    return (
+        _turned_round(claim, place)
+        or _exchanged(claim, place, ours, theirs)
+        or _replaced(claim, place, ours, theirs)
+        or _said_of_another(claim, place)
+        or _other_default(claim, place)
+    )
+
+
+def _tokens(text: str, names: list[str]) -> list[_Token]:
+    proper, figures = {*names, *wording.names_in(text)}, {figure.text.lower() for figure in figures_in(text)}
+    return [
+        _Token(
+            word,
+            "".join(wording.terms_of_word(word)[:1]) or word.lower(),
+            word in proper or wording.is_code(word) or (word.isupper() and len(word) > 1),
+            word[0].isdigit() or word.lower() in figures,
+        )
+        for word in _TOKEN.findall(text)
+        if word in names or word.lower() not in FILLER or word.lower() in _TELLING_FILLER
+    ][:_MOST_TOKENS]
+
+
+def _aligned(ours: list[_Token], theirs: list[_Token]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, [token.key for token in ours], [token.key for token in theirs], autojunk=False)
+
+
+def _copied(ours: list[_Token], theirs: list[_Token]) -> set[int]:
+    return {at for run in _aligned(ours, theirs).get_matching_blocks() for at in range(run.a, run.a + run.size)}
+
+
+def _turned_round(claim: Statement, place: Place) -> Difference | None:
+    shared = claim.terms & place.terms
+    denies = [bool(negated_terms(text, 2) & shared) for text in (claim.text, place.text)]
+    other = claim.text if denies[1] else place.text
+    mine = place.text if denies[1] else claim.text
+    # "Not allowed" and "forbidden" agree, so a word that denies by itself, and only in the other, settles nothing.
+    implied = {word.lower() for word in IMPLIED_NEGATION.findall(other)} - set(wording.WORD.findall(mine.lower()))
+    word = opposite_in(claim.text, place.text)
+    if denies[0] != denies[1] and not (implied or word or negated_terms(other, 6) & shared):
+        return Difference("the source seems to say the opposite")
+    if word and denies[0] == denies[1] and len(shared) >= _NEARLY_ALL * (len(claim.terms) - 1):
+        return Difference(f'the source seems to say the opposite of "{word}"')
+    return None
+
+
+def _exchanged(claim: Statement, place: Place, ours: list[_Token], theirs: list[_Token]) -> Difference | None:
+    """Two words that fit the source only when they change places."""
+    known, copied = {token.key for token in theirs}, _copied(ours, theirs)
+    shared = [at for at, token in enumerate(ours) if token.key in known]
+    stray = [at for at in shared if at not in copied]
+    if not 0 < len(stray) <= 5 or bool(_PASSIVE.search(claim.text)) != bool(_PASSIVE.search(place.text)):
+        return None
+    for first, last in {(min(a, b), max(a, b)) for a in stray for b in shared if abs(a - b) > 1}:
+        one, other = ours[first], ours[last]
+        swapped = [*ours[:first], other, *ours[first + 1 : last], one, *ours[last + 1 :]]
+        fitting = _copied(swapped, theirs)
+        is_alike = (one.is_name, one.is_figure) == (other.is_name, other.is_figure) or not first
+        is_joined = re.search(
+            rf"{re.escape(one.word)}\W*(?: \w+)?,? (?:and|or) (?:\w+ )?\W*{re.escape(other.word)}", claim.text
+        )
+        # Ordinary words change places in any paraphrase, so for them the rest must be a copy.
+        whole = shared if (one.is_name and other.is_name) or (one.is_figure and other.is_figure) else ours
+        is_better = {first, last} <= fitting and len(fitting) >= max(len(copied) + 2, _NEARLY_ALL * len(whole))
+        if is_better and is_alike and not is_joined and one.word.isascii() and any(first < at < last for at in fitting):
+            return Difference(f'the source has "{one.word}" and "{other.word}" the other way round')
+    return None
+
+
+def _replaced(claim: Statement, place: Place, ours: list[_Token], theirs: list[_Token]) -> Difference | None:
+    steps = _aligned(ours, theirs).get_opcodes()
+    copied = sum(a2 - a1 for step, a1, a2, _, _ in steps if step == "equal")
+    changes = [(ours[a1:a2], theirs[b1:b2], a1, a2) for step, a1, a2, b1, b2 in steps if step == "replace"]
+    moved = {(_spelled(put), _spelled(original)) for put, original, _, _ in changes}
+    if exchanged := next((pair for pair in sorted(moved) if pair[::-1] in moved), None):
+        return Difference('the source has "{}" and "{}" the other way round'.format(*exchanged))
+    for put, original, start, end in changes if copied >= 2 else ():
+        original = _nearest(original, len(put), is_at_start=not start, is_at_end=end == len(ours))
+        if len(put) > 3 or len(original) > 4:
+            continue
+        if pair := _rivals(claim, place, put, original):
+            return Difference(f'the source has "{pair[1]}" where this has "{pair[0]}"')
+        is_lone = len(changes) == 1 and copied >= max(_FEWEST_COPIED, len(ours) - len(put)) and not put[0].is_figure
+        if is_lone and len(put) == len(original) and not any(token.key in place.nearby_terms for token in put):
+            return Difference(f'the source has "{_spelled(original)}" where this has "{_spelled(put)}"', False)
+    return None
+
+
+def _spelled(tokens: list[_Token]) -> str:
+    return ("" if re.match(f"[{UNSPACED}]", tokens[0].word) else " ").join(token.word for token in tokens)
+
+
+def _nearest(original: list[_Token], count: int, *, is_at_start: bool, is_at_end: bool) -> list[_Token]:
+    """At the claim's edge the source's sentence goes on, so only its nearest words can have been replaced."""
+    return original[-count - 1 :] if is_at_start else original[: count + 1] if is_at_end else original
+
+
+def _other_default(claim: Statement, place: Place) -> Difference | None:
+    """A value counts as the default only where the source says "default" beside it."""
+    said = re.search(r"(?:\bdefault\b.{0,60}? is|\bdefaults to|默认[值为是]+) ?(\S+?)\W*$", claim.text)
+    if not said or not any(each in said[0] and said[1] in each for each in claim.code) or said[1][0].isdigit():
+        return None
+    value = rf"(?<!\w){re.escape(said[1].strip(string.punctuation))}(?!\w)"
+    beside = rf"(?:default|默认)[^.,;]{{0,40}}{value}|{value}\W+(?:\w+\W+){{0,2}}default|=\W?{value}"
+    if re.search(beside, f"{place.section} {place.paragraph}", re.IGNORECASE):
+        return None
+    return Difference(f"the source does not give {said[1]} as the default", is_contradiction=False)
+
+
+def _rivals(claim: Statement, place: Place, put: list[_Token], original: list[_Token]) -> tuple[str, str] | None:
+    for one, other in ((one, other) for one in put for other in original):
+        is_new = one.key not in place.nearby_terms and other.key not in claim.terms and not one.is_figure
+        is_opening = claim.text.startswith(one.word) and one.word[0].isupper()
+        if (
+            (is_new and (one.is_name or is_opening) and other.is_name)
+            or (is_new and one.is_name and place.text.startswith(other.word) and other.word[0].isupper())
+            or (
+                is_new
+                and is_opening
+                and len(put) == 1
+                and place.text.startswith(other.word)
+                and _is_subject(claim, one)
+            )
+            or (
+                are_opposites(one.word, other.word)
+                and bool(negated_terms(claim.text)) == bool(negated_terms(place.text))
+            )
+        ):
+            return one.word, other.word
+    return None
+
+
+def _is_subject(claim: Statement, first: _Token) -> bool:
+    return bool(re.match(r" (?:is|was|has|had|are|were)\b", claim.text[len(first.word) :]))
+
+
+def _said_of_another(claim: Statement, place: Place) -> Difference | None:
+    """The claim's words are there, but in an entry that is not about the thing that it names."""
+    names = claim.code_names
+    named = {term for name in names for term in wording.terms_of_word(name)}
+    rest = claim.terms - named
+    if not names:
+        # A pronoun or a column's head may be what names it.
+        names = [word for word in re.findall(r"\w+(?:\(\))?", claim.subject) if wording.is_code(word) or "(" in word][
+            :1
+        ]
+    names = [name.removesuffix("()") for name in names]
+    if (
+        names
+        and not any(map(place.names, names))
+        and len(rest & place.terms) >= _NEAR_COPY * len(rest)
+        and place.section
+    ):
+        return Difference(
+            f'the source says this under "{place.section}", and not of {names[0]}', is_contradiction=False
+        )
+    return None

@@ -1,0 +1,39 @@
+"""A draft with its reference lists taken out, and every citation as `[n]`."""
+
+from collections.abc import Callable
+from functools import partial
+
+from scoutkit_research.citations.forms import Resolver, number_citations, unwrapped
+from scoutkit_research.citations.marks import without_marks
+from scoutkit_research.citations.reference_lists import References
+
+NO_SOURCE = 0
+
+
+def numbered_draft(
+    text: str, by_address: Callable[[str], int | None], by_number: Callable[[int], int] | None = None
+) -> str:
+    """`by_address` gives a source's number, or None for a link that is no citation. With `by_number`, a plain `[n]`
+    means that source whatever the text's own list says."""
+    references = References(unwrapped(text))
+
+    def listed(address: str | None) -> int | None:
+        return None if address is None else (address and by_address(address)) or NO_SOURCE
+
+    def by_label(body: int, label: str) -> int | None:
+        if by_number and label.isdecimal() and len(label) < 10:
+            return by_number(int(label))
+        return listed(references.by_label(label, body))
+
+    def by_author(names: str, year: str) -> int | None:
+        return listed(references.by_author(names, year))
+
+    return "\n".join(
+        number_citations(body, Resolver(by_address, partial(by_label, at), by_author))
+        for at, body in enumerate(references.bodies)
+    ).rstrip()
+
+
+def without_citations(text: str) -> str:
+    """For text that is shown unchecked, and so must not seem to cite anything."""
+    return without_marks(numbered_draft(text, lambda _: NO_SOURCE, lambda _: NO_SOURCE))

@@ -1,0 +1,86 @@
+"""What a place to look must do, and how its sources are named."""
+
+import re
+from dataclasses import dataclass
+from typing import Protocol
+from urllib.parse import unquote
+
+from scoutkit.fetch.page import Page
+from scoutkit.loose_json import Json
+from scoutkit.records import from_record
+from scoutkit.run import Run
+from scoutkit.text.links import DOI, page_identity
+from scoutkit_search import Answer, Hit
+from scoutkit_search.query import Query
+
+_NAMES_A_DOI = re.compile(rf"(?:doi: ?|https?://(?:dx\.|www\.)?doi\.org/)({DOI.pattern})", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Work:
+    """A paper, as its catalogues describe it. `full_texts` are open copies, the best first."""
+
+    title: str
+    doi: str = ""
+    authors: tuple[str, ...] = ()
+    venue: str = ""
+    date: str = ""
+    abstract: str = ""
+    address: str = ""  # its page at the publisher or in a catalogue
+    full_texts: tuple[str, ...] = ()
+    is_retracted: bool = False
+
+    @property
+    def url(self) -> str:
+        return f"https://doi.org/{self.doi}" if self.doi else self.address
+
+    @classmethod
+    def from_record(cls, stored: Json) -> "Work":
+        return from_record(cls, stored, **{name: tuple(stored.get(name, ())) for name in ("authors", "full_texts")})
+
+
+@dataclass(frozen=True)
+class Lead(Hit):
+    """A hit that is a paper."""
+
+    work: Work | None = None
+
+
+@dataclass(frozen=True)
+class Obtained:
+    """A source's text. `is_abstract` means that nothing more of its `work` could be read."""
+
+    page: Page
+    work: Work | None = None
+    is_abstract: bool = False
+
+
+class Corpus(Protocol):
+    is_private: bool  # its text must never reach a search service
+    described: str  # for a researcher's prompt, such as "the web"
+
+    def check_set_up(self) -> None:
+        """Raises `ConfigError` if it cannot be searched."""
+
+    async def find(self, query: Query, run: Run) -> Answer:
+        """Its `warnings` say what could not be searched."""
+
+    def holds(self, lead: Hit) -> bool: ...
+
+    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Obtained: ...
+
+
+def doi_in(locator: str) -> str:
+    found = _NAMES_A_DOI.fullmatch(unquote(locator.strip()))
+    return found[1].lower() if found else ""
+
+
+def is_local(locator: str) -> bool:
+    return locator[:5].lower() == "file:"
+
+
+def source_identity(locator: str) -> str:
+    """The same text for every spelling of one source's web address, DOI or file address; otherwise ""."""
+    if doi := doi_in(locator):
+        return f"doi:{doi}"
+    return unquote(locator.partition("#")[0]) if is_local(locator) else page_identity(locator)

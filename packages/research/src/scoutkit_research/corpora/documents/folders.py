@@ -1,0 +1,139 @@
+"""Searches and reads the documents in the allowed folders. Each search first brings the index up to date."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from urllib.parse import unquote
+
+from scoutkit.concurrency import SingleFlight, compute, gather
+from scoutkit.errors import ConfigError, ScoutkitError
+from scoutkit.loose_json import Json
+from scoutkit.parts import Parts
+from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.forms import printable
+from scoutkit.run import Run
+from scoutkit.text.lines import one_line
+from scoutkit_research.corpora.corpus import Corpus, Obtained, is_local
+from scoutkit_research.corpora.documents.index import DocumentIndex
+from scoutkit_research.corpora.documents.naming import HOW_TO_ALLOW, SUFFIXES
+from scoutkit_search import Answer, Hit
+from scoutkit_search.pages import recorded_page
+from scoutkit_search.query import Query
+from scoutkit_search.results import restore_answer
+from scoutkit_search.searcher import Searcher
+
+_READ_AT_ONCE = 2
+_TOLD_EVERY = 50
+_NOT_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
+
+
+class Folders:
+    is_private = True
+    described = "the user's own documents"
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._settings = parts.settings
+        self._index = DocumentIndex(parts.settings.scoutkit_home)
+        self._updates: SingleFlight[tuple[set[bytes], list[str]]] = SingleFlight()
+
+    def check_set_up(self) -> None:
+        if not self._settings.document_roots:
+            raise ConfigError(f"No folder of documents is allowed. {HOW_TO_ALLOW}")
+
+    async def find(self, query: Query, run: Run) -> Answer:
+        self.check_set_up()
+
+        def search(current: set[bytes]) -> list[Hit]:
+            with closing(self._index.search(query.text, current)) as hits:
+                allowed = (hit for hit in hits if query.allows_day(hit.published[:10], run.started.date()))
+                return list(islice(allowed, max(1, query.max_results)))
+
+        async def find(step: Run) -> Json:
+            step.spend.searches += 1
+            current, warnings = await self._updates.join(None, lambda: self._update(run))
+            return asdict(Answer(await compute(search, current), backend="documents", warnings=warnings))
+
+        return restore_answer(await run.recorded_step(["documents", query.to_record()], find))
+
+    def holds(self, lead: Hit) -> bool:
+        return is_local(lead.url)
+
+    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Obtained:
+        path = lead.url if lead.url[5:6] == "/" else unquote(lead.url[5:])  # "file:notes.md" is under an allowed folder
+        page = await recorded_page(lead.url, lambda: self._parts.reader.read_file(path), run)
+        return Obtained(replace(page, title=page.title or Path(unquote(page.url)).name))
+
+    async def _update(self, run: Run) -> tuple[set[bytes], list[str]]:
+        """The files whose entries are current, and warnings. The newest are indexed first, while time allows."""
+        roots = await compute(AllowedRoots, self._settings.document_roots)
+        warnings = [f"The folder {printable(str(root))} cannot be read." for root in roots.folders if not root.is_dir()]
+        found = await compute(lambda: dict(each for root in roots.folders for each in self._files_in(roots, root)))
+        known = await compute(self._index.stamps)
+        gone = [
+            path
+            for path in known.keys() - found.keys()
+            if roots.contains(Path(os.fsdecode(path))) or not os.path.lexists(path)
+        ]
+        await compute(self._index.remove, gone)
+        stale = sorted(
+            (path for path, stamp in found.items() if known.get(path, ("",))[0] != stamp), key=found.__getitem__
+        )
+        total, deadline = len(stale), time.monotonic() + self._settings.research_timeout_s / 3
+
+        async def index_some() -> None:
+            while stale and time.monotonic() < deadline:
+                if (total - len(stale)) % _TOLD_EVERY == 0:
+                    run.progress(f"Indexing documents: {total - len(stale)} of {total}")
+                path = stale.pop()
+                known[path] = found[path], await self._index_file(path, found[path])
+
+        await gather(index_some() for _ in range(_READ_AT_ONCE))
+        current = found.keys() - stale
+        if problems := sorted(known[path][1] for path in current if known[path][1]):
+            warnings.append(
+                f"Documents that could not be read ({len(problems)}) were not searched. {' '.join(problems[:3])}"
+            )
+        if stale:
+            warnings.append(f"The oldest documents ({len(stale)}) are not indexed yet. Search again to go on.")
+        return current, warnings
+
+    async def _index_file(self, path: bytes, stamp: str) -> str:
+        """Why it could not be read, or ""."""
+        real = Path(os.fsdecode(path))
+        about, text, problem = Hit(real.as_uri(), printable(real.name)), "", ""
+        try:
+            page = await self._parts.reader.read_file(real)
+            about, text = (
+                replace(about, title=one_line(f"{about.title} {page.title}", 200), published=page.date),
+                page.text,
+            )
+        except ScoutkitError as error:
+            problem = one_line(printable(str(error)), 300)
+        await compute(self._index.put, path, stamp, about, text, problem)
+        return problem
+
+    def _files_in(self, roots: AllowedRoots, root: Path) -> Iterator[tuple[bytes, str]]:
+        """Each with a stamp that sorts by time. Links are not followed, and hidden files and our own are left out."""
+        home, folders = self._settings.scoutkit_home.resolve(), [root]
+        while folders:
+            with suppress(OSError), roots.scan(folder := folders.pop()) as entries:
+                for entry in entries:
+                    if entry.name.startswith((".", "~$")) or entry.name in _NOT_DOCUMENTS:
+                        continue
+                    if entry.is_dir(follow_symlinks=False) and folder / entry.name != home:
+                        folders.append(folder / entry.name)
+                    elif entry.name.lower().endswith(SUFFIXES) and entry.is_file(follow_symlinks=False):
+                        status = entry.stat(follow_symlinks=False)
+                        yield (
+                            os.fsencode(folder / entry.name),
+                            f"{status.st_mtime_ns:020}/{status.st_ctime_ns}/{status.st_size}",
+                        )
+
+
+def open_corpus(parts: Parts, searcher: Searcher) -> Corpus:
+    return Folders(parts)

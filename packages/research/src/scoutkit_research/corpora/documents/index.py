@@ -1,0 +1,110 @@
+"""A full-text index of documents, in SQLite. It holds their words, so only the user may read it."""
+
+import sqlite3
+from collections.abc import Container, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from scoutkit.errors import ConfigError
+from scoutkit.text.language import FILLER
+from scoutkit.text.lines import one_line
+from scoutkit.text.markdown import without_links
+from scoutkit.text.splitting import split_passages
+from scoutkit.text.words import terms
+from scoutkit_search import Hit
+
+FORMAT_VERSION = 1
+# A passage's row is its file's id times this, plus its place, so that a file's rows are one range.
+_ROWS_A_FILE = 1 << 20
+_SNIPPET_CHARS = 500
+_MOST_QUERY_TERMS = 60
+_BUSY_TIMEOUT_S = 20
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS files (
+    id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp TEXT, url TEXT, title TEXT, date TEXT, problem TEXT
+);
+CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(words, snippet UNINDEXED, tokenize = 'ascii');
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+
+class DocumentIndex:
+    """A `stamp` names a file's size and time, and changes when the file does. Every method blocks."""
+
+    def __init__(self, home: Path) -> None:
+        self._path = home / "documents.sqlite3"
+
+    def stamps(self) -> dict[bytes, tuple[str, str]]:
+        """Each indexed file's stamp, and why it could not be read."""
+        with self._open() as db:
+            return {
+                path: (stamp, problem) for path, stamp, problem in db.execute("SELECT path, stamp, problem FROM files")
+            }
+
+    def put(self, path: bytes, stamp: str, about: Hit, text: str, problem: str = "") -> None:
+        rows = [
+            (
+                " ".join(terms(f"{about.title} {each.heading} {each.shown}")),
+                one_line(f"{each.heading}: {each.text}".removeprefix(": "), _SNIPPET_CHARS),
+            )
+            for each in split_passages(without_links(text))
+        ]
+        with self._open() as db:
+            _remove(db, path)
+            values = (path, stamp, about.url, about.title, about.published, problem)
+            first = (
+                db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
+            ) * _ROWS_A_FILE
+            db.executemany(
+                "INSERT INTO passages (rowid, words, snippet) VALUES (?, ?, ?)",
+                ((first + at, *row) for at, row in enumerate(rows[:_ROWS_A_FILE])),
+            )
+
+    def remove(self, paths: Iterable[bytes]) -> None:
+        with self._open() as db:
+            for path in paths:
+                _remove(db, path)
+
+    def search(self, query: str, among: Container[bytes]) -> Generator[Hit, None, None]:
+        """The files `among` those, best first, each with its best passage."""
+        wanted = terms(" ".join(word for word in query.split() if word.lower() not in FILLER)) or terms(query)
+        match = " OR ".join(f'"{term}"' for term in list(dict.fromkeys(wanted))[:_MOST_QUERY_TERMS])
+        seen = set()
+        with self._open() as db:
+            for (row,) in db.execute("SELECT rowid FROM passages(?) ORDER BY rank", (match,)) if match else ():
+                if (file := row // _ROWS_A_FILE) not in seen:
+                    seen.add(file)
+                    path, url, title, date = db.execute(
+                        "SELECT path, url, title, date FROM files WHERE id = ?", (file,)
+                    ).fetchone()
+                    if path in among:
+                        snippet = db.execute("SELECT snippet FROM passages WHERE rowid = ?", (row,)).fetchone()[0]
+                        yield Hit(url, title, snippet, published=date)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self._path.exists():
+                self._path.touch(0o600)
+            with closing(sqlite3.connect(self._path, timeout=_BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")) as db:
+                version = db.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT_VERSION:
+                    raise ConfigError(f"{self._path} was written by a newer Scoutkit. Upgrade Scoutkit.")
+                db.executescript((_SCHEMA if version < FORMAT_VERSION else "") + "PRAGMA synchronous = NORMAL;")
+                with db:
+                    yield db
+        except (sqlite3.OperationalError, OSError) as error:
+            raise ConfigError(
+                f"{self._path} cannot be used ({error}). Check SCOUTKIT_HOME and its free space."
+            ) from None
+        except sqlite3.DatabaseError:
+            raise ConfigError(f"{self._path} is damaged. Delete it, and it will be built again.") from None
+
+
+def _remove(db: sqlite3.Connection, path: bytes) -> None:
+    for (file,) in db.execute("DELETE FROM files WHERE path = ? RETURNING id", (path,)).fetchall():
+        db.execute(
+            "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", (file * _ROWS_A_FILE, (file + 1) * _ROWS_A_FILE - 1)
+        )

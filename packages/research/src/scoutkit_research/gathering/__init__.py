@@ -1,0 +1,1 @@
+"""Finding and reading sources: by a model with tools, by several at once, or with no model."""

@@ -1,0 +1,1 @@
+"""A finished report, and the forms that it is given in."""

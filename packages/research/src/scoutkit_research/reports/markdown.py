@@ -1,0 +1,76 @@
+"""A report as Markdown. Its frame is in English in every language, because clients of pi-research-agent parse it."""
+
+import json
+
+from scoutkit.text.lines import one_line
+from scoutkit_research.evidence.sources import Note
+from scoutkit_research.outside_text import as_text
+from scoutkit_research.phrases import Phrases
+from scoutkit_research.reports.contents import Contents, disagreement_lines, source_remarks, verdict_summary
+
+
+def framed(report: Contents) -> str:
+    header = [f"**Turns used:** {report.turns_used}", f"**Notes collected:** {len(report.notes)}"]
+    # Extracts are their own notes, and nothing is printed twice.
+    notes = [note for note in report.notes if not (report.is_extract and note.finding == note.quote)]
+    parts = [
+        f"# Research Report: {one_line(report.title or report.topic, 300)}",
+        "\n".join([*header, f"**Format:** {report.format}"]),
+        "---",
+        _body(report),
+        "\n".join(
+            f"- {line}" for line in [*report.remarks(), *([f"Report id: {report.job_id}"] if report.job_id else [])]
+        ),
+        f"## Next\n\n{next_step(report)}" if next_step(report) else "",
+        "---",
+        "## Raw Research Notes",
+        *(map(_note_block, notes) if notes or not report.is_extract else ["The extracts above are the notes."]),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def unframed(report: Contents) -> str:
+    return f"# {as_text(report.title or report.topic)}\n\n{_body(report)}"
+
+
+def next_step(report: Contents) -> str:
+    """For a caller who is to write from the extracts; otherwise ""."""
+    if not (report.is_extract and report.job_id):
+        return ""
+    job = json.dumps(report.job_id)
+    return (
+        "Write the answer from these passages, citing each as [n]; it needs no list of references. Then check it "
+        f"against the stored pages: check_citations(text=<your draft>, job_id={job}). "
+        f"For what is missing: research(topic=<the open question>, follow_up={job})."
+    )
+
+
+def appendix(report: Contents) -> str:
+    """The part of a report that code writes: disagreements, gaps, the reference list and the verdicts."""
+    say = Phrases(report.language)
+    sections = {
+        "disagreements": [f"- {line}" for line in disagreement_lines(report)],
+        "not_found": [f"- {as_text(gap)}" for gap in report.checks["not_found"]],
+        "sources": [
+            f"- [{each.number}] {as_text(each.title) or say('untitled')} - {each.url}".removesuffix(" - ")
+            + source_remarks(each, say)
+            for each in report.sources
+        ],
+        "checks": [verdict_summary(report)],
+    }
+    return "\n\n".join(f"## {say(key)}\n\n" + "\n".join(lines) for key, lines in sections.items() if lines)
+
+
+def _body(report: Contents) -> str:
+    stopped = f"**{Phrases(report.language)('incomplete')}:** {as_text(report.incomplete)}" if report.incomplete else ""
+    return "\n\n".join(filter(None, (stopped, report.text, appendix(report))))
+
+
+def _note_block(note: Note) -> str:
+    lines = [
+        f"### {as_text(note.topic)}",
+        f"- **Confidence:** {note.confidence}",
+        f"- **Source:** {note.source_url}",
+        f"- **Finding:** {as_text(note.finding)}",
+    ]
+    return "\n".join(lines if note.quote == note.finding else [*lines, f'- **Quote:** "{as_text(note.quote)}"'])
