@@ -113,8 +113,9 @@ def score(files, results):
     totals = Counter()
     for path, source in files.items():
         markdown, seconds = results[str(path)]
-        # Markdown's own parser would take a list's numbers out, so only link addresses are removed.
+        # Markdown's own parser would take a list's numbers out, so only addresses and emphasis are removed.
         text = re.sub(r"\]\((?:https?|file|mailto|#|\.)[^)\s]*(?: \"[^\"]*\")?\)", "]", markdown)
+        text, source = (re.sub(r"(?<=[a-z])[*`]+(?=[a-z])", "", each) for each in (text, source))
         source = re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", source)
         for kind, items in (("words", words_of), ("numbers", lambda each: Counter(NUMBER.findall(each)))):
             totals.update({kind: items(source).total(), f"{kind} kept": (items(source) & items(text)).total()})

@@ -34,7 +34,7 @@ async def fetch_page(
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
 ) -> str | Reply:
     """Read a web page, PDF, Office file or EPUB as Markdown. Use it when you have the address, or to check a source."""
-    from scoutkit.fetch.views import ScansLeftError
+    from scoutkit.fetch.views import NeedsMoreTimeError
 
     settings = call.services.settings
     length = clamp(max_chars or settings.mcp_fetch_max_chars, _FEWEST_CHARS, _MOST_CHARS)
@@ -43,12 +43,12 @@ async def fetch_page(
         return await picture_of(call.services, order)
     try:
         return to_json(await _read(call.services, order, in_job=False))
-    except ScansLeftError:
+    except NeedsMoreTimeError:
         return await run_as_job(call, JOB, asdict(order))
 
 
 async def _work(services: Services, job: "Job", run: Run) -> Json:
-    run.progress("Reading scanned pages by OCR")
+    run.progress("Reading a long or scanned document")
     return await _read(services, from_record(PageOrder, job.arguments), in_job=True)
 
 

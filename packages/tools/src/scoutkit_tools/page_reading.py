@@ -53,16 +53,16 @@ class PageOrder:
 
 
 async def read_each(services: Services, order: PageOrder, *, in_job: bool) -> "dict[str, Excerpt | ScoutkitError]":
-    """With `urls`, a failure is one of the results. Outside a job, a long scan raises `ScansLeftError`."""
+    """With `urls`, a failure is one of the results. Outside a job, a long document raises `NeedsMoreTimeError`."""
     views, addresses = services.parts.reader.views, order.addresses
 
     async def read(address: str, length: int) -> "Excerpt | ScoutkitError":
         assert order.view != "image"
         try:
             target = await views.target(address, allow_files=True)
-            scans: Literal["all", "raise"] = "all" if in_job else "raise"
+            if_slow: Literal["go on", "raise"] = "go on" if in_job else "raise"
             return await views.text(
-                target, length, order.timeout_s, start=order.start, query=order.query, view=order.view, scans=scans
+                target, length, order.timeout_s, start=order.start, query=order.query, view=order.view, if_slow=if_slow
             )
         except ScoutkitError as error:
             if not order.urls:

@@ -32,7 +32,7 @@ async def read_url(
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
 ) -> str | Reply:
     """Read a web page, PDF, Office file or EPUB as Markdown. Use it when you have the address."""
-    from scoutkit.fetch.views import ScansLeftError
+    from scoutkit.fetch.views import NeedsMoreTimeError
 
     if max_length < 0:
         raise InputError(f"`maxLength` is {max_length}. Give a number from 1 to {_MOST_CHARS}.")
@@ -43,12 +43,12 @@ async def read_url(
         return await picture_of(call.services, order)
     try:
         return await _read(call.services, order, in_job=False)
-    except ScansLeftError:
+    except NeedsMoreTimeError:
         return await run_as_job(call, JOB, asdict(order))
 
 
 async def _work(services: Services, job: "Job", run: Run) -> str:
-    run.progress("Reading scanned pages by OCR")
+    run.progress("Reading a long or scanned document")
     return await _read(services, from_record(PageOrder, job.arguments), in_job=True)
 
 

@@ -19,6 +19,7 @@ from scoutkit.errors import ConfigError
 from scoutkit.models.ocr import Ocr
 
 LARGE_BYTES = 1_000_000
+PATIENT_S = 180
 
 _TRIM_BYTES = 5_000_000
 _MAX_FIELD_CHARS = 300
@@ -39,7 +40,7 @@ class Extractor:
         self._recognised: LRUCache[bytes, str] = LRUCache(500)
 
     async def extract(self, document: Document, timeout_s: float, *, patient: bool = False) -> tuple[str, Extracted]:
-        """Its real media type and its content. Unless `patient`, OCR too stops after `timeout_s`."""
+        """Its real media type and its content. A `patient` read, which a job makes, outlasts `timeout_s`."""
         chosen = await asyncio.to_thread(format_of, document)
         if not chosen.child_memory_bytes:
             async with self._large if len(document.data) > LARGE_BYTES else self._small:
@@ -55,7 +56,8 @@ class Extractor:
                 self._recognised[key] = await self._ocr.recognise(picture)
             return self._recognised[key]
 
-        parts = await self._isolation.read(chosen, document, timeout_s)
+        parts = await self._isolation.read(chosen, document, max(timeout_s, PATIENT_S) if patient else timeout_s)
+        parts[0] = replace(parts[0], needs_more_time=False) if patient else parts[0]
         parts = await with_scans_read(parts, recognise, math.inf if patient else timeout_s)
         return parts[0].media_type or chosen.media_type, await asyncio.to_thread(_assembled, parts)
 

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import time
+from dataclasses import replace
 from typing import Any
 
 from scoutkit.children import PYTHON_MODULE, Child, Outcome
@@ -30,6 +31,7 @@ class Isolation:
         head, *pages = parts
         extent = f"the first {len(pages)} of its {head.page_count} pages" if head.page_count else "its beginning"
         advice = " To read more, raise MCP_FETCH_TIMEOUT_S." if outcome.failure == "time" else ""
+        head = replace(head, needs_more_time=outcome.failure == "time")
         return [head.lacking(f"Partial: only {extent} could be read.{advice}"), *pages]
 
     async def draw(self, chosen: Format, document: Document, number: int, side: int, timeout_s: float) -> bytes:

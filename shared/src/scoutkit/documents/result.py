@@ -13,6 +13,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u115f\u1160\u180e\u200b\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0d\ufeff"
     "\uffa0\ufff9-\ufffb\ud800-\udfff\U000e0000-\U000e0fff]+"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal
 
 
 class Obstacle(Enum):
@@ -39,7 +40,7 @@ class Extracted:
     links: dict[str, str] = field(default_factory=dict)  # the label of each address, menus included
     bookmarks: list[tuple[int, str, int]] = field(default_factory=list)  # level, title and page number
     scanned_page: int = 0  # the number of the page that this part is, if its words are in a picture
-    has_scans_left: bool = False  # OCR ran out of time
+    needs_more_time: bool = False  # its pages, or OCR of them, were not finished in time
     obstacle: Obstacle | None = None
     refresh_to: str = ""  # where the page sends its reader at once
     needs_scripts: bool = False
@@ -54,7 +55,7 @@ class DocumentError(Exception):
 
 
 def visible(text: str) -> str:
-    return _INVISIBLE.sub("", text)
+    return _INVISIBLE.sub("", _COLOUR_CODE.sub("", text) if "\x1b" in text else text)
 
 
 def join_parts(parts: Iterable[Extracted]) -> Extracted:

@@ -41,7 +41,7 @@ async def with_scans_read(
         if not is_late and not any(part.text for part in (head, *rest)):
             raise DocumentError(f"is a scan, with no text on pages {page_ranges(unread)}. {reason}")
         head = head.lacking(f"Partial: these pages are scans and were not read: {page_ranges(unread)}. {reason}")
-    return [replace(head, has_scans_left=is_late), *rest]
+    return [replace(head, needs_more_time=is_late or head.needs_more_time), *rest]
 
 
 def page_ranges(numbers: Sequence[int]) -> str:

@@ -52,7 +52,7 @@ class Loader:
         final_url, headers, reusable = (
             download.url,
             dict(download.headers),
-            download.complete and not found.has_scans_left,
+            download.complete,
         )
         if found.needs_scripts and not found.obstacle:
             # What scripts show can change while the document that loads them does not.

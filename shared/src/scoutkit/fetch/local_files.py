@@ -68,11 +68,10 @@ class LocalFiles:
 
     async def read(self, real: Path, timeout_s: float, *, patient: bool = False) -> Reading:
         version = await asyncio.to_thread(self._version, real)
-        if known := self._recent.get(version):
+        if (known := self._recent.get(version)) and not (patient and known.needs_more_time):
             return known
         reading = await self._flights.join((version, patient), lambda: self._extract(real, timeout_s, patient))
-        if not reading.has_scans_left:
-            self._recent[version] = reading
+        self._recent[version] = reading
         return reading
 
     async def _extract(self, real: Path, timeout_s: float, patient: bool) -> Reading:

@@ -41,11 +41,11 @@ class Reading:
     anchors: dict[str, int] = field(default_factory=dict)  # where in the text each `#name` leads
     links: dict[str, str] = field(default_factory=dict)  # the label of each address, which may be relative
     bookmarks: list[tuple[int, str, int]] = field(default_factory=list)  # level, title and page number
-    has_scans_left: bool = False  # OCR ran out of time, and a patient read would get further
+    needs_more_time: bool = False  # a patient read would get further
 
 
 def reading_of(found: Extracted, url: str, final_url: str, content_type: str) -> Reading:
     notices = found.notices if found.notices or found.text else ("The page has no readable text.",)
     details = (found.author, found.date, notices, found.is_partial, found.page_count)
     page = Page(url, final_url, found.title, found.text, content_type, *details)
-    return Reading(page, found.anchors, found.links, found.bookmarks, found.has_scans_left)
+    return Reading(page, found.anchors, found.links, found.bookmarks, found.needs_more_time)

@@ -46,8 +46,8 @@ class Snapshot:
     shows: str
 
 
-class ScansLeftError(Exception):
-    """OCR needs more time than a call has. Ask again with `patient`."""
+class NeedsMoreTimeError(Exception):
+    """The document needs more time than a call has, so it is work for a job."""
 
 
 class Views:
@@ -73,16 +73,16 @@ class Views:
         start: int = 0,
         query: str = "",
         view: TextView = "text",
-        scans: Literal["some", "all", "raise"] = "some",
+        if_slow: Literal["stop", "go on", "raise"] = "stop",
     ) -> Excerpt:
-        """`scans` says what to do when OCR runs out of time: give what there is, go on, or raise `ScansLeftError`."""
+        """`if_slow` says what to do when a long document or its OCR runs out of time."""
         if max_chars < 1 or start < 0:
             raise InputError("The length must be at least 1 and start at least 0.")
         if len(query) > MAX_QUERY_CHARS:
             raise InputError(f"The query is over {MAX_QUERY_CHARS:,} characters. Shorten it to the question itself.")
-        reading, notice = await self._reading(target, timeout_s, resumes=bool(start), patient=scans == "all")
-        if reading.has_scans_left and scans == "raise":
-            raise ScansLeftError
+        reading, notice = await self._reading(target, timeout_s, resumes=bool(start), patient=if_slow == "go on")
+        if reading.needs_more_time and if_slow == "raise":
+            raise NeedsMoreTimeError
         if not start and len(reading.page.text) <= max_chars and view == "text":
             self._copies.release(target.url)
         elif self._copies.get(target.url) is not reading:
@@ -132,12 +132,12 @@ class Views:
         known = self._copies.hash_of(target.url)
         if target.path:
             reading = await self._files.read(target.path, timeout_s, patient=patient)
-            return (held, "") if held and not held.has_scans_left else (reading, "")
+            return (held, "") if held and not held.needs_more_time else (reading, "")
         if resumes and not held:
             known = known or await self._web.cache.paging_text_hash(target.url)
             stored = await self._web.cache.load(target.url)
             held = stored.reading if stored and text_hash(stored.reading.page) == known else None
-        if held:
+        if held and not (patient and held.needs_more_time):
             self._web.cache_hits += 1
             return held, ""
         try:

@@ -53,6 +53,7 @@ class WebPages:
             await self.robots.check(address, timeout_s)
 
         stored = await self.cache.load(url)
+        stored = None if stored and stored.reading.needs_more_time and patient else stored
         if stored and self.cache.is_fresh(stored):
             if obey_robots:
                 await check_robots(url)

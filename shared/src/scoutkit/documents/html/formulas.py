@@ -87,6 +87,18 @@ class FormulaBuilder:
         return _tex(next((node for node in reversed(nodes) if node.tag == "math"), self.root))
 
 
+def is_formula(tag: str, attributes: Mapping[str, str]) -> bool:
+    if tag.rpartition(":")[2] in FORMULA_TAGS:
+        return True
+    classes = attributes.get("class", "")
+    has_source = any(attributes.get(name) for name in SOURCE_ATTRIBUTES)
+    return (
+        (has_source and tag in ("span", "div", "section"))
+        or "katex" in classes.split()
+        or bool(DRAWING_CLASS.search(classes))
+    )
+
+
 def picture_formula(attributes: Mapping[str, str], parent: Element) -> str:
     """The source of the formula that an <img> shows, or nothing."""
     if written := next(filter(None, map(attributes.get, SOURCE_ATTRIBUTES)), ""):

@@ -15,10 +15,12 @@ from scoutkit.documents.html.formulas import (
     FORMULA_TAGS,
     SOURCE_ATTRIBUTES,
     FormulaBuilder,
+    is_formula,
     picture_formula,
 )
 from scoutkit.documents.html.hidden_until_loaded import HiddenParts
 from scoutkit.documents.html.icons import mark_in_cell, task_box
+from scoutkit.documents.html.masked_text import unmasked
 from scoutkit.documents.html.numbering import NUMBERED_TAGS, Numbering
 from scoutkit.documents.html.styles import sets_unreadable_font, style_flags
 from scoutkit.documents.html.tags import (
@@ -203,10 +205,10 @@ class _Builder:
             self._start_unseen(tag, attributes)
             return
         parent = self._current
-        if _is_formula(tag, attributes):
+        if is_formula(tag, attributes):
             self._formula = FormulaBuilder(tag, attributes)
             return
-        if "data-cfemail" in attributes and (address := _unmasked(attributes["data-cfemail"])):
+        if "data-cfemail" in attributes and (address := unmasked(attributes["data-cfemail"])):
             self._flow.add(address, parent)
             self._unseen_depth = 1
             return
@@ -389,24 +391,3 @@ class _Builder:
             self.tree.panels.append(element)
         if element.tag == "td" and _CODE_CELL.search(attributes.get("class", "")):
             element.flags |= SPACED
-
-
-def _is_formula(tag: str, attributes: Mapping[str, str]) -> bool:
-    if tag.rpartition(":")[2] in FORMULA_TAGS:
-        return True
-    classes = attributes.get("class", "")
-    has_source = tag not in TRANSPARENT_TAGS and any(attributes.get(name) for name in SOURCE_ATTRIBUTES)
-    return (
-        (has_source and tag in ("span", "div", "section"))
-        or "katex" in classes.split()
-        or bool(DRAWING_CLASS.search(classes))
-    )
-
-
-def _unmasked(masked: str) -> str:
-    """Cloudflare hides whatever looks like an e-mail address by XOR with the first byte."""
-    try:
-        key, *rest = bytes.fromhex(masked[:2000])
-    except ValueError:
-        return ""
-    return bytes(byte ^ key for byte in rest).decode(errors="replace")
