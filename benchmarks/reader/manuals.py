@@ -19,6 +19,7 @@ _FURNITURE = " or ".join(f"@class='{name}'" for name in ("headerlink", "navheade
 _NOT_BODY = f".//script|.//style|.//nav|.//*[{_FURNITURE}]"
 _FORMULAS = ".//img[@alt][@class='math' or ancestor::div[@class='math']]"
 _PART_OF_A_LINE = {"a", "abbr", "acronym", "b", "cite", "code", "em", "i", "kbd", "samp", "span", "strong", "var"}
+_LONG_LIST = 8
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
@@ -68,6 +69,10 @@ def missing_from(html):
         {formula: max(map(squeezed.count, (formula, formula.replace("|", "\\|")))) for formula in wanted["formulas"]}
     )
     found["code blocks"] += Counter({code: in_cells[code.replace(" ", "")] for code in wanted["code blocks"]})
+    # An index page sets long lists side by side in a table. Such a cell has arrived if its whole list has, in order.
+    letters = _letters(rendered)
+    long_lists = [_letters(cell) for cell in body_of(html).iter("td") if len(cell.findall(".//li")) > _LONG_LIST]
+    found["table cells"] |= Counter(cell for cell in long_lists if cell in letters)
     return {kind: (wanted[kind], wanted[kind] - found[kind]) for kind in KINDS}
 
 
