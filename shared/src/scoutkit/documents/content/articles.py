@@ -17,6 +17,7 @@ MOSTLY_PROSE = 0.65  # Below this, linked headlines may be what the page is for.
 MIN_AGREEMENT, MIN_AGREEMENT_UNDECLARED = 0.3, 0.6
 # The chance that a block needs without trafilatura's vote, inside the story and outside it; and with it, inside.
 SURE_INSIDE, SURE_OUTSIDE, PLAUSIBLE = 0.8, 0.97, 0.2
+LIKELY = 0.6  # for a summary
 TEASER_LINKED = 0.7
 # trafilatura's time grows faster than a page does, so it is not asked about a very long one.
 MAX_BLOCKS, MAX_WORDS = 1500, 40_000
@@ -24,6 +25,7 @@ MAX_BLOCKS, MAX_WORDS = 1500, 40_000
 _WORTH_SHOWING = 0.02  # Leaving out the menus saves over half of its time.
 _PROSE_WORDS = 15
 _STORY_WORDS = 100
+_NEAR_THE_HEADLINE = 8  # blocks
 _STRUCTURE = o.PRE | o.CELL | o.QUOTE | o.NOTE
 
 
@@ -50,7 +52,13 @@ def story(grouping: Grouping, kept: list[bool], chances: Sequence[float], column
             is_part = element.flags & _STRUCTURE or element.heading or element.tag == "dt" or chance > SURE_INSIDE
             found.append(kept[at] and not is_link and bool(is_part))
         else:
+            # The summary under a headline often stands apart from the body.
+            is_summary = (
+                grouping.top < at < min(body[0], grouping.top + _NEAR_THE_HEADLINE)
+                and grouping.words[at] >= _PROSE_WORDS
+            )
             is_part = element.flags & (o.NOTE | o.PRE) and not columns["in_comments"][at]
+            is_part = is_part or (is_summary and chance > LIKELY and not element.flags & o.PICTURED)
             found.append(kept[at] and not is_link and bool(is_part or chance > SURE_OUTSIDE))
     _restore_neighbours(grouping, kept, found)
     _drop_empty_sections(grouping, found)
