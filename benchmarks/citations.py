@@ -64,7 +64,7 @@ def scores(rows, passed):
     return (kept + caught) / 2, 1 - kept, caught
 
 
-async def citations(_):
+async def citations(folder):
     model = {name: value for name, value in os.environ.items() if name.startswith(MODEL_VARIABLES) and value}
     has_model = any(name.endswith("_API_KEY") or name == "LLM_BASE_URL" for name in model)
     table = []
@@ -72,7 +72,9 @@ async def citations(_):
         rows = rows_of("claims", f"{name}.jsonl")
         methods = {
             "words and numbers (baseline)": [baseline(row, coverage) for row in rows],
-            "Scoutkit, no model": [verdict == "matched" for verdict in await verdicts(rows, {})],
+            "Scoutkit, no model": [
+                verdict == "matched" for verdict in await verdicts(rows, {"SCOUTKIT_MODELS_DIR": folder})
+            ],
         }
         if has_model:
             methods["Scoutkit, model judge"] = [verdict == "supported" for verdict in await verdicts(rows, model)]

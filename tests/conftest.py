@@ -61,7 +61,10 @@ def world():
 @pytest.fixture
 def settings_for(tmp_path):
     """Settings from variables, with a home of their own."""
-    return lambda env: Settings(**{"scoutkit_home": tmp_path / "home"} | {name.lower(): env[name] for name in env})
+    return lambda env: Settings(
+        **{"scoutkit_home": tmp_path / "home", "scoutkit_models_dir": tmp_path}
+        | {name.lower(): env[name] for name in env}
+    )
 
 
 @pytest.fixture(autouse=True)

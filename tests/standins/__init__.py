@@ -16,10 +16,10 @@ _VENDORS = (DeepSeek, MiMo, Tavily, OpenRouter, Brave, Exa, Serper, Bocha)
 class World(ExitStack):
     """A small web, every vendor over it, and one scripted model behind them all."""
 
-    def __init__(self, documents=FERRY_PAGES, *, library=None):
+    def __init__(self, documents=FERRY_PAGES, *, library=None, model=None):
         """`library` is one that is already being served, such as the manuals."""
         super().__init__()
-        self.model = Scholar()
+        self.model = model or Scholar()
         self.library = library or self.enter_context(Library(documents))
         self.vendors = [self.enter_context(kind(self.library, self.model)) for kind in _VENDORS]
         for vendor in self.vendors:

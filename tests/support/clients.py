@@ -7,11 +7,13 @@ import tempfile
 from contextlib import ExitStack, asynccontextmanager
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import get_default_environment, stdio_client
 
 from scoutkit import Settings
+from scoutkit_hub.following import Follower
 
 
 def installed(command):
@@ -20,7 +22,7 @@ def installed(command):
 
 def clean_environment(home, env=None):
     """No keys of the developer's, and no keyless providers: test traffic stays on loopback."""
-    own = {"SCOUTKIT_HOME": home, "SEARCH_KEYLESS": "off"} | (env or {})
+    own = {"SCOUTKIT_HOME": home, "SCOUTKIT_MODELS_DIR": home, "SEARCH_KEYLESS": "off"} | (env or {})
     return get_default_environment() | {name: str(value) for name, value in own.items()}
 
 
@@ -28,7 +30,11 @@ def clean_environment(home, env=None):
 async def connect(command, *roots, env=None, **client_options):
     """The server of `command` in memory, with a home of its own. `env` holds settings only; no progress is sent."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        variables = {"SCOUTKIT_HOME": Path(scratch, "home"), "SEARCH_KEYLESS": "off"} | (env or {})
+        variables = {
+            "SCOUTKIT_HOME": Path(scratch, "home"),
+            "SCOUTKIT_MODELS_DIR": scratch,
+            "SEARCH_KEYLESS": "off",
+        } | (env or {})
         values = {name.lower(): str(value) for name, value in variables.items()}
         settings = Settings(**values | ({"image_roots": roots} if roots else {}))
         server = import_module(f"{command.replace('-', '_')}_server.server").build_server(settings)
@@ -68,3 +74,11 @@ async def call_error(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert result.is_error, result.content[0].text
     return result.content[0].text
+
+
+async def call_whole(client, tool, **arguments):
+    """The JSON result of a call that must succeed, however long it takes and however many pages it has."""
+    with patch("scoutkit_hub.following.remark"):
+        [result] = await Follower(client, follows_jobs=True).call(tool, arguments)
+    assert not result.is_error, result.content[0].text
+    return json.loads(result.content[0].text)

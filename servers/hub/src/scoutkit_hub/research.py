@@ -29,7 +29,7 @@ from scoutkit.text.lines import one_line
 from scoutkit_hub.terminal import remark, show
 from scoutkit_jobs import Job
 from scoutkit_research.request import DEFAULT_TURNS, Depth, Request
-from scoutkit_serving.launch import add_env_file_flag, settings_from
+from scoutkit_serving.launch import add_documents_flag, add_env_file_flag, settings_from
 from scoutkit_tools.paging import to_json
 from scoutkit_tools.services import Services
 
@@ -50,6 +50,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--sources", default="web", help="where to look, with commas: web, papers, documents")
     parser.add_argument("--follow-up", default="", metavar="JOB", help="use a finished report's pages again")
+    add_documents_flag(parser)
     add_env_file_flag(parser)
 
 

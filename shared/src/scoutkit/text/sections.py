@@ -43,9 +43,7 @@ def placed_blocks(markdown: str) -> list[Placed]:
         if block.kind == "heading" and not is_box:
             heading, term = _title(block), ""
         elif is_term:
-            # Several names in a row share one definition.
-            follows_a_term = placed and placed[-1].is_title and term and len(term) < _LONGEST_TERM
-            term = f"{term}; {_title(block)}" if follows_a_term else _title(block)
+            term = _next_term(term, _title(block), follows_it=bool(placed) and placed[-1].is_title)
         head = block if block.kind == "head" else head if block.kind == "row" else None
         lead_in = lead_ins.get(block.depth if block.kind == "code" else block.depth - 1)
         if block.kind != "code":
@@ -61,6 +59,14 @@ def leads_on(block: Block) -> bool:
     return block.text.rstrip("*_ ").endswith((":", "："))
 
 
+def _next_term(last: str, title: str, *, follows_it: bool) -> str:
+    if last and follows_it and len(last) < _LONGEST_TERM:
+        return f"{last}; {title}"  # several names in a row share one definition
+    # Where the entry for a class's member ends cannot be seen, so the class stays in the label.
+    owner = re.match(r"class [\w.]+", last)
+    return f"{owner[0]} > {title}" if owner and re.match(r"(?!class )(?:\w+ )*\w+(?:\(|$)", title) else title
+
+
 def _is_term(block: Block, following: Block) -> bool:
     """Markdown has no definition lists, so a term is known as a short line that is no sentence, above other text."""
     if block.kind != "paragraph" or block.depth or "\n" in block.text or following.kind == "heading":
@@ -68,7 +74,7 @@ def _is_term(block: Block, following: Block) -> bool:
     if len(block.text) > 3 * _LONGEST_TERM or _ENDS_A_CLAUSE.search(block.text[-30:]):
         return False
     title = _title(block)
-    is_short = len(title.split()) <= 8 and len(title) <= 80 and not re.search(r"[.。!?] ", title)
+    is_short = len(title.split()) <= 8 and len(title) <= 80 and not re.search(r"[.。!?:] ", title)
     return any(map(str.isalpha, title)) and (is_short or bool(re.match(r"(?:\w+ )?[\w. ]+\(.*\)\W*$", title)))
 
 

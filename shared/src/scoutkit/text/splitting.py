@@ -31,6 +31,11 @@ class Passage:
     def shown(self) -> str:
         return f"{self.opening}{self.text}{self.closing}"
 
+    @property
+    def shows_something(self) -> bool:
+        """Whether it holds code or a table."""
+        return bool(re.search(r"```|~~~|\| ?-{3}", self.shown))
+
 
 def split_passages(
     text: str, max_chars: int = MAX_PASSAGE_CHARS, since: int = 0, overhead: Callable[[Passage], int] = lambda _: 0

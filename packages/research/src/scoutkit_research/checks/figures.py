@@ -87,7 +87,12 @@ def _conversion(figure: Number, holders: list[Place]) -> list[str]:
     stated = [other for holder in holders[:1] for other in holder.figures if figure.is_stated_by(other)]
     if not (figure.unit and stated) or any(other.unit in (figure.unit, None) for other in stated):
         return []
-    return [f"{other.text} {other.unit.name} = {figure.text} {figure.unit.name}" for other in stated[:1] if other.unit]
+    return [f"{_amount(stated[0])} = {_amount(figure)}"]
+
+
+def _amount(figure: Number) -> str:
+    name = figure.unit.name if figure.unit else ""
+    return f"{figure.text} {name.removesuffix('s') if 1 in figure.values else name}"
 
 
 def _own_terms(claim: Statement, figure: Number) -> frozenset[str]:
@@ -104,10 +109,12 @@ def _rival(claim: Statement, figure: Number, holders: list[Place], places: list[
     giving = [place for place in holders if _gives(place, figure)]
     names = own.intersection(wording.content_terms(" ".join(claim.code_names)))
 
-    def nearness(place: Place) -> tuple[int, int]:
-        return len(names & place.terms.union(wording.content_terms(place.section))), len(own & place.nearby_terms)
+    def nearness(place: Place) -> tuple[int, int, int]:
+        named = names & place.terms.union(wording.content_terms(place.section))
+        # A sentence that says all of it itself is nearer than one that leans on its neighbour.
+        return len(named), len(own & place.nearby_terms), own <= place.terms
 
-    nearest = max(map(nearness, giving), default=(0, 0))
+    nearest = max(map(nearness, giving), default=(0, 0, 0))
     for place in places[:2]:
         if _gives(place, figure) or nearness(place) <= nearest or nearness(place)[1] < _SAME_SUBJECT * len(own):
             continue

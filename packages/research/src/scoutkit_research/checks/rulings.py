@@ -64,7 +64,7 @@ def _passed(case: Case, match: Match, opinion: Json, texts: Mapping[int, SourceT
     given = sourced.union(
         *(figure.values for figure in claim.figures if figure in supposed or figure not in match.missing)
     )
-    derivations, used = [match.derivation], frozenset[float]()
+    derivations, used = list[str](), frozenset[float]()
     for figure in claim.figures:
         others = given - figure.values
         sums = (recomputed(each, figure, others.__contains__) for each in _strings(opinion, "sums", "sum"))
@@ -75,5 +75,5 @@ def _passed(case: Case, match: Match, opinion: Json, texts: Mapping[int, SourceT
             return None
     if not all(figure.is_among(used) for figure in supposed):
         return None
-    derivation = "; ".join(dict.fromkeys(filter(None, derivations)))
+    derivation = "; ".join(dict.fromkeys(derivations)) or match.derivation
     return replace(match, verdict="supported", reason="", missing=(), derivation=derivation)

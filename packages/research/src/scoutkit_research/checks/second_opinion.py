@@ -41,11 +41,13 @@ class SecondOpinion:
         if not is_open or not language_of(f"{claim} {match.quote}").may_be(_ENGLISH):
             return match
         quote = " ".join([match.section + ":"] * bool(match.section) + match.quote.split(GAP))
-        if match.verdict == "matched":
-            contradiction = self._load().chances(quote, claim)[1]
-            # The sentences around a quote may hold the condition under which the claim is true.
-            if contradiction >= _SURE and self._load().chances(match.passage or quote, claim)[0] < _SURE:
-                return replace(match, verdict="doubtful", reason="a local model reads the quote as saying otherwise")
-        elif match.is_loosely_worded and self._load().chances(match.passage or quote, claim)[0] >= _SURE:
+        if match.verdict != "matched" and not match.is_loosely_worded:
+            return match
+        # The sentences around a quote may hold its subject, or the condition under which it is true.
+        chances = [self._load().chances(evidence, claim) for evidence in dict.fromkeys((quote, match.passage or quote))]
+        entailed, contradicted = (max(each) >= _SURE for each in zip(*chances, strict=True))
+        if entailed:
             return replace(match, verdict="matched", reason="")
+        if contradicted:
+            return replace(match, verdict="doubtful", reason="a local model reads the source as saying otherwise")
         return match

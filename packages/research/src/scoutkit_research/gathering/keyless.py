@@ -1,14 +1,16 @@
 """Research with no model: search, read, then search again for the names that the best pages bring up."""
 
-import asyncio
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scoutkit.concurrency import compute
+from scoutkit.text.language import FILLER
 from scoutkit.text.lines import one_line
-from scoutkit.text.links import URL
+from scoutkit.text.links import LOCATOR
 from scoutkit.text.passages import bm25_scores
 from scoutkit_research.checks.numbers import MONTHS
-from scoutkit_research.checks.wording import content_terms
+from scoutkit_research.checks.wording import WORD, content_terms, is_code
 from scoutkit_research.evidence.sources import Source
 from scoutkit_research.gathering.gatherer import Gatherer
 from scoutkit_search import Hit
@@ -19,12 +21,17 @@ _TOPIC_NAMES = 2
 _FOLLOW_UPS_A_ROUND = 4
 _PAGES_A_FOLLOW_UP = 2
 _TELLING_SENTENCES = 3
-_NAMES_A_FOLLOW_UP = 10
+_NAMES_A_FOLLOW_UP = 3
+_OPEN_WORDS_A_FOLLOW_UP = 5
+# A name that this many results share is the field that the question is in, and no lead.
+_COMMON_NAME_HITS = 4
+_ANSWERED_SHARE = 0.85
 
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞА-Я][\w'’-]*"
 _NAME = re.compile(
     rf"{_CAPITALISED}(?: (?:(?:of the|of|the|de|von|van|for) )?{_CAPITALISED})*|(?<=[《「])[^》」]{{2,30}}"
 )
+_CODE_NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w+)+|\w+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -36,34 +43,59 @@ class _Lead:
 
     @property
     def query(self) -> str:
-        return " ".join([*self.names, self.still_open]).strip()
+        return " ".join([*self.names[:_NAMES_A_FOLLOW_UP], self.still_open]).strip()
 
 
 async def explore(topic: str, work: Gatherer, most_sources: int) -> None:
-    question = one_line(URL.sub("", topic), 400) or topic
-    names = sorted((name for name in _names_in(question) if name != question), key=len, reverse=True)[:_TOPIC_NAMES]
-    whole, *by_name = await work.search_all([question, *names])
+    evidence = work.evidence
+    question = one_line(LOCATOR.sub("", topic), 400) or topic
+    known = len(evidence.sources)
+    if known and await compute(_is_answered, question, evidence.sources):
+        return
+
+    def room() -> int:
+        return max(0, known + most_sources - len(evidence.sources))
+
+    [whole] = await work.search_all([question])
+    by_name = await work.search_all(_named_subjects(question, whole))
     titled = [hit for hits in (whole, *by_name) for hit in _named_by(question, hits)[:1]]
-    first = [*work.evidence.user_addresses.values(), *(hit.url for hit in (*titled, *whole[:_FIRST_PAGES]))]
+    first = [*evidence.user_addresses.values(), *(hit.url for hit in (*titled, *whole[:_FIRST_PAGES]))]
     fresh = await work.read_all(list(dict.fromkeys(first))[:most_sources])
-    while (
-        fresh
-        and (room := min(most_sources - len(work.evidence.queries), most_sources - len(work.evidence.sources))) > 0
-    ):
+    while fresh and (searches := min(most_sources - len(evidence.queries), room())) > 0:
         leads = [
-            lead for lead in await asyncio.to_thread(_leads, question, fresh) if lead.query not in work.evidence.queries
+            lead
+            for lead in await compute(_leads, question, fresh, evidence.sources)
+            if lead.query not in evidence.queries
         ]
-        leads = leads[: min(room, _FOLLOW_UPS_A_ROUND)]
+        leads = leads[: min(searches, _FOLLOW_UPS_A_ROUND)]
         picked: list[str] = []
         for lead, hits in zip(leads, await work.search_all([lead.query for lead in leads]), strict=True):
             unread = [hit for hit in work.unread(hits) if hit.url not in picked]
             picked += [hit.url for hit in _bridging(lead, unread)[:_PAGES_A_FOLLOW_UP]]
-        fresh = await work.read_all(picked[: most_sources - len(work.evidence.sources)])
-    await work.read_all(hit.url for hit in work.unread(whole)[: most_sources - len(work.evidence.sources)])
+        fresh = await work.read_all(picked[: room()])
+    # For more than one search can give, its results are followed by those of the other searches.
+    await work.read_all(hit.url for hit in work.unread(evidence.leads.values())[: room()])
+
+
+def _named_subjects(question: str, hits: list[Hit]) -> list[str]:
+    """What the question names and the first search has not found."""
+    found = [f"{hit.title} {hit.snippet}".lower() for hit in hits]
+    code = [name for name in _CODE_NAME.findall(question) if "." in name or is_code(name)]
+    names = [name for name in code if not any(name.lower() in text for text in found)]
+    names += [name for name in _names_in(question) if name not in code and name != question]
+    rare = [
+        name
+        for name in dict.fromkeys(names)
+        if " " in name or sum(name.lower() in text for text in found) < _COMMON_NAME_HITS
+    ]
+    return sorted(rare, key=len, reverse=True)[:_TOPIC_NAMES]
 
 
 def _names_in(text: str) -> list[str]:
-    names = (re.sub(r"['’]s$", "", name) for name in _NAME.findall(text))
+    names = (
+        re.sub(r"['’]s$|^(?:(?:The|In|On|At|If|Is|Are|Was|Were|Did|Does|Which|What|Who|Both) )+", "", name)
+        for name in _NAME.findall(text)
+    )
     return [name for name in dict.fromkeys(names) if content_terms(name) and name not in MONTHS]
 
 
@@ -82,20 +114,50 @@ def _bridging(lead: _Lead, hits: list[Hit]) -> list[Hit]:
         seen = set(content_terms(f"{hit.title} {hit.snippet}"))
         return not wanted.isdisjoint(seen) and any(seen.issuperset(content_terms(name)) for name in lead.names)
 
-    return list(dict.fromkeys([*_named_by(lead.query, hits), *filter(joins, hits), *hits[:1]]))
+    named = _named_by(" ".join([*lead.names, lead.still_open]), hits)
+    return list(dict.fromkeys([*named, *filter(joins, hits), *hits[:1]]))
 
 
-def _leads(question: str, sources: list[Source]) -> list[_Lead]:
-    leads = (_lead(question, source) for source in sources)
+def _is_answered(question: str, sources: Sequence[Source]) -> bool:
+    """Whether one passage has nearly all the words of the question."""
+    wanted = set(content_terms(question))
+    best = (passage for source in sources for passage in source.passages.ranked(question)[:1])
+    return any(
+        len(wanted.intersection(content_terms(f"{each.heading} {each.text}"))) >= _ANSWERED_SHARE * len(wanted)
+        for each in best
+    )
+
+
+def _leads(question: str, fresh: list[Source], sources: list[Source]) -> list[_Lead]:
+    # A long page that has every word of the question is about it, and its names lead away from it.
+    wanted = set(content_terms(question))
+    if any(
+        len(each.text) > 5000 and len(wanted & each.index.vocabulary) >= _ANSWERED_SHARE * len(wanted)
+        for each in sources
+    ):
+        return []
+    leads = (_lead(question, source) for source in fresh)
     return list(dict.fromkeys(lead for lead in leads if lead.names))
 
 
 def _lead(question: str, source: Source) -> _Lead:
     sentences = [sentence.text for sentence in source.index.sentences if sentence.is_prose]
     ranked = sorted(zip(bm25_scores(question, sentences), sentences, strict=True), key=lambda pair: -pair[0])
-    telling = "\n".join([sentence for _, sentence in ranked if sentence != source.title][:_TELLING_SENTENCES])
-    known = set(content_terms(f"{question} {source.title}"))
-    names = [name for name in _names_in(telling) if not known.issuperset(content_terms(name))]
-    answered = set(content_terms(f"{source.title} {telling}"))
-    still_open = [word for word in re.findall(r"\w+", question) if not answered.issuperset(content_terms(word))]
-    return _Lead(tuple(names[:_NAMES_A_FOLLOW_UP]), " ".join(still_open))
+    telling = [sentence for _, sentence in ranked if sentence != source.title][:_TELLING_SENTENCES]
+    known, words = set(content_terms(f"{question} {source.title}")), set(WORD.findall(source.index.plain))
+    names = [
+        name
+        for sentence in telling
+        for name in _names_in(sentence)
+        # A word that only opens a sentence, or is written small elsewhere, or is a keyword in capitals, is no name.
+        if not known.issuperset(content_terms(name))
+        and (" " in name or not (sentence.startswith(name) or name.lower() in words))
+        and not (name.isupper() and (" " in name or len(name) < 3))
+    ]
+    answered = set(content_terms(" ".join([source.title, *telling])))
+    still_open = [
+        word
+        for word in WORD.findall(question)
+        if word.lower() not in FILLER and not answered.issuperset(content_terms(word))
+    ]
+    return _Lead(tuple(dict.fromkeys(names)), " ".join(list(dict.fromkeys(still_open))[:_OPEN_WORDS_A_FOLLOW_UP]))

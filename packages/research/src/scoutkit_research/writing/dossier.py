@@ -1,7 +1,9 @@
 """A report that no model writes: whole passages under their numbered sources, for the caller to write from."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scoutkit.text.lines import one_line
 from scoutkit.text.markdown import block_quote
@@ -18,13 +20,15 @@ from scoutkit_research.outside_text import as_text, harmless
 from scoutkit_research.writing.checked_text import CheckedText, Citation
 
 LABEL = "These are extracts from the sources. No model wrote or checked them."
-DOSSIER_CHARS = 15_000
+DOSSIER_CHARS = 16_000
 
 # Tuned on half of the questions of `benchmarks.dossier`, which reports the other half.
 _CANDIDATES_A_SOURCE = 30
-_RELEVANT_SHARE = 0.4
-_SMALL_PASSAGE_CHARS = 700
-_LATER_SOURCE_DISCOUNT = 0.03
+_RELEVANT_SHARE = 0.3
+_REPEAT_SHARE = 0.93
+_SHORT_SOURCE_CHARS = 3000
+_SECTION_SHARE, _KEY_PASSAGE_SHARE = 0.4, 0.7
+_LATER_SOURCE_DISCOUNT = 0.06
 _QUOTE_CHARS = 700
 
 
@@ -43,14 +47,14 @@ def dossier(evidence: Evidence, question: str, notes: list[Note], room: int, *, 
     """A source with `notes` gives their quotes, and any other its passages nearest to the question."""
     noted = {note.source for note in notes}
     sources = [each for each in evidence.sources if not each.copy_of]
-    chosen = _chosen([each for each in sources if each.number not in noted], question, evidence.asked, room)
+    chosen = _chosen([each for each in sources if each.number not in noted], question, room)
     result = CheckedText(LABEL, list(notes))
     for source in evidence.sources:
         quotes = [("", note.quote) for note in notes if note.source == source.number]
         passages = sorted((each.passage for each in chosen if each.source is source), key=lambda each: each.start)
         if passages:
             result.notes.append(_note_of(source, passages, question))
-        if quotes := quotes + [(each.heading, _without_its_heading(each)) for each in passages]:
+        if quotes := quotes + _runs(passages):
             result.text += f"\n\n### {as_text(source.title) or 'Untitled'}"
             _add_quotes(result, source, quotes, bullets)
     result.disagreements = find_disagreements([(note.source, note.quote) for note in result.notes], evidence)
@@ -60,23 +64,16 @@ def dossier(evidence: Evidence, question: str, notes: list[Note], room: int, *, 
     return result
 
 
-def _chosen(sources: Sequence[Source], question: str, asked: dict[int, list[str]], room: int) -> list[_Candidate]:
-    pool = [(source, each) for source in sources for each in source.passages.ranked(question)[:_CANDIDATES_A_SOURCE]]
-    # Ranked together, so that a word which every page shares counts for little.
-    index = PassageIndex(passage for _, passage in pool)
-    order = {source.number: at for at, source in enumerate(sources)}
-    scored = [
-        _Candidate(source, passage, score / (1 + _LATER_SOURCE_DISCOUNT * order[source.number]))
-        for (source, passage), score in zip(pool, index.scores(question), strict=True)
-    ]
-    scored.sort(key=lambda each: -each.score)
-    # Each name in the question, and each source, gets its best passage whatever else scores higher.
-    defining = [each for name in Statement(question).code_names for each in _defining(name, sources, question)]
-    firsts = [_first_of(source, scored, asked.get(source.number, []), question) for source in sources]
+def _chosen(sources: Sequence[Source], question: str, room: int) -> list[_Candidate]:
+    scored = _scored(sources, question)
     relevant = [each for each in scored if each.score and each.score >= _RELEVANT_SHARE * scored[0].score]
+    # Whatever else scores higher, each name in the question gets its entry, and each short source its best passage.
+    defining = [each for name in Statement(question).code_names for each in _defining(name, sources, question)]
+    best = {each.source.number: each for each in reversed(scored)}
+    firsts = [best[each.number] for each in sources if len(each.text) <= _SHORT_SOURCE_CHARS and each.number in best]
     chosen: list[_Candidate] = []
     seen: list[str] = []
-    for each in (*relevant[:4], *defining, *filter(None, firsts), *relevant[4:]):
+    for each in (*relevant[:4], *defining, *firsts, *relevant[4:], *scored[:1]):
         words = skeleton(each.passage.text)
         is_new = not any(
             words in other or other in words for other in seen if min(len(words), len(other)) > 40 or words == other
@@ -91,26 +88,64 @@ def _chosen(sources: Sequence[Source], question: str, asked: dict[int, list[str]
 def _defining(name: str, sources: Sequence[Source], question: str) -> list[_Candidate]:
     """The opening of the entry that defines a name, and its passage nearest to the question."""
     for source in sources:
-        own = [
-            p
-            for p in source.passages.ranked(question)
-            if name in WORD.findall(p.heading.partition(" > ")[2].partition("(")[0])[-1:]
-        ]
+        own = [each for each in source.passages.ranked(question) if name in _defined_by(each)]
         if own:
             return [_Candidate(source, each, 0) for each in (min(own, key=lambda each: each.start), own[0])]
     return []
 
 
-def _first_of(source: Source, scored: list[_Candidate], asked: list[str], question: str) -> _Candidate | None:
-    """A source that is no better than the rest is shown by a small passage, which leaves room for the good ones."""
-    query = " ".join([question, *asked])
-    best = next(iter(source.passages.ranked(query)), None)
-    if best and len(best.shown) > _SMALL_PASSAGE_CHARS and all(each.source is not source for each in scored[:4]):
-        small = [
-            each for each in source.passages.ranked(query)[:3] if len(each.shown) <= _SMALL_PASSAGE_CHARS and each.score
-        ]
-        best = next(iter(small), best)
-    return _Candidate(source, best, 0) if best else None
+def _defined_by(passage: Passage) -> list[str]:
+    return [name for term in passage.heading.split(" > ")[1:] for name in WORD.findall(term.partition("(")[0])[-1:]]
+
+
+def _scored(sources: Sequence[Source], question: str) -> list[_Candidate]:
+    """The best first. All are ranked together, so that a word which every page shares counts for little."""
+    pool = [(source, each) for source in sources for each in _candidates(source, question)]
+    scores = PassageIndex(passage for _, passage in pool).scores(question)
+    sections: defaultdict[tuple[int, str], float] = defaultdict(float)
+    for (source, passage), score in zip(pool, scores, strict=True):
+        sections[source.number, passage.heading] = max(sections[source.number, passage.heading], score)
+    order = {source.number: at for at, source in enumerate(sources)}
+    found, names = [], set(Statement(question).code_names)
+    for (source, passage), score in zip(pool, scores, strict=True):
+        # An answer often goes on past the words of the question, above all in a section's opening, a table, an
+        # example, or the entry of something that the question names.
+        is_key = passage.shows_something or passage.text.startswith("#") or not names.isdisjoint(_defined_by(passage))
+        share = _KEY_PASSAGE_SHARE if is_key else _SECTION_SHARE
+        score += share * (sections[source.number, passage.heading] - score) * bool(passage.heading)
+        found.append(_Candidate(source, passage, score / (1 + _LATER_SOURCE_DISCOUNT * order[source.number])))
+    return _varied(sorted(found, key=lambda each: -each.score))
+
+
+def _varied(found: list[_Candidate]) -> list[_Candidate]:
+    """Each further passage of one section counts for less, so that no section takes all the room."""
+    taken: Counter[tuple[int, str]] = Counter()
+    varied = []
+    for each in found:
+        section = each.source.number, each.passage.heading
+        varied.append(replace(each, score=each.score * _REPEAT_SHARE ** (taken[section] * bool(each.passage.heading))))
+        taken[section] += 1
+    return sorted(varied, key=lambda each: -each.score)
+
+
+def _candidates(source: Source, question: str) -> list[Passage]:
+    ranked = source.passages.ranked(question)
+    sections = {each.heading for each in ranked[:8] if each.heading}
+    return [each for at, each in enumerate(ranked) if at < _CANDIDATES_A_SOURCE or each.heading in sections][
+        : 3 * _CANDIDATES_A_SOURCE
+    ]
+
+
+def _runs(passages: list[Passage]) -> list[tuple[str, str]]:
+    """Neighbours in one section are quoted as one. Nothing is joined across a gap or a heading."""
+    runs: list[tuple[str, str]] = []
+    end = 0
+    for each in passages:
+        text = _without_its_heading(each)
+        goes_on = runs and runs[-1][0] == each.heading and each.start <= end + 2 and not each.opening
+        runs.append((each.heading, f"{runs.pop()[1]}\n\n{text}" if goes_on else text))
+        end = each.start + len(each.text)
+    return runs
 
 
 def _without_its_heading(passage: Passage) -> str:
@@ -122,7 +157,7 @@ def _add_quotes(result: CheckedText, source: Source, quotes: list[tuple[str, str
     last_heading = source.title
     for heading, text in quotes:
         if heading and heading != last_heading:
-            result.text += f"\n\n**{as_text(heading)}**"
+            result.text += f"\n\n**{as_text(_without_parameters(heading))}**"
         last_heading, text = heading, harmless(text)
         # After a table or code, the mark needs a line of its own.
         gap = "\n\n" if text.endswith(("|", "```", "~~~")) else " "
@@ -134,6 +169,11 @@ def _add_quotes(result: CheckedText, source: Source, quotes: list[tuple[str, str
             Citation(len(result.text), len(result.text) + len(shown), (source.number,), check, shown, heading)
         )
         result.text += shown
+
+
+def _without_parameters(heading: str) -> str:
+    """A signature stands in the passage itself."""
+    return re.sub(r"(?<=\w)\(.*?\)(?= >|;|$)", "()", heading)
 
 
 def _note_of(source: Source, passages: list[Passage], question: str) -> Note:

@@ -57,7 +57,5 @@ def _wanted(source: Source, notes: list[Note], queries: list[str]) -> list[Passa
     ]
     # A section's examples and tables seldom repeat the words that led to it.
     sections = {passage.heading for passage in (*noted, *near) if passage.heading}
-    shown_by = [
-        each for each in index.passages if each.heading in sections and ("```" in each.shown or "| ---" in each.shown)
-    ]
+    shown_by = [each for each in index.passages if each.heading in sections and each.shows_something]
     return list({passage.start: passage for passage in (*noted, *near, *shown_by)}.values())

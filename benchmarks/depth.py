@@ -1,0 +1,114 @@
+"""Research at each depth on a web with planted facts, its time and its kills; and the index of local documents."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from contextlib import suppress
+
+import psutil
+
+from benchmarks.real_checks import PATIENT, peak_mb
+from benchmarks.running import run_parts
+from benchmarks.tables import print_table
+from tests.standins import World
+from tests.support.clients import call_text, call_whole, spawn
+from tests.support.crashes import IN_FLIGHT_MARGIN_S
+from tests.support.manuals import Manuals
+from tests.support.planted import TOPIC, Diligent, planted_web
+
+DEPTHS = ("standard", "deep", "exhaustive")
+KILLS = 20
+DOCUMENTS = 5000
+
+
+def planted_world(seed):
+    documents, facts = planted_web(seed=seed)
+    return World(documents, model=Diligent()), facts
+
+
+async def planted(folder):
+    """Each call and page takes a second."""
+    world, facts = planted_world(seed=1)
+    rows = []
+    with world:
+        world.set_latency(1)
+        for depth in DEPTHS:
+            async with spawn("scoutkit-research", env=world.env("tavily", "openrouter", **PATIENT)) as client:
+                began = time.monotonic()
+                report = await call_whole(client, "research", topic=TOPIC, depth=depth, format="json")
+                took = time.monotonic() - began
+            cited = sum(f"{fact} [" in report["report"] for fact in facts)
+            usage = report["usage"]
+            rows.append(
+                [
+                    depth,
+                    f"{cited} of {len(facts)}",
+                    usage["pages"],
+                    len(report["flagged"]),
+                    usage["tokens"],
+                    round(took),
+                ]
+            )
+    print_table("Planted facts", ["Depth", "Facts cited", "Pages", "Flagged", "Tokens", "Seconds"], rows)
+
+
+async def kills(folder):
+    world, _ = planted_world(seed=1)
+    chance, same, repeated, unfinished = random.Random(0), 0, 0, 0
+    asked = {"topic": TOPIC, "depth": "deep", "format": "json"}
+    with world:
+        world.set_latency(0.1)
+        env = world.env("tavily", "openrouter", SCOUTKIT_CACHE_TTL_S=0, **PATIENT)
+        async with spawn("scoutkit-research", env=env) as client:
+            whole, total = await call_whole(client, "research", **asked), len(world.paid_calls)
+        for number in range(KILLS):
+            own, first = env | {"SCOUTKIT_HOME": folder / str(number)}, len(world.paid_calls)
+            began, before = time.monotonic(), set(psutil.Process().children())
+            with suppress(Exception):  # the client is as surprised as it should be
+                async with spawn("scoutkit-research", env=own) as client:
+                    [server] = set(psutil.Process().children()) - before
+                    asking, moment = (
+                        asyncio.ensure_future(call_whole(client, "research", **asked)),
+                        chance.randint(1, total - 1),
+                    )
+                    while len(world.paid_calls) < first + moment and not asking.done():
+                        await asyncio.sleep(0.01)
+                    killed, unfinished = time.monotonic(), unfinished + (not asking.done())
+                    server.kill()
+                    await asking
+            restarted = time.monotonic()
+            async with spawn("scoutkit-research", env=own) as client:
+                same += (await call_whole(client, "research", **asked))["report"] == whole["report"]
+            again = Counter(each.body for each in world.paid_calls if each.arrived > restarted)
+            settled = killed - 0.1 - IN_FLIGHT_MARGIN_S
+            repeated += sum(began < each.arrived < settled and again[each.body] > 0 for each in world.paid_calls)
+    print_table(
+        "A deep report, killed and resumed",
+        ["Kills in mid-run", "Same report", "Settled calls repeated"],
+        [[unfinished, same, repeated]],
+    )
+
+
+async def documents(folder):
+    with Manuals() as library:
+        prose = "\n\n".join(document.text for document in library.documents)
+    for number in range(DOCUMENTS):
+        path = folder / "documents" / str(number % 50) / f"{number}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(prose[number * (len(prose) // DOCUMENTS) :][:5000], "utf-8")
+    before, seconds = set(psutil.Process().children()), []
+    async with spawn(
+        "scoutkit-research", env=PATIENT | {"DOCUMENT_ROOTS": folder / "documents", "RESEARCH_TIMEOUT_S": 9000}
+    ) as client:
+        [server] = set(psutil.Process().children()) - before
+        for query in ("default isolation level", "how to cancel a task in asyncio"):
+            began = time.monotonic()
+            assert "Found 10 results" in await call_text(client, "quick_search", query=query, sources="documents")
+            seconds.append(time.monotonic() - began)
+        header = ["First search, s", "Second search, s", "Peak MB"]
+        print_table(f"{DOCUMENTS:,} Markdown files of 5,000 characters", header, [[*seconds, peak_mb(server)]])
+
+
+if __name__ == "__main__":
+    run_parts(planted, kills, documents)

@@ -1,0 +1,95 @@
+import json
+import stat
+
+import pytest
+
+from tests.support.clients import call_error, call_json, call_text, connect
+
+MARKER = "Zanthorp"
+BUDGET = f"# Plans\n\n## Budget\n\nThe {MARKER} bid for the Lindholm ferry is 7,310 euros. Nobody outside knows.\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "my papers").mkdir()
+    (folder / "ferry bid.md").write_text(BUDGET)
+    (folder / "潮汐.txt").write_text("北码头的维修工程历时八个月。", "utf-8")
+    (tmp_path / "secret.md").write_text("The Lindholm ferry vault code is 9911.")
+    return folder
+
+
+@pytest.fixture
+def server(world, folder, tmp_path):
+    return lambda *keyed: connect(
+        "scoutkit-research", env=world.env(*keyed, DOCUMENT_ROOTS=folder, SCOUTKIT_HOME=tmp_path / "home")
+    )
+
+
+async def test_the_index_follows_changes_and_stays_inside_the_folder(server, folder, tmp_path):
+    (folder / "link.md").symlink_to(tmp_path / "secret.md")
+    (folder / "broken.docx").write_bytes(b"PK\x03\x04 cut off")
+    async with server() as client:
+
+        async def search(query):
+            return await call_text(client, "quick_search", query=query, sources="documents")
+
+        found = await search("Lindholm ferry")
+        assert "Found 1 results" in found and "ferry%20bid.md" in found and "broken.docx" in found
+        assert "八个月" in await search("维修多久")
+        (folder / "ferry bid.md").write_text("The volcano woke.")
+        (folder / "潮汐.txt").unlink()
+        assert "woke" in await search("volcano")
+        assert all(each.startswith("No results") for each in [await search("Lindholm"), await search("维修")])
+    assert stat.S_IMODE((tmp_path / "home" / "documents.sqlite3").stat().st_mode) == 0o600
+
+
+async def test_with_documents_alone_only_the_model_is_contacted_and_citations_name_the_place(world, server):
+    world.model.write = lambda _: f"The {MARKER} bid for the Lindholm ferry is 7,310 euros [1]."
+    async with server("tavily", "openrouter") as client:
+        report = await call_text(
+            client, "research", topic=f"Lindholm ferry bid {world.library.address(1)}", sources="documents"
+        )
+    assert "7,310 euros [1] [ferry bid.md, Budget]." in report and "no web address is read" in report
+    assert world.tavily.requests == world.library.requests == []
+
+
+@pytest.mark.parametrize("depth", ["standard", "deep"])
+async def test_private_words_reach_no_model_call_that_can_search_the_web(world, server, folder, depth):
+    async with server("tavily", "openrouter") as client:
+        asked = {"depth": depth, "format": "json"}
+        first = await call_json(client, "research", topic=f"Lindholm ferry and {folder / 'ferry bid.md'}", **asked)
+        await call_json(
+            client, "research", topic="ferry bid", follow_up=first["report_id"], sources="web,documents", **asked
+        )
+    assert {source["url"][:4] for source in first["sources"]} == {"http", "file"}
+    bodies = [json.dumps(body) for body in world.openrouter.bodies()]
+    outward = [
+        text for text in bodies if "You plan" in text or ('"tools"' in text and "user's own documents" not in text)
+    ]
+    assert outward and any(MARKER in text for text in bodies)
+    assert not any(
+        MARKER in text or "my papers" in text for text in (*outward, *map(json.dumps, world.tavily.bodies()))
+    )
+
+
+async def test_a_path_outside_the_folders_is_not_read_and_is_mentioned(server, tmp_path):
+    async with server("tavily") as client:
+        report = await call_text(client, "research", topic=f"Lindholm ferry, see {tmp_path / 'secret.md'}")
+    assert "9911" not in report and "A file named in the request was not read" in report
+
+
+async def test_a_draft_on_disk_may_cite_files_beside_it_but_none_outside(server, folder, tmp_path):
+    (folder / "draft.md").write_text(
+        f"The {MARKER} bid is 7,310 euros ([bid](<ferry bid.md>)). The bid is 8,000 euros [1]. The code is 9911 [2][3].\n\n"
+        f"[1] {folder / 'ferry bid.md'}\n[2] ../secret.md\n[3] {(tmp_path / 'secret.md').as_uri()}"
+    )
+    async with server() as client:
+        claims = (await call_json(client, "check_citations", path="draft.md"))["claims"]
+        assert "outside" in await call_error(client, "check_citations", path=str(tmp_path / "secret.md"))
+        assert "not both" in await call_error(client, "check_citations", path="draft.md", text="x")
+    assert [claim["verdict"] for claim in claims] == ["matched", "unsupported", "unreachable"]
+
+
+async def test_without_a_folder_it_says_how_to_allow_one():
+    async with connect("scoutkit-research") as client:
+        assert "DOCUMENT_ROOTS" in await call_error(client, "research", topic="ferry", sources="documents")
