@@ -1,4 +1,4 @@
-"""How often the dossier that `research` gives with no model holds the answer. Search is a real searx over the manuals."""
+"""How often the dossier of `research` with no model holds the answer. Search is a real searx over the manuals."""
 
 from pathlib import Path
 

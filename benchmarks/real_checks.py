@@ -1,6 +1,6 @@
 """Citation checks on real material: claims about the manuals, whole reports, and many long pages.
 
-The claims in `data/manual_claims.txt` are model-written and model-labelled. Half of their pages were kept out of tuning.
+The claims in `data/manual_claims.txt` are model-written and model-labelled. Half of their pages are held out.
 """
 
 import json

@@ -60,7 +60,8 @@ async def test_sections_that_are_written_survive_a_writer_that_fails(planted):
 
 
 async def test_a_dossier_keeps_code_and_says_how_to_check_a_draft_against_its_stored_pages(world):
-    page = "## Booking\n\nBook the ferry like this:\n\n```py\nseat = sys.argv[1]\n```\n\n| Seat | Fare |\n|---|---|\n| Deck | 6 |"
+    page = "## Booking\n\nBook the ferry like this:\n\n```py\nseat = sys.argv[1]\n```\n\n"
+    page += "| Seat | Fare |\n|---|---|\n| Deck | 6 |"
     world.library.documents[0] = Document("Lindholm ferry booking", "")
     handle = world.library.handle
     world.library.handle = lambda request: markdown_reply(page) if request.path == "/page/0" else handle(request)

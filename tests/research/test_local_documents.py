@@ -80,7 +80,8 @@ async def test_a_path_outside_the_folders_is_not_read_and_is_mentioned(server, t
 
 async def test_a_draft_on_disk_may_cite_files_beside_it_but_none_outside(server, folder, tmp_path):
     (folder / "draft.md").write_text(
-        f"The {MARKER} bid is 7,310 euros ([bid](<ferry bid.md>)). The bid is 8,000 euros [1]. The code is 9911 [2][3].\n\n"
+        f"The {MARKER} bid is 7,310 euros ([bid](<ferry bid.md>)). The bid is 8,000 euros [1]. "
+        "The code is 9911 [2][3].\n\n"
         f"[1] {folder / 'ferry bid.md'}\n[2] ../secret.md\n[3] {(tmp_path / 'secret.md').as_uri()}"
     )
     async with server() as client:

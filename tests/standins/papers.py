@@ -40,7 +40,7 @@ PAPERS = [
         "A wake model for tidal turbines",
         "We model the wakes of tidal turbines.",
         2023,
-        full_text="The wake of tidal turbines recovers after 12 diameters in every flow that we modelled for this paper.",
+        full_text="The wake of tidal turbines recovers after 12 diameters in every flow that we modelled.",
         arxiv="2301.00001",
     ),
 ]
@@ -125,7 +125,8 @@ class Catalogues(Loopback):
         entries = "".join(
             f"<entry><id>http://arxiv.org/abs/{each.arxiv}v2</id><title>{escape(each.title)}</title>"
             f"<summary>{escape(each.abstract)}</summary><published>{each.year}-01-01T00:00:00Z</published>"
-            f'<author><name>Ada Berg</name></author><link title="pdf" href="{self.url}/arxiv/pdf/{each.arxiv}"/></entry>'
+            f"<author><name>Ada Berg</name></author>"
+            f'<link title="pdf" href="{self.url}/arxiv/pdf/{each.arxiv}"/></entry>'
             for each in found
             if each.arxiv
         )

@@ -1,4 +1,4 @@
-"""A web with planted facts, a third of them a second hop away, and a scripted model that researches it by the prompt."""
+"""A web with planted facts, a third of them a second hop away, and a scripted model that researches it."""
 
 import json
 import random

@@ -21,10 +21,10 @@ _TOPIC_NAMES = 2
 _FOLLOW_UPS_A_ROUND = 4
 _PAGES_A_FOLLOW_UP = 2
 _TELLING_SENTENCES = 3
-_NAMES_A_FOLLOW_UP = 3
-_OPEN_WORDS_A_FOLLOW_UP = 5
+_NAMES_A_FOLLOW_UP = 4
+_OPEN_WORDS_A_FOLLOW_UP = 8
 # A name that this many results share is the field that the question is in, and no lead.
-_COMMON_NAME_HITS = 4
+_COMMON_NAME_HITS = 7
 _ANSWERED_SHARE = 0.85
 
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞА-Я][\w'’-]*"
