@@ -107,3 +107,5 @@ class ImageText:
     notes: tuple[str, ...]
     unread: Region | None
     """What is left when time or room ran out; ask for it as a region."""
+    region: Region | None = None
+    """The part that was asked for, unless it is the whole picture."""

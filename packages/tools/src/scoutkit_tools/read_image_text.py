@@ -25,7 +25,8 @@ async def read_image_text(
 
 
 def _text(read: "ImageText") -> str:
-    where = f"{printable(str(read.path))} ({read.size}) by {read.engine}"
+    part = f"region {read.region} of " if read.region else ""
+    where = f"{part}{printable(str(read.path))} ({read.size}) by {read.engine}"
     lines = [
         f"Text read from {where}. Each line: [x,y,width,height] text" if read.lines else f"No text found in {where}."
     ]

@@ -20,7 +20,7 @@ _ORIENTATION_TAG = 0x0112
 _SEEK_SECONDS = 30
 _ANIMATIONS = ("GIF", "PNG", "WEBP", "AVIF", "FLI")
 _PAGED = ("TIFF", "HEIF", "DCX")
-_TURNS = {
+TURNS = {
     2: (Image.Transpose.FLIP_LEFT_RIGHT, "mirrored"),
     3: (Image.Transpose.ROTATE_180, "rotated 180°"),
     4: (Image.Transpose.FLIP_TOP_BOTTOM, "flipped"),
@@ -104,7 +104,7 @@ class Raster(Source):
     def _measure(self) -> None:
         self.exif = _exif_of(self.image)
         tag = self.exif.get(_ORIENTATION_TAG)
-        self.orientation = int(tag) if isinstance(tag, int) and tag in _TURNS else 1
+        self.orientation = int(tag) if isinstance(tag, int) and tag in TURNS else 1
         # Pillow reports a TIFF's size upright, and turns it while loading.
         self.size = turned(Size(*self.image.size), 1 if self._name == "TIFF" else self.orientation)
         if min(self.size) < 1:
@@ -145,12 +145,12 @@ class Raster(Source):
                 return in_memory.cut(self.image, stored, target)
             upright = in_memory.cut(self.image, region, size)
             undo = {6: 8, 8: 6}.get(self.orientation, self.orientation)
-            return upright.transpose(_TURNS[undo][0]) if undo in _TURNS else upright
+            return upright.transpose(TURNS[undo][0]) if undo in TURNS else upright
 
     def _finish(self, stored: Image.Image) -> Pixels:
         pixels = finish(stored, self.image.info.get("icc_profile"))
-        if self.orientation in _TURNS:
-            turn, words = _TURNS[self.orientation]
+        if self.orientation in TURNS:
+            turn, words = TURNS[self.orientation]
             pixels.image = pixels.image.transpose(turn)
             pixels.changes.insert(0, f"{words} to be upright")
         return pixels

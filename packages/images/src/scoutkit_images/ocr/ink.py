@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import cast
 
-from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps, ImageStat
 
 from scoutkit_images.results import TextLine
 
@@ -22,6 +22,17 @@ def as_ink_on_paper(image: Image.Image) -> Image.Image:
         distance = ImageChops.lighter(distance, other)
     strongest = max(48, cast("tuple[int, int]", distance.getextrema())[1])
     return ImageOps.invert(distance.point(lambda value: value * 255 // strongest))
+
+
+def without(image: Image.Image, lines: Iterable[TextLine]) -> Image.Image:
+    """A copy in which these lines are painted over with their own ground."""
+    rest = image.copy()
+    for line in lines:
+        left, top, right, bottom = line.region.box
+        box = (max(0, left - 1), max(0, top - 1), min(image.width, right + 1), min(image.height, bottom + 1))
+        if box[0] < box[2] and box[1] < box[3]:
+            rest.paste(tuple(ImageStat.Stat(image.crop(box)).median), box)
+    return rest
 
 
 def unexplained_share(image: Image.Image, lines: Iterable[TextLine]) -> float:

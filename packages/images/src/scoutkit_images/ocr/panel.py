@@ -6,12 +6,15 @@ from PIL import Image
 
 from scoutkit.errors import ConfigError
 from scoutkit_images.ocr.engine import Engine, EngineError
-from scoutkit_images.ocr.ink import unexplained_share
+from scoutkit_images.ocr.ink import unexplained_share, without
 from scoutkit_images.ocr.layout import best_of, lying_on, middle
 from scoutkit_images.results import TextLine
 
 _SURE = 0.85
+_SETTLED = 0.88
+_ILLEGIBLE = 0.65
 _DOUBT_ALLOWED = 0.02
+_DOUBT_OF_ANOTHER_SCRIPT = 0.25
 _UNEXPLAINED_ALLOWED = 0.1
 
 
@@ -29,7 +32,7 @@ def doubtful_share(lines: list[TextLine]) -> float:
 class Panel:
     def __init__(self, engines: list[Engine], deadline: float) -> None:
         self._engines = engines
-        self._deadline = deadline
+        self.deadline = deadline
         self.used: dict[str, None] = {}
         self.failures: dict[str, None] = {}
 
@@ -37,9 +40,14 @@ class Panel:
         """The lines whose middles lie between two rows, or None if time ran out first."""
         lines: list[TextLine] = []
         readings: list[tuple[Engine, list[TextLine]]] = []
+        detected: list[TextLine] | None = None
         for engine in self._engines:
+            if readings and not _could_help(engine, image, lines, detected is not None):
+                continue
+            # A later engine is shown only what is still in doubt.
+            settled = [line for line in lines if line.confidence >= _SETTLED and is_credible(line)]
             try:
-                found = engine.read(image, self._deadline - time.monotonic())
+                found = engine.read(without(image, settled), self.deadline - time.monotonic())
             except EngineError as error:
                 self.failures[str(error)] = None
                 continue
@@ -48,21 +56,29 @@ class Panel:
                     return None
                 break
             readings.append((engine, found))
-            lines = best_of(lines, [line for line in found if top <= middle(line) < bottom])
-            detected = next((found for each, found in readings if each.finds_all_text), None)
+            lines = best_of(lines, found)
+            if engine.finds_all_text:
+                detected = [*settled, *found]
             if detected is not None:  # Tesseract sees letters in foliage and gravel.
                 lines = lying_on(lines, detected)
-            if doubtful_share(lines) <= _DOUBT_ALLOWED and (
-                detected is not None or unexplained_share(image, found) <= _UNEXPLAINED_ALLOWED
-            ):
-                break
         if not readings:
             raise ConfigError(f"No OCR engine works: {'; '.join(self.failures)}. Install it again.")
         self._learn(readings, set(lines))
-        return lines
+        return [line for line in lines if top <= middle(line) < bottom]
 
     def _learn(self, readings: list[tuple[Engine, list[TextLine]]], kept: set[TextLine]) -> None:
         """The next strip is probably like this one, so the engine that read most of it goes first."""
         shares = {engine.name: len(kept.intersection(found)) for engine, found in readings}
         self._engines = sorted(self._engines, key=lambda engine: -shares.get(engine.name, 0))
         self.used |= {name: None for name, share in shares.items() if share or not kept}
+
+
+def _could_help(engine: Engine, image: Image.Image, lines: list[TextLine], detected: bool) -> bool:
+    """A detector is asked about any doubt. Another language is tried only where text looks like another script."""
+    if not detected and unexplained_share(image, lines) > _UNEXPLAINED_ALLOWED:
+        return True
+    if engine.finds_all_text:
+        return doubtful_share(lines) > _DOUBT_ALLOWED
+    return doubtful_share(lines) > _DOUBT_OF_ANOTHER_SCRIPT or any(
+        line.confidence < _ILLEGIBLE and line.region.width > 4 * line.region.height for line in lines
+    )

@@ -46,10 +46,11 @@ class Rapid:
     def close(self) -> None:
         if self._child:
             self._child.close()
+            self._child = None
 
 
 def _line(text: str, region: Region, score: float) -> TextLine:
     """It skips letters that it does not know, such as Cyrillic, and stays sure of the rest. The gaps give it away."""
-    expected = _LEAST_LETTERS_PER_SQUARE * (region.width / max(1, region.height) - 1)
+    expected = _LEAST_LETTERS_PER_SQUARE * (max(region.size) / max(1, min(region.size)) - 1)
     letters = len("".join(text.split()))
     return TextLine(text=text.strip(), region=region, confidence=score * min(1, letters / max(1, expected)))

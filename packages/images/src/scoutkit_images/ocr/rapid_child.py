@@ -13,6 +13,7 @@ _OPTIONS = {
     "Global.max_side_len": 8192,
     "Global.text_score": 0.0,  # The caller wants to know about what could not be read.
     "Det.limit_side_len": 64,
+    "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) // 2),  # More only spin.
     "Rec.rec_batch_num": 1,  # A batch is padded to its longest line.
 }
 

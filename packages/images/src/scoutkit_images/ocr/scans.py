@@ -9,10 +9,10 @@ from contextlib import closing
 from PIL import Image
 
 from scoutkit.errors import UpstreamError
-from scoutkit_images.ocr.layout import in_rows
-from scoutkit_images.ocr.panel import is_credible
+from scoutkit_images.ocr.panel import Panel
 from scoutkit_images.ocr.rapid import Rapid
-from scoutkit_images.ocr.recognising import panel_for, read_strips
+from scoutkit_images.ocr.recognising import engines_for
+from scoutkit_images.ocr.strips import read_rows
 
 _SECONDS_A_PAGE = 120
 
@@ -31,9 +31,8 @@ class ScanOcr:
 def _recognise(picture: bytes) -> str:
     image = Image.open(io.BytesIO(picture), formats=["PNG"]).convert("RGB")
     with closing(Rapid()) as rapid:
-        panel = panel_for("auto", rapid, time.monotonic() + _SECONDS_A_PAGE)
-        lines, reached = read_strips(image, panel, min(4, os.cpu_count() or 1))
-    if reached < image.height:
+        panel = Panel(engines_for("auto", rapid), time.monotonic() + _SECONDS_A_PAGE)
+        reading = read_rows(image, panel, min(4, os.cpu_count() or 1))
+    if reading.reached < reading.size.height:
         raise UpstreamError(f"OCR took over {_SECONDS_A_PAGE} s for one page. Try again when the machine is less busy.")
-    rows = in_rows(filter(is_credible, lines))
-    return "\n".join(" | ".join(line.text for line in row) for row in rows)
+    return "\n".join(" | ".join(line.text for line in row) for row in reading.rows)
