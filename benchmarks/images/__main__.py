@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.images import legibility, speed
+from benchmarks.images import changes, finding, legibility, speed
 
 SECTIONS = {
     "reads": speed.reads,
@@ -13,6 +13,10 @@ SECTIONS = {
     "sheets": speed.sheets,
     "text": legibility.text,
     "memory": speed.memory,
+    "words": finding.words,
+    "descriptions": finding.descriptions,
+    "copies": finding.copies,
+    "changes": changes.changes,
 }
 
 for name in sys.argv[1:] or SECTIONS:

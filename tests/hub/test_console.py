@@ -113,8 +113,8 @@ def writing_held(model):
 def test_every_tool_has_a_form_with_all_its_arguments(page):
     page.goto("/")
     links = page.get_by_role("navigation", name="Tools").get_by_role("link")
-    expect(links.last).to_have_text("read_image_text")
-    assert links.count() == 17
+    expect(links.last).to_have_text("compare_images")
+    assert links.count() == 18
     for link in links.all():
         link.click()
         expect(page.get_by_role("heading", level=1)).to_have_text(link.inner_text())

@@ -7,7 +7,7 @@ from tests.support.clients import connect
 TOOLS = {
     "scoutkit-search": "web_search web_search_fast web_search_deep mimo_search fetch_page map_site health get_result",
     "scoutkit-research": "research research_batch quick_search read_url check_citations get_result",
-    "scoutkit-images": "list_images read_image image_info read_image_text",
+    "scoutkit-images": "list_images read_image image_info read_image_text compare_images",
 }
 
 

@@ -7,9 +7,21 @@ from scoutkit.lazy import lazy_exports
 if TYPE_CHECKING:
     from scoutkit_images.geometry import Region, Size
     from scoutkit_images.reader import ImageReader
-    from scoutkit_images.results import ImageInfo, ImageText, ListedImage, Listing, Picture, Rendition, TextLine
+    from scoutkit_images.results import (
+        Change,
+        Comparison,
+        ImageInfo,
+        ImageText,
+        ListedImage,
+        Listing,
+        Picture,
+        Rendition,
+        TextLine,
+    )
 
 __all__ = [
+    "Change",
+    "Comparison",
     "ImageInfo",
     "ImageReader",
     "ImageText",
@@ -27,6 +39,16 @@ __getattr__ = lazy_exports(
     {
         "geometry": ["Region", "Size"],
         "reader": ["ImageReader"],
-        "results": ["ImageInfo", "ImageText", "ListedImage", "Listing", "Picture", "Rendition", "TextLine"],
+        "results": [
+            "Change",
+            "Comparison",
+            "ImageInfo",
+            "ImageText",
+            "ListedImage",
+            "Listing",
+            "Picture",
+            "Rendition",
+            "TextLine",
+        ],
     },
 )

@@ -53,6 +53,10 @@ def describe(source: Source, path: Path, status: os.stat_result, *, reveal_posit
     )
 
 
+def taken_time(source: Source) -> datetime | None:
+    return _taken({**source.exif, **_directory(source.exif, IFD.Exif)}) if isinstance(source, Raster) else None
+
+
 def modified_time(status: os.stat_result) -> datetime:
     try:
         return datetime.fromtimestamp(status.st_mtime).astimezone()

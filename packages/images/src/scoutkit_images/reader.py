@@ -1,38 +1,50 @@
 """The library's front door."""
 
 import asyncio
+import math
 import os
-from collections.abc import Hashable, Sequence
+import time
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from scoutkit.concurrency import gather
+from scoutkit.concurrency import compute, gather
 from scoutkit.config import Settings
 from scoutkit.errors import InputError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.forms import printable
 from scoutkit_images.encoding import encode
 from scoutkit_images.formats import Formats
-from scoutkit_images.limits import DEFAULT_PAGE, DEFAULT_SIDE, MAX_PAGE, MAX_SHEET_CELLS
+from scoutkit_images.geometry import choose_region
+from scoutkit_images.limits import DEFAULT_PAGE, DEFAULT_SIDE, MAX_LINE_CHARS, MAX_PAGE, MAX_SHEET_CELLS
 from scoutkit_images.listing import query as queries
 from scoutkit_images.listing.details import examine
-from scoutkit_images.listing.paging import take_page
+from scoutkit_images.listing.paging import sorted_names, take_page
 from scoutkit_images.listing.scanning import scan
 from scoutkit_images.metadata import describe
-from scoutkit_images.ocr.recognising import recognise
+from scoutkit_images.ocr.panel import Panel
+from scoutkit_images.ocr.rapid import Rapid
+from scoutkit_images.ocr.recognising import engines_for, recognise
 from scoutkit_images.opening import Opener
 from scoutkit_images.recent import RecentPictures, file_version
-from scoutkit_images.results import ImageInfo, ImageText, ListedImage, Listing, Picture
+from scoutkit_images.results import Comparison, ImageInfo, ImageText, ListedImage, Listing, Picture
 from scoutkit_images.sheets import draw_sheet, plan_grid
 from scoutkit_images.viewing import View, render
 from scoutkit_images.workers import Workers
+
+if TYPE_CHECKING:
+    from scoutkit_images.index.searching import PictureIndex
 
 PastedPath = str | os.PathLike[str]
 
 _HOW_TO_ALLOW = "Folders are allowed by the server's arguments (scoutkit-images ~/Pictures) or by IMAGE_ROOTS."
 _DETAILS_CHARS = 60
+_MATCH_CHARS = 80
+_OCR_SECONDS = 45  # Several clients give up at 60.
 
 
 class ImageReader:
@@ -45,6 +57,7 @@ class ImageReader:
         self._workers = Workers()
         self._opener = Opener(self._roots, self._formats, self._workers)
         self._recent = RecentPictures()
+        self._settings = settings
         # Recognition takes seconds and every core, so requests take turns.
         self._recognising = asyncio.Lock()
 
@@ -55,6 +68,8 @@ class ImageReader:
         await self.aclose()
 
     async def aclose(self) -> None:
+        if index := vars(self).get("_index"):
+            await asyncio.to_thread(index.close)
         await self._workers.aclose()
 
     @property
@@ -91,7 +106,7 @@ class ImageReader:
         """The lines of text in a picture, with their places."""
         real = await asyncio.to_thread(self._roots.locate, path)
         async with self._recognising:
-            return await asyncio.to_thread(recognise, self._opener, self._workers, real, region, language)
+            return await asyncio.to_thread(self._read_text, real, region, language)
 
     async def list_folder(
         self,
@@ -109,21 +124,75 @@ class ImageReader:
         thumbnails: bool = False,
         limit: int = DEFAULT_PAGE,
         cursor: str = "",
+        text: str = "",
+        shows: str = "",
+        similar_to: PastedPath = "",
+        duplicates: bool = False,
+        taken_after: date | str | None = None,
+        taken_before: date | str | None = None,
     ) -> Listing:
-        """One page of a folder's pictures. For the next, repeat the call with the page's `next_cursor`."""
+        """One page of a folder's pictures. For the next, repeat the call with the page's `next_cursor`.
+
+        The last six arguments search inside the pictures. Those that cannot be read in time count as `unread`.
+        The best match comes first, unless `sort` is other than its default.
+        """
         if limit < 1:
             raise InputError(f"`limit` should be from 1 to {MAX_PAGE}; got {limit}.")
-        query = queries.Query(
+        taken = queries.parse_time_range(taken_after, taken_before, ("takenAfter", "takenBefore"))
+        sought = queries.Sought(text.strip(), shows.strip(), os.fspath(similar_to).strip(), duplicates, taken)
+        order = queries.parse_order(sort)
+        if sought.duplicates or (sought.ranks and sort.strip() in ("", "name")):
+            order = queries.Order("match", descending=True)
+        filters = queries.Filters(
             recursive=recursive,
             suffixes=queries.parse_suffixes(formats, self._formats),
             matches=queries.parse_pattern(pattern),
             byte_range=queries.parse_byte_range(min_bytes, max_bytes),
             time_range=queries.parse_time_range(after, before),
-            order=queries.parse_order(sort),
+            keeps_status=bool(sought) or order.key != "name",
         )
         limit = min(limit, MAX_SHEET_CELLS if thumbnails else MAX_PAGE)
-        listing = await asyncio.to_thread(self._list, folder, query, cursor, limit, details and not thumbnails)
-        return await self._with_sheet(listing) if thumbnails and listing.images else listing
+        index = self._index if sought else None
+        listing = await compute(self._list, folder, filters, index, sought, order, cursor, limit, details)
+        if thumbnails and listing.images:
+            return await self._with_sheet(listing)
+        return await asyncio.to_thread(self._with_details, listing) if details else listing
+
+    async def fill_index(
+        self, folder: PastedPath, on_progress: Callable[[str, int, int], None] = lambda *_: None
+    ) -> tuple[str, ...]:
+        """Read every picture under a folder for every search, and give notes on what could not be done.
+
+        `on_progress` is called from another thread, with the kind of search, the pictures done and their total.
+        """
+        everything = (-math.inf, math.inf)
+        filters = queries.Filters(True, queries.parse_suffixes((), self._formats), None, everything, everything, True)
+        real = await asyncio.to_thread(self._roots.locate, folder, kind="Directory")
+        return await compute(self._index.fill, real, await compute(scan, self._roots, real, filters), on_progress)
+
+    async def compare(self, path: PastedPath, other_path: PastedPath) -> Comparison:
+        """What differs between two pictures, once they are brought to one scale and lined up."""
+        from scoutkit_images.comparing.comparison import compare
+
+        paths = [await asyncio.to_thread(self._roots.locate, each) for each in (path, other_path)]
+        async with self._recognising:
+            return await compute(compare, self._opener, *paths)
+
+    @cached_property
+    def _index(self) -> "PictureIndex":
+        """A plain read or listing never pays for loading it."""
+        from scoutkit_images.index.searching import PictureIndex
+
+        return PictureIndex(self._settings, self._roots, self._opener)
+
+    def _read_text(self, real: Path, region: str | Sequence[float] | None, language: str) -> ImageText:
+        deadline = time.monotonic() + _OCR_SECONDS
+        with self._opener.open(real) as (source, _), closing(Rapid()) as rapid:
+            asked, notes = choose_region(region, source.size)
+            found = recognise(source, real, asked, Panel(engines_for(language, rapid), deadline), self._workers.count)
+        if found.unread == asked:
+            raise InputError(f"Reading this much text takes over {_OCR_SECONDS} s. Give a smaller `region`.")
+        return replace(found, notes=(*notes, *found.notes))
 
     def _locate_version(self, path: PastedPath) -> tuple[Path, Hashable | None]:
         real = self._roots.locate(path)
@@ -140,20 +209,42 @@ class ImageReader:
         with self._opener.open(real) as (source, status):
             return describe(source, real, status, reveal_position=self._reveal_position)
 
-    def _list(self, folder: PastedPath, query: queries.Query, cursor: str, limit: int, details: bool) -> Listing:
+    def _list(
+        self,
+        folder: PastedPath,
+        filters: queries.Filters,
+        index: "PictureIndex | None",
+        sought: queries.Sought,
+        order: queries.Order,
+        cursor: str,
+        limit: int,
+        details: bool,
+    ) -> Listing:
         real = self._roots.locate(folder, kind="Directory")
-        found = scan(self._roots, real, query)
-        page = take_page(found, query.order, cursor, limit, _DETAILS_CHARS if details else 1)
-        images = [ListedImage(name=printable(name), path=real / name) for name in page.names]
+        found = scan(self._roots, real, filters)
+        search = index.search(real, found, sought) if index else None
+        names, statuses = (list(search.files), search.files.values()) if search else (found.names, found.statuses)
+        if search and order.key == "match":
+            values = [search.ranks[name] for name in names]
+        else:
+            values = [status.st_size if order.key == "size" else status.st_mtime_ns for status in statuses]
+        beside = 1 + _DETAILS_CHARS * details + _MATCH_CHARS * bool(search) + MAX_LINE_CHARS * bool(sought.text)
+        page = take_page(names, values, order, cursor, limit, beside)
+        images = tuple(ListedImage(name=printable(name), path=real / name) for name in page.names)
         return Listing(
             folder=real,
-            images=tuple(examine(image, self._roots, self._opener)[0] if details else image for image in images),
-            total=len(found.names),
+            images=search.explain(page.names, images) if search else images,
+            total=len(names),
             start=page.start,
             next_cursor=page.next_cursor,
-            subfolders=tuple(printable(name[:-1]) for name in sorted(found.subfolders)),
-            problems=tuple(sorted(found.problems)),
+            subfolders=tuple(printable(name[:-1]) for name in sorted_names(found.subfolders)),
+            problems=tuple(sorted({*found.problems, *(search.problems if search else ())})),
+            unread=search.unread if search else 0,
+            notes=tuple(search.notes if search else ()),
         )
+
+    def _with_details(self, listing: Listing) -> Listing:
+        return replace(listing, images=tuple(examine(each, self._roots, self._opener)[0] for each in listing.images))
 
     async def _with_sheet(self, listing: Listing) -> Listing:
         grid = plan_grid(len(listing.images), DEFAULT_SIDE)

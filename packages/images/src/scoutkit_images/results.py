@@ -62,7 +62,7 @@ class ImageInfo:
 
 @dataclass(frozen=True, kw_only=True)
 class ListedImage:
-    """All but the name and path are filled only when details or thumbnails were asked for."""
+    """All but the name and path are filled only when details, thumbnails or a search asked for them."""
 
     name: str
     """Printable, relative to the listed folder, with forward slashes."""
@@ -71,6 +71,14 @@ class ListedImage:
     modified: datetime | None = None
     size: Size | None = None
     problem: str = ""
+    line: "TextLine | None" = None
+    """Where it holds the `text` that was sought."""
+    score: float | None = None
+    """For `text`, 1 if it holds those very words, and less if near ones. For `shows`, the model's cosine."""
+    group: int | None = None
+    """Shared by `duplicates` of one another, from 1."""
+    taken: datetime | None = None
+    """By the camera's clock, if that was searched."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +96,9 @@ class Listing:
     """Folders and files that could not be examined."""
     sheet: Rendition | None = None
     """Thumbnails of `images`, numbered from `start + 1`."""
+    unread: int = 0
+    """Pictures that a search has not looked into yet. The work goes on while the reader is open."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,3 +120,26 @@ class ImageText:
     """What is left when time or room ran out; ask for it as a region."""
     region: Region | None = None
     """The part that was asked for, unless it is the whole picture."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """One place where two pictures differ. A region is None if the other picture has nothing in that place."""
+
+    region: Region | None
+    other_region: Region | None
+    edits: tuple[tuple[str, str], ...] = ()
+    """Words of the first picture, each with what the other has instead. Either may be empty."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    path: Path
+    other_path: Path
+    size: Size
+    other_size: Size
+    changes: tuple[Change, ...]
+    notes: tuple[str, ...]
+    """How the two were lined up, and what was not compared."""
+    image: Rendition
+    """Both side by side, with the changes marked and numbered from 1."""

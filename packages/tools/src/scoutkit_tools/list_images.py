@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from scoutkit.paths.forms import printable
-from scoutkit_images.limits import DEFAULT_PAGE, MAX_PAGE, MAX_SHEET_CELLS
+from scoutkit_images.limits import DEFAULT_PAGE, MAX_LINE_CHARS, MAX_PAGE, MAX_SHEET_CELLS
 from scoutkit_tools.picture_text import file_size
 from scoutkit_tools.tool import Call, Reply, Tool
 
@@ -39,8 +39,17 @@ async def list_images(
     ] = False,
     limit: Annotated[int, Field(description=f"Files a page, up to {MAX_PAGE}.")] = DEFAULT_PAGE,
     cursor: Annotated[str, Field(description="From the previous page; keep the other arguments the same.")] = "",
+    text: Annotated[str, Field(description="Words written in the picture, in any script; best match first.")] = "",
+    shows: Annotated[str, Field(description="What it shows, in English: a red boat on a lake; best first.")] = "",
+    similar_to: Annotated[
+        str, Field(alias="similarTo", description="A picture's path: lists its resized, recompressed or turned copies.")
+    ] = "",
+    duplicates: Annotated[bool, Field(description="Only pictures that are copies of one another, in groups.")] = False,
+    taken_after: Annotated[str, Field(alias="takenAfter", description="Photographed on or after this date.")] = "",
+    taken_before: Annotated[str, Field(alias="takenBefore", description="Photographed before this date.")] = "",
 ) -> Reply:
-    """List the pictures in a folder. To find one by what it shows, set thumbnails and see dozens at once."""
+    """List the pictures in a folder, or find one by its words (text), by what it shows or by example.
+    The arguments combine. Set thumbnails to see dozens at once."""
     listing = await (await call.services.images()).list_folder(
         directory_path,
         recursive=recursive,
@@ -55,16 +64,24 @@ async def list_images(
         thumbnails=thumbnails,
         limit=limit or DEFAULT_PAGE,
         cursor=cursor,
+        text=text,
+        shows=shows,
+        similar_to=similar_to,
+        duplicates=duplicates,
+        taken_after=taken_after,
+        taken_before=taken_before,
     )
-    return Reply(_listing(listing, details=details, thumbnails=thumbnails), [listing.sheet] if listing.sheet else [])
+    searched = any((text, shows, similar_to, duplicates, taken_after, taken_before))
+    said = _listing(listing, details=details, thumbnails=thumbnails, searched=searched)
+    return Reply(said, [listing.sheet] if listing.sheet else [])
 
 
-def _listing(page: "Listing", *, details: bool, thumbnails: bool) -> str:
+def _listing(page: "Listing", *, details: bool, thumbnails: bool, searched: bool) -> str:
     """A plain listing that fits one page is exactly image-reader-mcp's; anything more follows a blank line."""
     lines = [_entry(image, details) for image in page.images]
     if thumbnails:
         lines = [f"{number}. {line}" for number, line in enumerate(lines, page.start + 1)]
-    notes = []
+    notes = _search_notes(page)
     if page.sheet:
         notes.append(f"The contact sheet shows these files of {printable(str(page.folder))}, each below its number.")
     if lines and len(lines) < page.total:
@@ -75,8 +92,24 @@ def _listing(page: "Listing", *, details: bool, thumbnails: bool) -> str:
     if page.problems:
         notes += ["Could not be read:", *_as_many_as_fit(page.problems, _PROBLEM_CHARS)]
     nothing = "No more image files." if page.total else "No image files found in the specified directory."
+    if searched and not page.total:
+        nothing = "No picture matches so far." if page.unread else "No picture matches."
     body = "\n".join(["Image files found:", *lines]) if lines else nothing
     return "\n".join([body, "", *notes]) if notes else body
+
+
+def _search_notes(page: "Listing") -> list[str]:
+    notes = list(page.notes)
+    if page.unread:
+        notes.append(
+            f"Not searched yet: {page.unread} of the older pictures. They are being read now; repeat the call for "
+            "more. `scoutkit-images --index` reads them all ahead of time."
+        )
+    if any(image.line for image in page.images):
+        notes.append("To see a line, call read_image with its region.")
+    if any(image.group for image in page.images):
+        notes.append("Copies may differ in a small detail, such as one word. compare_images tells.")
+    return notes
 
 
 def _entry(image: "ListedImage", details: bool) -> str:
@@ -87,6 +120,15 @@ def _entry(image: "ListedImage", details: bool) -> str:
             str(image.size or "?"),
             image.modified.strftime("%Y-%m-%d %H:%M") if image.modified else "?",
         ]
+    if image.group:
+        columns.append(f"group {image.group}")
+    if image.taken:
+        columns.append(f"taken {image.taken:%Y-%m-%d %H:%M}")
+    if line := image.line:
+        words = line.text if len(line.text) <= MAX_LINE_CHARS else f"{line.text[:MAX_LINE_CHARS]}…"
+        columns += [f"region={line.region}", f"{'reads' if image.score == 1 else 'near match'}: {words}"]
+    elif image.score is not None:
+        columns.append(f"fit {image.score:.3f}")
     if image.problem:
         columns.append(f"unreadable: {image.problem}")
     return "\t".join(columns)

@@ -10,6 +10,7 @@ TOOLS = (
     "read_image",
     "image_info",
     "read_image_text",
+    "compare_images",
 )
 
 

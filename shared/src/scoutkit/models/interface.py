@@ -1,4 +1,4 @@
-"""What research and search need of a model."""
+"""What research, search and the picture index need of a model."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -31,3 +31,15 @@ class Chat(Protocol):
 class Entailment(Protocol):
     def chances(self, evidence: str, claim: str) -> tuple[float, float]:
         """That the evidence entails the claim, and that it contradicts it."""
+
+
+class ImageTextModel(Protocol):
+    name: str
+    """It changes whenever the vectors would."""
+    side: int
+
+    def picture_vector(self, pixels: bytes) -> list[float]:
+        """Of `side` rows of `side` RGB pixels."""
+
+    def text_vector(self, text: str) -> list[float]:
+        """Its cosine with a picture's vector is the higher, the better the text describes the picture."""

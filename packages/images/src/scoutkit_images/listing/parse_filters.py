@@ -35,13 +35,17 @@ def parse_moment(argument: str, given: date | str, now: datetime) -> float:
     try:
         if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
             return float(text) / (1000 if float(text) > 1e11 else 1)
-        moment = _relative(text, now) or _absolute(argument, text[:100], now)
-        return moment.timestamp() if moment.year > 1970 else (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
+        return seconds_of(_relative(text, now) or _absolute(argument, text[:100], now))
     except (ValueError, OverflowError, OSError):
         raise InputError(
             f"`{argument}` should be a date such as 2026-03-31, 31 March 2026, yesterday or 3 days ago; "
             f"got {str(given)[:60]!r}."
         ) from None
+
+
+def seconds_of(moment: datetime) -> float:
+    """Windows has no local time before 1970."""
+    return moment.timestamp() if 1970 < moment.year < 3000 else (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
 
 def _relative(text: str, now: datetime) -> datetime | None:

@@ -13,7 +13,7 @@ from scoutkit.paths.forms import plain_form
 from scoutkit_images.formats import Formats
 from scoutkit_images.listing.parse_filters import parse_bytes, parse_moment
 
-SortKey = Literal["name", "date", "size"]
+SortKey = Literal["name", "date", "size", "match"]
 
 _SORT_KEYS: dict[SortKey, str] = {
     "name": "name names filename alpha alphabetical",
@@ -32,17 +32,39 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Query:
+class Filters:
     recursive: bool
     suffixes: tuple[str, ...]
     matches: Callable[[str], bool] | None
     byte_range: tuple[float, float]
     time_range: tuple[float, float]
-    order: Order
+    keeps_status: bool
 
     @property
     def needs_status(self) -> bool:
-        return self.order.key != "name" or any(map(math.isfinite, self.byte_range + self.time_range))
+        return self.keeps_status or any(map(math.isfinite, self.byte_range + self.time_range))
+
+
+@dataclass(frozen=True)
+class Sought:
+    """What is asked about the inside of the pictures. It is false if nothing is."""
+
+    text: str
+    shows: str
+    similar_to: str
+    duplicates: bool
+    taken_range: tuple[float, float]
+
+    @property
+    def ranks(self) -> bool:
+        return bool(self.text or self.shows)
+
+    @property
+    def limits_taken(self) -> bool:
+        return any(map(math.isfinite, self.taken_range))
+
+    def __bool__(self) -> bool:
+        return self.ranks or bool(self.similar_to) or self.duplicates or self.limits_taken
 
 
 def parse_order(text: str) -> Order:
@@ -97,12 +119,16 @@ def parse_byte_range(least: int | str | None, most: int | str | None) -> tuple[f
     return low or -math.inf, high
 
 
-def parse_time_range(after: date | str | None, before: date | str | None) -> tuple[float, float]:
+def parse_time_range(
+    after: date | str | None, before: date | str | None, names: tuple[str, str] = ("after", "before")
+) -> tuple[float, float]:
     now = datetime.now()
-    low = parse_moment("after", after, now) if after else -math.inf
-    high = parse_moment("before", before, now) if before else math.inf
+    low = parse_moment(names[0], after, now) if after else -math.inf
+    high = parse_moment(names[1], before, now) if before else math.inf
     if low >= high:
-        raise InputError("`after` is not earlier than `before`. For a single day, give the next day as `before`.")
+        raise InputError(
+            "`{0}` is not earlier than `{1}`. For a single day, give the next day as `{1}`.".format(*names)
+        )
     return low, high
 
 

@@ -1,4 +1,4 @@
-"""Walks folders. Names are filtered first, and `stat` is called only when the query needs it."""
+"""Walks folders. Names are filtered first, and `stat` is called only when a filter or the order needs it."""
 
 import os
 import stat
@@ -9,7 +9,7 @@ from pathlib import Path
 from scoutkit.errors import InputError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.forms import printable
-from scoutkit_images.listing.query import Query
+from scoutkit_images.listing.query import Filters
 
 _WALK_SECONDS = 40
 
@@ -17,37 +17,37 @@ _WALK_SECONDS = 40
 @dataclass
 class Found:
     names: list[str] = field(default_factory=list)
-    values: list[int] = field(default_factory=list)
-    """Beside each name, its time or size, when that is the order."""
+    statuses: list[os.stat_result] = field(default_factory=list)
+    """Beside each name, if they are to be kept."""
     subfolders: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def scan(roots: AllowedRoots, folder: Path, query: Query) -> Found:
+def scan(roots: AllowedRoots, folder: Path, filters: Filters) -> Found:
     found = Found()
     deadline = time.monotonic() + _WALK_SECONDS
     try:
-        found.subfolders = _scan_one(roots, folder, "", query, found)
+        found.subfolders = _scan_one(roots, folder, "", filters, found)
     except NotADirectoryError:
         raise InputError(f"{printable(str(folder))} is a file, not a folder. Read it, or list its folder.") from None
     except OSError as error:
         raise InputError(f"Cannot list {printable(str(folder))}: {error.strerror}. Check its permissions.") from None
-    waiting = list(found.subfolders) if query.recursive else []
+    waiting = list(found.subfolders) if filters.recursive else []
     while waiting:
         if time.monotonic() > deadline:
             raise InputError(f"{printable(str(folder))} takes over {_WALK_SECONDS} s to search. List a subfolder.")
         relative = waiting.pop()
         try:
-            waiting += _scan_one(roots, folder / relative, relative, query, found)
+            waiting += _scan_one(roots, folder / relative, relative, filters, found)
         except OSError as error:
             found.problems.append(f"{printable(relative)}: {error.strerror}")
     return found
 
 
-def _scan_one(roots: AllowedRoots, folder: Path, prefix: str, query: Query, found: Found) -> list[str]:
+def _scan_one(roots: AllowedRoots, folder: Path, prefix: str, filters: Filters, found: Found) -> list[str]:
     """Add one folder's matches, and give its subfolders. Links to folders are not followed, so no walk can loop."""
     subfolders = []
-    suffixes, matches, needs_status = query.suffixes, query.matches, query.needs_status
+    suffixes, matches, needs_status = filters.suffixes, filters.matches, filters.needs_status
     with roots.scan(folder) as entries:
         for entry in entries:
             name = prefix + entry.name
@@ -58,7 +58,7 @@ def _scan_one(roots: AllowedRoots, folder: Path, prefix: str, query: Query, foun
                 elif not name.lower().endswith(suffixes) or (matches and not matches(name)):
                     continue
                 elif entry.is_file(follow_symlinks=False) or _is_link_to_allowed_file(roots, folder, entry):
-                    admitted = not needs_status or _admit(entry.stat(), query, found)
+                    admitted = not needs_status or _admit(entry.stat(), filters, found)
                     if admitted:
                         found.names.append(name)
             except OSError as error:
@@ -66,12 +66,12 @@ def _scan_one(roots: AllowedRoots, folder: Path, prefix: str, query: Query, foun
     return subfolders
 
 
-def _admit(status: os.stat_result, query: Query, found: Found) -> bool:
-    (least, most), (after, before) = query.byte_range, query.time_range
+def _admit(status: os.stat_result, filters: Filters, found: Found) -> bool:
+    (least, most), (after, before) = filters.byte_range, filters.time_range
     if not (least <= status.st_size <= most and after <= status.st_mtime < before):
         return False
-    if query.order.key != "name":
-        found.values.append(status.st_size if query.order.key == "size" else status.st_mtime_ns)
+    if filters.keeps_status:
+        found.statuses.append(status)
     return True
 
 

@@ -53,3 +53,18 @@ def _overlap(one: Region, other: Region) -> bool:
     across = min(one.box[2], other.box[2]) - max(one.x, other.x)
     down = min(one.box[3], other.box[3]) - max(one.y, other.y)
     return across > 0 and down > min(one.height, other.height) / 2
+
+
+def in_blocks(lines: Iterable[TextLine]) -> list[TextLine]:
+    """Each line after the one just above it, so that a sentence runs on past a sidebar. They come in row order."""
+    blocks: list[list[TextLine]] = []
+    for line in lines:
+        block = next((block for block in reversed(blocks) if _is_just_above(block[-1].region, line.region)), None)
+        if block is None:
+            blocks.append(block := [])
+        block.append(line)
+    return [line for block in blocks for line in block]
+
+
+def _is_just_above(upper: Region, lower: Region) -> bool:
+    return min(upper.box[2], lower.box[2]) > max(upper.x, lower.x) and lower.y - upper.box[3] < 1.5 * lower.height

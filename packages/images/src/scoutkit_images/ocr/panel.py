@@ -30,9 +30,12 @@ def doubtful_share(lines: list[TextLine]) -> float:
 
 
 class Panel:
-    def __init__(self, engines: list[Engine], deadline: float) -> None:
+    """Unless it is `thorough`, it lets slight doubts stand, which is good enough for a search that forgives slips."""
+
+    def __init__(self, engines: list[Engine], deadline: float, *, thorough: bool = True) -> None:
+        self._thorough = thorough
         self._engines = engines
-        self.deadline = deadline
+        self._deadline = deadline
         self.used: dict[str, None] = {}
         self.failures: dict[str, None] = {}
 
@@ -42,12 +45,12 @@ class Panel:
         readings: list[tuple[Engine, list[TextLine]]] = []
         detected: list[TextLine] | None = None
         for engine in self._engines:
-            if readings and not _could_help(engine, image, lines, detected is not None):
+            if readings and not self._could_help(engine, image, lines, detected is not None):
                 continue
             # A later engine is shown only what is still in doubt.
             settled = [line for line in lines if line.confidence >= _SETTLED and is_credible(line)]
             try:
-                found = engine.read(without(image, settled), self.deadline - time.monotonic())
+                found = engine.read(without(image, settled), self._deadline - time.monotonic())
             except EngineError as error:
                 self.failures[str(error)] = None
                 continue
@@ -72,13 +75,16 @@ class Panel:
         self._engines = sorted(self._engines, key=lambda engine: -shares.get(engine.name, 0))
         self.used |= {name: None for name, share in shares.items() if share or not kept}
 
+    def _could_help(self, engine: Engine, image: Image.Image, lines: list[TextLine], detected: bool) -> bool:
+        """A detector is asked about any doubt. Another language is tried only where text looks like another script."""
+        if not detected and unexplained_share(image, lines) > _UNEXPLAINED_ALLOWED * (1 if self._thorough else 3):
+            return True
+        if engine.finds_all_text and self._thorough:
+            return doubtful_share(lines) > _DOUBT_ALLOWED
+        illegible = sum(line.region.width for line in lines if line.confidence < _ILLEGIBLE and _is_long(line))
+        allowed = 0 if self._thorough else _DOUBT_ALLOWED * sum(line.region.width for line in lines)
+        return illegible > allowed or doubtful_share(lines) > _DOUBT_OF_ANOTHER_SCRIPT * (1 if self._thorough else 2)
 
-def _could_help(engine: Engine, image: Image.Image, lines: list[TextLine], detected: bool) -> bool:
-    """A detector is asked about any doubt. Another language is tried only where text looks like another script."""
-    if not detected and unexplained_share(image, lines) > _UNEXPLAINED_ALLOWED:
-        return True
-    if engine.finds_all_text:
-        return doubtful_share(lines) > _DOUBT_ALLOWED
-    return doubtful_share(lines) > _DOUBT_OF_ANOTHER_SCRIPT or any(
-        line.confidence < _ILLEGIBLE and line.region.width > 4 * line.region.height for line in lines
-    )
+
+def _is_long(line: TextLine) -> bool:
+    return line.region.width > 4 * line.region.height

@@ -13,7 +13,7 @@ from scoutkit_images.ocr.layout import bounds
 from scoutkit_images.ocr.panel import Panel
 from scoutkit_images.ocr.rapid import Rapid, rapid_is_installed
 from scoutkit_images.ocr.strips import read_rows
-from scoutkit_images.ocr.tesseract import find_tesseract
+from scoutkit_images.ocr.tesseract import Tesseract, find_tesseract
 from scoutkit_images.results import ImageText, TextLine
 from scoutkit_images.tiles import is_elongated
 
@@ -25,6 +25,15 @@ _POSITION_CHARS = 26
 
 def engines_for(language: str, rapid: Rapid) -> list[Engine]:
     return choose_engines(language, *find_tesseract(), rapid if rapid_is_installed() else None)
+
+
+def quick_engines(rapid: Rapid) -> list[Engine]:
+    """For reading many pictures: a fast look in English comes first, and the others are asked where that fails."""
+    engines = engines_for("auto", rapid)
+    first = engines[0]
+    if not isinstance(first, Tesseract) or "eng" not in first.languages.split("+"):
+        return engines
+    return [replace(first, languages="eng", enlarges=False), *(engines[1:] or engines)]
 
 
 def recognise(source: Source, path: Path, asked: Region, panel: Panel, threads: int) -> ImageText:

@@ -47,6 +47,8 @@ def find_tesseract() -> tuple[str, list[str]]:
 class Tesseract:
     program: str
     languages: str
+    enlarges: bool = True
+    """Without it, reading takes half the time, and small text has more slips."""
     finds_all_text = False
 
     def __post_init__(self) -> None:
@@ -56,13 +58,13 @@ class Tesseract:
         deadline = time.monotonic() + seconds
         paper = as_ink_on_paper(image)
         # It was trained on scans, so screen text needs doubling.
-        doubled = image.width * image.height <= _ALWAYS_DOUBLED_PIXELS
+        doubled = self.enlarges and image.width * image.height <= _ALWAYS_DOUBLED_PIXELS
         lines = self._run(paper, 2 if doubled else 1, deadline)
         height = statistics.median(line.region.height for line in lines) if lines else 0
         if not lines or height > _LARGE_TEXT:  # Strokes this thick are mistaken for ground.
             plain = self._run(image.convert("L"), 1, deadline)
             return max(lines, plain, key=lambda found: sum(line.confidence**4 * len(line.text) for line in found))
-        return self._run(paper, 2, deadline) if height < _SMALL_TEXT and not doubled else lines
+        return self._run(paper, 2, deadline) if self.enlarges and height < _SMALL_TEXT and not doubled else lines
 
     def _run(self, image: Image.Image, factor: int, deadline: float) -> list[TextLine]:
         enlarged = image.resize(scaled(Size(*image.size), factor), Image.Resampling.LANCZOS)

@@ -44,4 +44,11 @@ ENTAILMENT = LocalModel(
     292,
 )
 
-MODELS = [ENTAILMENT]
+IMAGE_TEXT = LocalModel(
+    "google/siglip-base-patch16-224",
+    "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    "finding pictures by what they show",
+    815,
+)
+
+MODELS = [ENTAILMENT, IMAGE_TEXT]

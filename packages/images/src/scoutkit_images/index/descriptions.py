@@ -1,0 +1,36 @@
+"""Holds descriptions against pictures, through an image-text model's vectors."""
+
+import json
+from array import array
+from collections.abc import Collection, Sequence
+
+from scoutkit_images.index.store import Database, add_content
+
+# SigLIP's cosines are small. docs/benchmarks.md says how these two were set.
+_LEAST_FIT = 0.05
+_BEHIND_THE_BEST = 0.04
+_AT_ONCE = 2048
+
+
+def save(db: Database, vector: Sequence[float]) -> int:
+    """A byte a number is precise enough for a cosine."""
+    scale = 127 / (max(map(abs, vector)) or 1)
+    return add_content(db, array("b", (round(each * scale) for each in vector)).tobytes())
+
+
+def rank(db: Database, wanted: Sequence[float], among: Collection[int]) -> dict[int, float]:
+    """The cosines of the pictures that fit."""
+    import numpy as np  # The `models` extra brings it.
+
+    query = np.asarray(wanted, np.float32)
+    query /= np.linalg.norm(query)
+    numbers = json.dumps(list(among))
+    found = db.execute("SELECT id, data FROM contents WHERE id IN (SELECT value FROM json_each(?))", (numbers,))
+    scores: dict[int, float] = {}
+    while rows := found.fetchmany(_AT_ONCE):
+        ids, data = zip(*rows, strict=True)
+        vectors = np.frombuffer(b"".join(data), np.int8).reshape(len(rows), -1).astype(np.float32)
+        cosines = vectors @ query / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        scores.update(zip(ids, cosines.tolist(), strict=True))
+    least = max(_LEAST_FIT, max(scores.values(), default=0) - _BEHIND_THE_BEST)
+    return {number: score for number, score in scores.items() if score >= least}

@@ -1,0 +1,125 @@
+"""Brings the index up to date with a folder, newest pictures first."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from scoutkit.concurrency import stop_if_cancelled
+from scoutkit.errors import InputError, RefusedError
+from scoutkit.paths.forms import printable
+from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.index import store
+from scoutkit_images.index.backlog import Backlog, Step
+from scoutkit_images.index.kinds import NAMES, Kind
+from scoutkit_images.opening import Opener
+from scoutkit_images.recent import file_version
+
+Files = dict[str, os.stat_result]
+_POLL_SECONDS = 0.1
+
+
+@dataclass
+class Known:
+    values: dict[str, Any] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+
+
+class Filler:
+    def __init__(self, home: Path, opener: Opener, on_idle: Callable[[], None]) -> None:
+        self._home = home
+        self._opener = opener
+        # Half of the cores are left to the user.
+        self._backlog = Backlog(home, min(4, max(1, (os.cpu_count() or 1) // 2)), on_idle)
+
+    def close(self) -> None:
+        self._backlog.close()
+
+    def learn(
+        self,
+        kind: Kind,
+        folder: Path,
+        files: Files,
+        deadline: float,
+        on_progress: Callable[[int], None] = lambda _: None,
+    ) -> Known:
+        """What is known of these files by the deadline. `on_progress` gets the number that is left."""
+        known = Known()
+        with store.opened(self._home) as db:
+            facts = store.facts_under(db, kind.name, folder)
+        _sort_into(known, kind, files, facts)
+        if others := facts.keys() - files.keys():
+            self._backlog.add(("forget", kind.name, folder), [partial(_forget_missing, folder, others)])
+        if not known.unread:
+            return known
+        waiting = {name: files[name] for name in sorted(known.unread, key=lambda name: -files[name].st_mtime_ns)}
+        failed: dict[str, store.Fact] = {}
+        steps: list[Step] = [partial(self._read, kind, folder, *each, failed) for each in waiting.items()]
+        # Searches that wait for the same file last are, as good as always, one search repeated.
+        batch = self._backlog.add((kind.name, folder, next(reversed(waiting))), steps)
+        while (left := deadline - time.monotonic()) > 0 and not batch.ended.wait(min(left, _POLL_SECONDS)):
+            stop_if_cancelled()
+            on_progress(batch.left)
+        if batch.error:
+            raise batch.error
+        with store.opened(self._home) as db:
+            if len(waiting) > len(facts) // 10:
+                facts = store.facts_under(db, kind.name, folder)
+            else:
+                facts = {name: fact for name in waiting if (fact := store.fact_of(db, kind.name, folder / name))}
+        known.unread = []
+        _sort_into(known, kind, waiting, facts | failed)
+        return known
+
+    def _read(
+        self,
+        kind: Kind,
+        folder: Path,
+        name: str,
+        status: os.stat_result,
+        failed: dict[str, store.Fact],
+        db: store.Database,
+    ) -> None:
+        path, stamp, makers = folder / name, store.stamp_of(status), "\n".join(kind.makers)
+        fact = store.fact_of(db, kind.name, path)
+        if fact and fact[0] == stamp and kind.accepts(fact[1]):
+            return  # Another search or process was quicker.
+        while file_version(status) is None:
+            time.sleep(0.02)
+        found, problem = None, ""
+        try:
+            real = Path(os.path.realpath(path))
+            with self._opener.open(real) as (source, _):
+                found = kind.read(source, real)
+        except (InputError, RefusedError) as error:
+            if not isinstance(error.__cause__, UnreadableError):  # The drive may be back next time.
+                failed[name] = (stamp, makers, "it cannot be opened", None)
+                return
+            problem = str(error.__cause__)
+        with db:
+            store.forget(db, path, kind.name)
+            store.add_fact(db, kind.name, path, (stamp, makers, problem, None if problem else kind.save(db, found)))
+
+
+def _sort_into(known: Known, kind: Kind, files: Files, facts: dict[str, store.Fact]) -> None:
+    accepts, stamp_of = cache(kind.accepts), store.stamp_of
+    for name, status in files.items():
+        fact = facts.get(name)
+        if not fact or fact[0] != stamp_of(status) or not accepts(fact[1]):
+            known.unread.append(name)
+        elif fact[2]:
+            known.problems.append(f"{printable(name)}: {fact[2]}")
+        else:
+            known.values[name] = fact[3]
+
+
+def _forget_missing(folder: Path, names: set[str], db: store.Database) -> None:
+    prefix = f"{folder}{os.sep}"
+    gone = [name for name in names if not os.path.lexists(prefix + name)]
+    with db:
+        for name in gone:
+            store.forget(db, folder / name, *NAMES)

@@ -1,0 +1,80 @@
+"""The kinds of fact that the index holds, and how each is read from a picture."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from scoutkit.models.interface import ImageTextModel
+from scoutkit_images.decoding.source import Source, UnreadableError
+from scoutkit_images.geometry import Region, Size, fit, scaled, whole
+from scoutkit_images.index import copies, descriptions, words
+from scoutkit_images.index.store import Database
+from scoutkit_images.metadata import taken_time
+from scoutkit_images.ocr.engine import Engine
+from scoutkit_images.ocr.panel import Panel
+from scoutkit_images.ocr.recognising import recognise
+from scoutkit_images.results import TextLine
+
+NAMES = ("taken", "copies", "shows", "text")
+_THUMBNAIL_SIDE = 448
+_OCR_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`read` is slow and touches no database. `save` gives the fact's value."""
+
+    name: str
+    read: Callable[[Source, Path], Any]
+    save: Callable[[Database, Any], Any]
+    makers: tuple[str, ...] = ()
+    """The engines or model. A fact is made again when one of them had no part in it."""
+
+    def accepts(self, makers: str) -> bool:
+        return set(self.makers) <= set(makers.split("\n"))
+
+
+def _taken(source: Source, _: Path) -> str | None:
+    """By the camera's clock, wherever it stood."""
+    taken = taken_time(source)
+    return taken.replace(tzinfo=None).isoformat() if taken else None
+
+
+def _thumbnail(source: Source) -> Image.Image:
+    size, side = source.size, _THUMBNAIL_SIDE
+    if source.vector:
+        return source.preview(scaled(size, side / max(size))).image
+    # A long page keeps enough of its shorter side.
+    return source.preview(fit(size, scaled(size, max(side / max(size), side / 2 / min(size))))).image
+
+
+TAKEN = Kind("taken", _taken, lambda _, taken: taken)
+COPIES = Kind("copies", lambda source, _: copies.fingerprint(_thumbnail(source), source.size), copies.save)
+
+
+def shows(model: ImageTextModel) -> Kind:
+    def read(source: Source, _: Path) -> list[float]:
+        square = _thumbnail(source).convert("RGB").resize(Size(model.side, model.side), Image.Resampling.BICUBIC)
+        return model.picture_vector(square.tobytes())
+
+    return Kind("shows", read, descriptions.save, (model.name,))
+
+
+def text(engines: list[Engine]) -> Kind:
+    def read(source: Source, path: Path) -> list[TextLine]:
+        panel = Panel(engines, time.monotonic() + _OCR_SECONDS, thorough=False)
+        lines: list[TextLine] = []
+        rest: Region | None = whole(source.size)
+        while rest:
+            found = recognise(source, path, rest, panel, 1)
+            if found.unread == rest:
+                raise UnreadableError(f"its text takes over {_OCR_SECONDS} s to read", "Split it.")
+            lines += found.lines
+            rest = found.unread
+        return lines
+
+    return Kind("text", read, words.save, tuple(engine.name for engine in engines))

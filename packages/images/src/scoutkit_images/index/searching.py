@@ -1,0 +1,201 @@
+"""Narrows a folder's files by what is in them. Only files that a walk has just found can come out."""
+
+import math
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from scoutkit.config import Settings
+from scoutkit.errors import ConfigError, InputError
+from scoutkit.models.interface import ImageTextModel
+from scoutkit.models.local.catalogue import HOW_TO_GET_THE_EXTRA, IMAGE_TEXT, has_extra
+from scoutkit.paths.allowed import AllowedRoots
+from scoutkit_images.index import copies, descriptions, kinds, store, words
+from scoutkit_images.index.filling import Files, Filler
+from scoutkit_images.listing.parse_filters import seconds_of
+from scoutkit_images.listing.query import Sought
+from scoutkit_images.listing.scanning import Found
+from scoutkit_images.ocr.rapid import Rapid
+from scoutkit_images.ocr.recognising import quick_engines
+from scoutkit_images.opening import Opener
+from scoutkit_images.results import ListedImage
+
+_WAIT_SECONDS = 20
+_MOST_DESCRIPTION_CHARS = 500
+
+
+@dataclass
+class Search:
+    """The files that still match, and what was learnt on the way."""
+
+    home: Path
+    folder: Path
+    files: Files
+    deadline: float
+    unread: int = 0
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+    groups: dict[str, int] = field(default_factory=dict)
+    ranks: dict[str, int] = field(default_factory=dict)
+    """The higher, the earlier."""
+    taken: dict[str, datetime] = field(default_factory=dict)
+    phrase: words.Phrase | None = None
+    texts: dict[str, int] = field(default_factory=dict)
+
+    def keep(self, names: Iterable[str]) -> None:
+        self.files = {name: self.files[name] for name in names}
+
+    def keep_scored(self, values: dict[str, int], scores: dict[int, float]) -> None:
+        self.scores = {name: scores[number] for name, number in values.items() if number in scores}
+        self.ranks = {name: round(score * 1e6) for name, score in self.scores.items()}
+        self.keep(self.scores)
+
+    def explain(self, names: Sequence[str], images: Sequence[ListedImage]) -> tuple[ListedImage, ...]:
+        with store.opened(self.home) as db:
+            return tuple(
+                replace(
+                    image,
+                    line=self.phrase.place(db, self.texts[name]) if self.phrase else None,
+                    score=self.scores.get(name),
+                    group=self.groups.get(name),
+                    taken=self.taken.get(name),
+                )
+                for name, image in zip(names, images, strict=True)
+            )
+
+
+class PictureIndex:
+    def __init__(self, settings: Settings, roots: AllowedRoots, opener: Opener) -> None:
+        self._settings = settings
+        self._home = settings.scoutkit_home
+        self._roots = roots
+        self._opener = opener
+        self._rapid = Rapid()
+        self._filler = Filler(self._home, opener, self._rapid.close)
+        self._model: ImageTextModel | None = None
+
+    def close(self) -> None:
+        self._filler.close()
+        self._rapid.close()
+
+    def search(self, folder: Path, found: Found, sought: Sought) -> Search:
+        """The cheapest test goes first, so the dearer ones read fewer files."""
+        deadline = time.monotonic() + min(_WAIT_SECONDS, self._settings.scoutkit_wait_s)
+        search = Search(self._home, folder, dict(zip(found.names, found.statuses, strict=True)), deadline)
+        search.phrase = words.Phrase(sought.text) if sought.text else None
+        if sought.limits_taken:
+            self._by_date(search, *sought.taken_range)
+        if sought.similar_to:
+            self._by_example(search, self._roots.locate(sought.similar_to))
+        if sought.shows:
+            self._by_description(search, sought.shows)
+        if search.phrase:
+            self._by_words(search, search.phrase)
+        if sought.duplicates:
+            self._in_groups(search)
+        return search
+
+    def fill(self, folder: Path, found: Found, on_progress: Callable[[str, int, int], None]) -> tuple[str, ...]:
+        files = dict(zip(found.names, found.statuses, strict=True))
+        notes = dict.fromkeys(found.problems)
+        makers: list[Callable[[], kinds.Kind]] = [
+            lambda: kinds.TAKEN,
+            lambda: kinds.COPIES,
+            lambda: kinds.shows(self._image_text_model()),
+            lambda: kinds.text(quick_engines(self._rapid)),
+        ]
+        for make in makers:
+            try:
+                kind = make()
+            except ConfigError as missing:
+                notes[str(missing)] = None
+                continue
+
+            def report(left: int, name: str = kind.name) -> None:
+                on_progress(name, len(files) - left, len(files))
+
+            known = self._filler.learn(kind, folder, files, math.inf, report)
+            report(len(known.unread))
+            notes |= dict.fromkeys(known.problems)
+        return tuple(notes)
+
+    def _values(self, search: Search, kind: kinds.Kind) -> dict[str, Any]:
+        known = self._filler.learn(kind, search.folder, search.files, search.deadline)
+        search.unread += len(known.unread)
+        search.problems += known.problems
+        return known.values
+
+    def _by_date(self, search: Search, after: float, before: float) -> None:
+        values = self._values(search, kinds.TAKEN)
+        dated = {name: datetime.fromisoformat(value) for name, value in values.items() if value}
+        search.taken = {name: taken for name, taken in dated.items() if after <= seconds_of(taken) < before}
+        search.keep(search.taken)
+        if undated := len(values) - len(dated):
+            search.notes.append(f"Left out for having no capture date: {undated}. `after` and `before` test any file.")
+
+    def _by_example(self, search: Search, example: Path) -> None:
+        with self._opener.open(example) as (source, _):
+            mark = kinds.COPIES.read(source, example)
+        values = self._values(search, kinds.COPIES)
+        with store.opened(self._home) as db:
+            originals = set(copies.originals_of(db, mark))
+        search.keep(name for name, number in values.items() if number in originals and search.folder / name != example)
+
+    def _by_description(self, search: Search, description: str) -> None:
+        if len(description) > _MOST_DESCRIPTION_CHARS:
+            raise InputError(f"`shows` is over {_MOST_DESCRIPTION_CHARS} characters. Describe it in one sentence.")
+        model = self._image_text_model()
+        wanted = model.text_vector(description)
+        values = self._values(search, kinds.shows(model))
+        with store.opened(self._home) as db:
+            search.keep_scored(values, descriptions.rank(db, wanted, values.values()))
+        if values and not search.files:
+            search.notes.append(
+                f"Nothing fits that description, among {len(values)} looked at. Describe it in other words, "
+                "or leave out `shows` and set `thumbnails` to see them."
+            )
+        if sum(letter.isalpha() and not letter.isascii() for letter in description) > len(description) / 4:
+            search.notes.append("The model behind `shows` knows little but English. Describe the picture in English.")
+
+    def _by_words(self, search: Search, phrase: words.Phrase) -> None:
+        search.texts = self._values(search, kinds.text(quick_engines(self._rapid)))
+        with store.opened(self._home) as db:
+            scores, too_many = phrase.rank(db, set(search.texts.values()))
+        search.keep_scored(search.texts, scores)
+        if too_many:
+            search.notes.append(f"More than {words.MOST_RANKED} pictures may hold this. Give more words, or a filter.")
+
+    def _in_groups(self, search: Search) -> None:
+        """The groups that waste most space come first, and within each the largest file."""
+        by_original = defaultdict(list)
+        for name, number in self._values(search, kinds.COPIES).items():
+            by_original[number].append((search.files[name].st_size, name))
+        groups = [sorted(group, reverse=True) for group in by_original.values() if len(group) > 1]
+        # A link and its file are not two copies: deleting the file would lose both.
+        groups = [group for group in (_without_links(search, group) for group in groups) if len(group) > 1]
+        groups.sort(key=lambda group: (-sum(size for size, _ in group[1:]), group[0]))
+        search.groups = {name: number for number, group in enumerate(groups, 1) for _, name in group}
+        search.ranks = {name: -place for place, name in enumerate(search.groups)}
+        search.keep(search.groups)
+
+    def _image_text_model(self) -> ImageTextModel:
+        if self._model is None:
+            if not (folder := IMAGE_TEXT.folder(self._settings)):
+                remedy = "Run `scoutkit models` to download it" if has_extra() else HOW_TO_GET_THE_EXTRA
+                raise ConfigError(
+                    f"`shows` needs a local model. {remedy}. Until then, set `thumbnails` to see contact sheets."
+                )
+            from scoutkit.models.local.siglip import Siglip
+
+            self._model = Siglip(folder)
+        return self._model
+
+
+def _without_links(search: Search, group: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    return [(size, name) for size, name in group if not os.path.islink(f"{search.folder}/{name}")]  # noqa: PTH114 - quicker

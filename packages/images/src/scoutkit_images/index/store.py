@@ -1,0 +1,97 @@
+"""The index on disk. Each fact is its own transaction, so a killed process loses at most the picture in hand."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from scoutkit.errors import ConfigError
+
+# It can always be made again, so another format gets another file, and two releases can share a home.
+FORMAT_VERSION = 1
+_BUSY_SECONDS = 30
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+BEGIN;
+-- `value` is a time for the kind 'taken', a row of `originals` for 'copies', and otherwise a row of `contents`.
+CREATE TABLE facts (kind TEXT, path BLOB, stamp TEXT, maker TEXT, problem TEXT, value, PRIMARY KEY (kind, path))
+    WITHOUT ROWID;
+CREATE INDEX copies ON facts (value) WHERE kind = 'copies';
+CREATE TABLE contents (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB);
+CREATE VIRTUAL TABLE words USING fts5(folded, tokenize = 'trigram case_sensitive 1', columnsize = 0);
+CREATE TABLE originals (id INTEGER PRIMARY KEY AUTOINCREMENT, shade REAL, shape REAL, coarse BLOB, fine BLOB);
+CREATE INDEX looks ON originals (shade, shape, coarse);
+CREATE TRIGGER drop_contents AFTER DELETE ON facts WHEN old.kind IN ('text', 'shows') BEGIN
+    DELETE FROM contents WHERE id = old.value;
+    DELETE FROM words WHERE rowid = old.value;
+END;
+CREATE TRIGGER drop_original AFTER DELETE ON facts WHEN old.kind = 'copies' BEGIN
+    DELETE FROM originals WHERE id = old.value
+        AND NOT EXISTS (SELECT 1 FROM facts INDEXED BY copies WHERE kind = 'copies' AND value = old.value);
+END;
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+Database = sqlite3.Connection
+Fact = tuple[str, str, str, Any]
+"""The file's stamp, what made the fact, why the file could not be read, and the value."""
+
+
+@contextmanager
+def opened(home: Path) -> Iterator[Database]:
+    folder = home / "pictures"
+    path = folder / f"index-{FORMAT_VERSION}.sqlite3"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")) as db:
+            with FileLock(folder / "opening.lock", timeout=_BUSY_SECONDS):
+                if not db.execute("PRAGMA user_version").fetchone()[0]:
+                    db.executescript(_SCHEMA)
+            db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
+            yield db
+    except (OSError, sqlite3.OperationalError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ConfigError(f"{path} cannot be written ({reason}). Free some space, or change SCOUTKIT_HOME.") from None
+    except sqlite3.DatabaseError:
+        raise ConfigError(f"The picture index is damaged. Delete {folder}, and it will be made again.") from None
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def facts_under(db: Database, kind: str, folder: Path) -> dict[str, Fact]:
+    """By their names relative to the folder."""
+    prefix = _key(folder).rstrip(b"/") + b"/"
+    rows = db.execute(
+        "SELECT substr(path, ?), stamp, maker, problem, value FROM facts WHERE kind = ? AND path > ? AND path < ?",
+        (len(prefix) + 1, kind, prefix, prefix[:-1] + b"0"),  # "0" follows "/".
+    )
+    return {row[0].decode(errors="surrogatepass"): row[1:] for row in rows}
+
+
+def fact_of(db: Database, kind: str, path: Path) -> Fact | None:
+    query = "SELECT stamp, maker, problem, value FROM facts WHERE kind = ? AND path = ?"
+    found: Fact | None = db.execute(query, (kind, _key(path))).fetchone()
+    return found
+
+
+def add_fact(db: Database, kind: str, path: Path, fact: Fact) -> None:
+    db.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?)", (kind, _key(path), *fact))
+
+
+def forget(db: Database, path: Path, *kinds: str) -> None:
+    db.executemany("DELETE FROM facts WHERE kind = ? AND path = ?", [(kind, _key(path)) for kind in kinds])
+
+
+def add_content(db: Database, data: bytes) -> int:
+    return db.execute("INSERT INTO contents (data) VALUES (?)", (data,)).lastrowid or 0
+
+
+def _key(path: Path) -> bytes:
+    return path.as_posix().encode(errors="surrogatepass")
