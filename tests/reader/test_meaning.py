@@ -219,3 +219,33 @@ def test_one_flaw_in_a_feed_spoils_no_other_entry():
     text = extract(f"<rss><channel>{item.format('Fish & chips')}{item.format('B&amp;Q')}</channel></rss>").text
     assert text.endswith("## [B&Q](https://a.example/?x=1&y=2)\n\nR&D")
     assert "Fish & chips" in text
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<code>pad(<em><code>width</code></em>, <b>3</b>)</code>", "`pad(width, 3)`"),
+        ('<code>see <a href="#here">here</a>.x</code>', "`see here.x`"),
+        ("<code>2<sup>31</sup>-1</code>", "`2^31-1`"),
+        ("<code>x<sub>i</sub>+y</code>", "`xi+y`"),
+        ("10<sup>10<sup>2</sup></sup>", "10^(10^2)"),
+        ("2<sup>n<sub>1</sub></sup>", "2^n1"),
+        ('10<sup><span style="vertical-align:super"><sup>4</sup></span></sup>', "10^4"),
+        ("5<sup>3</sup>&frasl;<sub>8</sub> inches", "5 3⁄8 inches"),
+        ("<sup>1</sup>/<sub>2</sub> cup", "1/2 cup"),
+        ("10<sup>3</sup>/4", "10^3/4"),
+        ('<a href="/m">5 m<sup>2</sup> flat</a>', "[5 m^2 flat](https://site.example/m)"),
+    ],
+)
+def test_neighbours_do_not_run_together(html, markdown):
+    assert markdown_of(f"<p>Take {html} then.</p>") == f"Take {markdown} then."
+
+
+def test_a_clause_keeps_the_label_by_which_it_is_cited():
+    clauses = '<ol type="i" start="3"><li><p>No fires are lit.</p><p>Stoves are allowed.</p><li>No dogs run.</ol>'
+    assert markdown_of(clauses) == "- iii. No fires are lit.\n\n  Stoves are allowed.\n- iv. No dogs run."
+
+
+def test_the_heading_of_a_box_is_not_the_title():
+    box = f'<div class="warning"><h3 class="title">Caution</h3><p>{PROSE}</p></div>'
+    assert extract(f"<title>MOOR</title><body><h2>MOOR</h2><p>{PROSE}</p>{box}</body>").title == "MOOR"

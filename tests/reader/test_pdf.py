@@ -139,3 +139,12 @@ async def test_a_long_scan_becomes_a_job(site):
             result = await call_json(client, "get_result", job_id=result["job_id"])
     assert result["text"].endswith("## Page 8\n\nThe mooring fee is 840 crowns")
     assert result["warnings"] == ["These pages are scans and were read by OCR, which can misread figures: 1-8."]
+
+
+def test_a_slanted_fraction_is_no_power():
+    drawing = "BT /F 10 Tf 50 700 Td (Cut 5) Tj /F 7 Tf 4 Ts (3) Tj /F 10 Tf 0 Ts (/) Tj /F 7 Tf -2 Ts (8) Tj ET"
+    assert text_of(drawing) == "Cut 5 3/8"
+
+
+def test_a_figure_of_full_size_that_stands_higher_after_a_space_is_no_power():
+    assert text_of(at(50, 700, "Berth 4", 10), at(89, 705, "12", 10)) == "Berth 4 12"

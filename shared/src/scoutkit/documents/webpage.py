@@ -82,7 +82,17 @@ def _title_and_author(tree: Tree, items: Sequence[Item], content: Sequence[Block
     if title and author:
         return title, author
     other_title, other_author = declared_details(tree, near_the_top(tree, content))
+    if tree.title and _is_subheading(other_title, tree, content):
+        other_title = ""
     return title or other_title or tree.title, author or other_author
+
+
+def _is_subheading(name: str, tree: Tree, content: Sequence[Block]) -> bool:
+    """trafilatura takes any heading whose class is "title", such as that of a box in the middle of the text."""
+    if any(name in declared for declared in (tree.title, *tree.meta.values())):
+        return False
+    headings = [block for block in content if block.element.heading]
+    return any(block.text == name and block.element.heading >= headings[0].element.heading for block in headings[1:])
 
 
 def _with_tabs_and_figures(tree: Tree, content: list[Block]) -> list[Block]:

@@ -4,11 +4,12 @@ import re
 from itertools import groupby
 from urllib.parse import urljoin
 
+from scoutkit.documents.html.levels import with_levels_marked
 from scoutkit.documents.html.text_flow import LINE_BREAK
 from scoutkit.documents.html.tree import BOLD, CODE, FORMULA, ITALIC, PRE, SPACED, STRUCK, SUB, SUP, Block, Stretch
 
 _MAX_LINK_CHARS = 600
-_STYLES = BOLD | ITALIC | CODE | PRE | STRUCK | SUP | SUB | FORMULA
+_STYLES = BOLD | ITALIC | CODE | PRE | STRUCK | FORMULA
 # Only what would change meaning is escaped, so that snake_case and 2 * 3 stay as they were written.
 # TeX that waits for a script to draw it is passed on whole.
 _AMBIGUOUS = re.compile(
@@ -17,7 +18,6 @@ _AMBIGUOUS = re.compile(
 )
 _MARK = re.compile(r"[\\`*_\]<]")
 _LOOKS_LIKE_A_BLOCK = re.compile(r"#{1,6} |>|~~~|[-=]{2,}$")
-_ONE_TERM = re.compile(r"[-−–+]?\w+|\(.*\)")
 _TARGET_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "|": "%7C", "<": "%3C", ">": "%3E"})
 
 
@@ -26,40 +26,21 @@ def inline_markdown(block: Block, base: str) -> str:
     runs = block.runs
     if block.element.flags & SPACED:
         runs = [(text.replace("\n", LINE_BREAK), element) for text, element in runs]
-    elif len(runs) == 1 and not block.element.href and not block.element.flags & styles:
+    elif len(runs) == 1 and not block.element.href and not block.element.flags & (styles | SUP | SUB):
         return _as_line(_styled(block.text, 0))
-    levels = [(level, list(group)) for level, group in groupby(runs, lambda run: run[1].flags & (SUP | SUB))]
-    pieces = []
-    for at, (level, group) in enumerate(levels):
-        text = _linked(group, styles & ~(SUP | SUB), base)
-        if level:
-            before = levels[at - 1][1][-1][0][-1:] if at else ""
-            after = levels[at + 1][1][0][0].lstrip(" ")[:1] if at + 1 < len(levels) else ""
-            text = _off_the_line(text, "".join([each for each, _ in group]).strip(), level, before + after)
-        pieces.append(text)
-    lines = [" ".join(line.split()) for line in "".join(pieces).split(LINE_BREAK)]
+    text = _linked(with_levels_marked(runs), styles, base)
+    lines = [" ".join(line.split()) for line in text.split(LINE_BREAK)]
     return "\n".join([_as_line(line) for line in lines if line])
 
 
 def _linked(runs: list[Stretch], styles: int, base: str) -> str:
     pieces: list[str] = []
-    for href, linked in groupby(runs, lambda run: run[1].href):
-        target = link_target(href, base) if href else ""
+    for target, linked in groupby(runs, lambda run: run[1].href and link_target(run[1].href, base)):
         text = "".join([_styled(group, style) for style, group in _by_style(list(linked), styles)])
         if target and pieces and pieces[-1].endswith("!") and not text[:1].isspace():
             pieces.append(" ")  # or the link would become an image
         pieces.append(_wrap(_safe_label(text), "[", f"]({target})") if target else text)
     return "".join(pieces)
-
-
-def _off_the_line(markdown: str, text: str, level: int, neighbours: str) -> str:
-    """Without a mark, 10<sup>3</sup> would read as 103. H<sub>2</sub>O needs none."""
-    if not any(map(str.isalnum, text)) or text in ("st", "nd", "rd", "th") or text.startswith("["):
-        return markdown
-    if not level & SUP and not any(map(str.isdecimal, neighbours)) and _ONE_TERM.fullmatch(text):
-        return markdown
-    mark = "^" if level & SUP else "_"
-    return _wrap(markdown, mark, "") if _ONE_TERM.fullmatch(text) else _wrap(markdown, f"{mark}(", ")")
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -72,12 +53,17 @@ def _as_line(text: str) -> str:
 
 
 def _by_style(runs: list[Stretch], styles: int) -> list[tuple[int, str]]:
-    grouped = groupby(runs, lambda run: run[1].flags & styles)
+    def style_of(run: Stretch) -> int:
+        # Code shows no emphasis, and two spans of it back to back would be read as one with stray backticks.
+        style = run[1].flags & styles
+        return CODE | style & STRUCK if style & (CODE | PRE) else style
+
+    grouped = groupby(runs, style_of)
     return [(style, "".join([text for text, _ in group])) for style, group in grouped]
 
 
 def _styled(text: str, style: int) -> str:
-    if style & (CODE | PRE):
+    if style & CODE:
         ticks = "`" * (_longest_ticks(text) + 1)
         padding = " " if len(ticks) > 1 else ""
         code = _wrap(text, ticks + padding, padding + ticks)

@@ -12,6 +12,7 @@ from scoutkit.documents.html.parser import parse_html
 from scoutkit.documents.html.tables import table_markdown, table_of
 from scoutkit.documents.html.text_flow import LINE_BREAK
 from scoutkit.documents.html.tree import CODE, IMAGE, ITEM, PRE, QUOTE, Block, Element, Tree
+from scoutkit.documents.numerals import spelled
 from scoutkit.documents.result import MAX_TEXT_CHARS, Extracted, visible
 
 MAX_LINKS = 5000
@@ -82,7 +83,7 @@ class _Writer:
         first = rest = shared = ""
         for holder in holders:
             marker = _marker(holder)
-            indent = marker if holder.tag == "blockquote" else " " * len(marker)
+            indent = marker if holder.tag == "blockquote" else " " * (marker.index(" ") + 1)
             is_continued = holder in self._holders
             first += indent if is_continued else marker
             shared += indent if is_continued else ""
@@ -108,6 +109,8 @@ def _holders_of(element: Element) -> list[Element]:
 def _marker(holder: Element) -> str:
     if holder.tag == "blockquote":
         return "> "
+    if holder.parent and holder.parent.numerals:  # Markdown can number only in figures.
+        return f"- {spelled(holder.number, holder.parent.numerals)}. "
     return f"{holder.number}. " if holder.parent and holder.parent.tag == "ol" else "- "
 
 

@@ -17,6 +17,8 @@ class Numbering:
     def assign(self, element: Element, parent: Element, attributes: Mapping[str, str]) -> None:
         if element.tag == "ol":
             element.counter = _number(attributes.get("start")) - 1
+            if (numerals := attributes.get("type", "")) in ("a", "A", "i", "I"):
+                element.numerals = numerals
             if "reversed" in attributes and "start" in attributes:
                 element.counter += 2
                 self._reversed.add(element)

@@ -29,6 +29,7 @@ class Element:
     number: int = 0  # of a list item or a row; of a cell, its column
     counter: int = 0  # of the items, rows or columns in it so far; of a cell, the columns it spans
     row_span: int = 1
+    numerals: str = ""  # of a list that is not numbered in figures: "a", "A", "i" or "I"
     controls: str = ""  # of a tab, its panel's id after a "#"
     # It holds blocks[first:last].
     first: int = 0

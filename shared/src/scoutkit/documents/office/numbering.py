@@ -5,12 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from scoutkit.documents.numerals import spelled
 from scoutkit.documents.office.pieces import Piece
-
-_ROMAN = [
-    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"),
-    (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
-]  # fmt: skip
 
 
 class Level(NamedTuple):
@@ -36,7 +32,7 @@ class Counters:
 
         def number(mark: re.Match[str]) -> str:
             at = min(int(mark[1]) - 1, depth)
-            return _spelled(counts.get(at, levels[at].start), levels[at].style)
+            return spelled(counts.get(at, levels[at].start), levels[at].style)
 
         return "•" if level.style == "bullet" else re.sub(r"%([1-9])", number, level.pattern).strip()
 
@@ -46,17 +42,3 @@ def item(html: str, label: str, depth: int) -> Piece:
     if re.fullmatch(r"\d{1,6}\.", label):
         return Piece(html, "ol", depth, int(label[:-1]))
     return Piece(html if label in ("•", "") else f"{label.replace('<', '&lt;')} {html}", "ul", depth)
-
-
-def _spelled(number: int, style: str) -> str:
-    if style in ("", "bullet"):
-        return ""
-    if style in ("1", "01") or not 0 < number < 4000:
-        return str(number).zfill(len(style))
-    letters = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    if style in ("i", "I"):
-        letters = ""
-        for value, numeral in _ROMAN:
-            times, number = divmod(number, value)
-            letters += numeral * times
-    return letters.upper() if style.isupper() else letters

@@ -14,6 +14,8 @@ WIDE_GAP = 0.95
 _SPACE = 0.17
 _SHIFT, _MAX_SHIFT = 0.1, 0.62
 
+_FRACTION = 2  # a level of its own, which keeps it apart from a whole number before it
+
 _LIST_MARK = re.compile(r"[•◦▪‣·*–\uf0a7\uf0b7]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\]")
 _ONE_TERM = re.compile(r"[-−–+]?\w+|\(.*\)")
 _LEADER = re.compile(r"(?: \.){4,}|\.{6,}")
@@ -34,17 +36,30 @@ class Phrase:
         if any(not word.text.isascii() and RIGHT_TO_LEFT.search(word.text) for word in self.words):
             return _right_to_left(self.words)
         text, last, after_mark = "", None, False
-        for level, group in groupby(self.words, self._level):
-            words = list(group)
+        for level, group in groupby(zip(self.words, self._levels(), strict=True), lambda pair: pair[1]):
+            words = [word for word, _ in group]
             piece = words[0].text + "".join([_gap(one, other) + other.text for one, other in pairwise(words)])
             gap = _gap(last, words[0]) if last else ""
-            marked = _marked(piece, level, text[-1:]) if level else piece
+            marked = _marked(piece, level, text[-1:]) if level in (1, -1) else piece
             # Without a space, 2, a raised 10 and then 5 would read as 2^105.
             text += (
                 gap or " " * (piece[:1].isalnum() and marked == piece and (after_mark or _are_digits(text, piece)))
             ) + marked
             last, after_mark = words[-1], marked != piece
         return _LEADER.sub(" …", text) if ". . ." in text or "......" in text else text
+
+    def _levels(self) -> list[int]:
+        levels = [self._level(word) for word in self.words]
+        if not any(levels):
+            return levels
+        for at, (before, word) in enumerate(pairwise(self.words), 1):
+            # A figure of full size after a space is a neighbouring cell's, set a little higher or lower.
+            if levels[at] and word.size > 0.92 * self.size and _gap(before, word):
+                levels[at] = 0
+            is_slash = word.text in ("/", "⁄", "∕") and levels[at - 1 : at + 2] == [1, 0, -1]
+            if is_slash and (before.text + self.words[at + 1].text).isdecimal():  # a fraction, and no power
+                levels[at - 1 : at + 2] = [_FRACTION] * 3
+        return levels
 
     def _level(self, word: Word) -> int:
         """1 for raised text, -1 for lowered. Text of full size counts only if it is a figure, as logos bounce."""
