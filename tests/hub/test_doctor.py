@@ -151,3 +151,8 @@ def test_live_says_first_that_it_spends_and_shows_no_secret(tmp_path, world):
     assert status == 0 and "bill" in lines[0] and len(world.paid_calls) == 3
     assert any(line.startswith("ok Search: brave gave") for line in lines)
     assert not any(vendor.key in "".join(lines) for vendor in world.vendors)
+
+
+def test_a_missing_folder_of_documents_is_a_fault(tmp_path):
+    status, lines = doctor(folder=tmp_path, env={"DOCUMENT_ROOTS": str(tmp_path / "papers")})
+    assert status == 1 and any(line.startswith(f"FAULT {tmp_path / 'papers'} cannot be listed") for line in lines)

@@ -14,7 +14,7 @@ from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
 from scoutkit_hub.checkup.extras import check_extras
 from scoutkit_hub.checkup.finding import Finding
-from scoutkit_hub.checkup.folders import check_folders
+from scoutkit_hub.checkup.folders import check_document_folders, check_folders
 from scoutkit_hub.checkup.keys import check_keys
 from scoutkit_hub.checkup.live import check_live
 from scoutkit_hub.checkup.origins import check_origins
@@ -29,6 +29,7 @@ _CHECKS: dict[str, Check] = {
     "Network": check_proxies,
     "Search and model": check_keys,
     "Image folders": check_folders,
+    "Document folders": check_document_folders,
     "Store": check_store,
     "Extras": check_extras,
 }

@@ -29,7 +29,7 @@ def run(flags: argparse.Namespace) -> int:
 
 
 async def _serve(settings: Settings, host: str, port: int) -> None:
-    for folder in AllowedRoots(settings.image_roots).folders:
+    for folder in AllowedRoots([*settings.image_roots, *settings.document_roots]).folders:
         if not os.path.isdir(folder):  # noqa: PTH112 - never raises
             log.warning("%s is not a folder. Correct the path, or attach its drive.", folder)
     services = Services(settings)

@@ -17,6 +17,12 @@ async def check_folders(settings: Settings) -> list[Finding]:
     return [_check_folder(roots, folder) for folder in roots.folders]
 
 
+async def check_document_folders(settings: Settings) -> list[Finding]:
+    roots = AllowedRoots(settings.document_roots)
+    findings = [_check_folder(roots, folder) for folder in roots.folders]
+    return findings or [Finding("ok", "None is allowed. To read local documents, set DOCUMENT_ROOTS.")]
+
+
 def _check_folder(roots: AllowedRoots, folder: Path) -> Finding:
     name = printable(str(folder))
     try:
