@@ -11,7 +11,7 @@ from pydantic import SecretStr
 
 from scoutkit import Settings, __version__
 from scoutkit.loose_json import Json
-from scoutkit_search.registry import VARIABLES
+from scoutkit_search.registry import REQUIRED_SETTING
 
 PROJECT = Path(__file__).resolve().parents[1]
 SUMMARIES = {
@@ -37,7 +37,7 @@ def manifest(server: str) -> Json:
         fields["folders"] |= {"multiple": True, "required": True}
         arguments, env = [*arguments, "${user_config.folders}"], {}
     else:
-        fields = {variable.lower(): field(variable) for variable in (*VARIABLES.values(), *_MODEL_VARIABLES)}
+        fields = {variable.lower(): field(variable) for variable in (*REQUIRED_SETTING.values(), *_MODEL_VARIABLES)}
         fields["document_roots"] = field("DOCUMENT_ROOTS") | {"type": "directory", "title": "Document folder"}
         env = {name.upper(): f"${{user_config.{name}}}" for name in fields}
     return {

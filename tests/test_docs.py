@@ -6,15 +6,19 @@ import shlex
 import subprocess
 import sys
 from functools import partial
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from scoutkit import Settings
+from scoutkit_search_server import server as search_server
 from scripts.reference import pages
-from tests.support.clients import clean_environment
+from tests.released.surface import PACKAGES
+from tests.support.clients import call_error, call_json, clean_environment, connect
 from tests.support.outside import PROJECT
 from tests.support.processes import run_command, run_here
 
@@ -76,7 +80,7 @@ def test_examples(world, tmp_path, example, expected):
 
 
 def python_example(page, library_url=""):
-    [code] = re.findall(r"(?s)```python\n(.*?)```", (PROJECT / "docs" / page).read_text("utf-8"))
+    code = "\n".join(re.findall(r"(?s)```python\n(.*?)```", (PROJECT / "docs" / page).read_text("utf-8")))
     exec(code.replace("https://lindholm.example", library_url), names := {})
     return names
 
@@ -86,3 +90,30 @@ async def test_python_examples(world, settings_for, tmp_path):
     assert "Marta Eklund" in await look_up(settings_for(world.env()))
     Image.new("RGB", (1600, 1200), "teal").save(tmp_path / "sea.jpg")
     assert Image.open(BytesIO(await python_example("images.md")["newest_picture"](tmp_path))).size == (800, 600)
+
+
+async def test_the_library_page(world, settings_for):
+    examples, settings = python_example("library.md"), settings_for(world.env("tavily"))
+    assert "Marta Eklund" in await examples["best_passages"](settings, "Who founded the Lindholm ferry?")
+    url = f"{world.library.url}/page/1"
+    true, false = (f"The Lindholm ferry was founded in {year} by Marta Eklund" for year in (1887, 1902))
+    draft = f"{true} [1].\n\n{false} [1].\n\n[1] {url}"
+    assert await examples["unproven_claims"](settings, draft) == [f"{false}."]
+    job = await examples["title_as_a_job"](settings, url)
+    assert (job.state, job.result) == ("done", {"title": "History of the Lindholm ferry"})
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_dir_lists_the_public_names(package):
+    module = import_module(package)
+    assert [name for name in module.__all__ if name not in dir(module) or not getattr(module, name)] == []
+
+
+async def test_the_recipe_adds_a_tool_with_one_file_and_one_line(world, monkeypatch):
+    tool = SimpleNamespace(TOOL=python_example("adding-a-tool.md")["TOOL"])
+    monkeypatch.setitem(sys.modules, "scoutkit_tools.count_words", tool)
+    monkeypatch.setattr(search_server, "TOOLS", (*search_server.TOOLS, "count_words"))
+    async with connect("scoutkit-search", env=world.env()) as client:
+        counted = await call_json(client, "count_words", url=f"{world.library.url}/page/1")
+        assert counted["title"] == "History of the Lindholm ferry" and counted["words"] > 20
+        assert "404" in await call_error(client, "count_words", url=f"{world.library.url}/gone")

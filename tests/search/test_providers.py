@@ -8,12 +8,12 @@ import pytest
 from scoutkit import ConfigError, InputError, Settings, UpstreamError
 from scoutkit_search import WebSearch
 from scoutkit_search.query import Query
-from scoutkit_search.registry import VARIABLES
+from scoutkit_search.registry import REQUIRED_SETTING
 from tests.standins import World
 from tests.support.clients import call_error, call_json, call_text, connect
 from tests.support.library import Document
 
-KEYED = [name for name, variable in VARIABLES.items() if variable.endswith("_API_KEY")]
+KEYED = [name for name, variable in REQUIRED_SETTING.items() if variable.endswith("_API_KEY")]
 TIDES = [
     Document("Old tides", "Tides were low.", "2019-01-01"),
     Document("Later tides", "Tides were rising.", "2022-06-30"),
@@ -23,7 +23,7 @@ every_provider = pytest.mark.parametrize("vendor", KEYED)
 
 
 def test_backend_can_name_every_provider():
-    assert set(get_args(Settings.model_fields["backend"].annotation)) == {"auto", *VARIABLES}
+    assert set(get_args(Settings.model_fields["backend"].annotation)) == {"auto", *REQUIRED_SETTING}
 
 
 @every_provider
@@ -64,8 +64,8 @@ async def test_filters_hold_although_the_vendor_ignores_them(settings_for, vendo
 
 @every_provider
 async def test_a_wrong_key_is_named_and_tried_once(world, settings_for, vendor):
-    async with WebSearch(settings_for(world.env(**{VARIABLES[vendor]: "sk-wrong-key-abcd"}))) as search:
-        with pytest.raises(UpstreamError, match=f"key rejected.*Check {VARIABLES[vendor]}") as caught:
+    async with WebSearch(settings_for(world.env(**{REQUIRED_SETTING[vendor]: "sk-wrong-key-abcd"}))) as search:
+        with pytest.raises(UpstreamError, match=f"key rejected.*Check {REQUIRED_SETTING[vendor]}") as caught:
             await search.ask("ferry")
     assert len(getattr(world, vendor).requests) == 1 and "abcd" not in str(caught.value)
 
@@ -74,7 +74,7 @@ async def test_a_wrong_key_is_named_and_tried_once(world, settings_for, vendor):
 async def test_an_empty_account_is_told_in_the_vendors_words(world, settings_for, vendor):
     getattr(world, vendor).always = {"deepseek": 402, "mimo": 402, "tavily": 432}.get(vendor, "no_credit")
     async with WebSearch(settings_for(world.env(vendor))) as search:
-        with pytest.raises(UpstreamError, match=f'out of credit .HTTP 4..: ".+".*{VARIABLES[vendor]}'):
+        with pytest.raises(UpstreamError, match=f'out of credit .HTTP 4..: ".+".*{REQUIRED_SETTING[vendor]}'):
             await search.ask("ferry")
     assert len(getattr(world, vendor).requests) == 1
 

@@ -8,31 +8,43 @@ from scoutkit.lazy import lazy_exports
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from scoutkit.cache import Cache
     from scoutkit.config import Settings
     from scoutkit.environment import load_settings
+    from scoutkit.fetch.guard import Resolver
     from scoutkit.fetch.page import Excerpt, Page
     from scoutkit.fetch.reader import Reader
+    from scoutkit.models.ocr import Ocr
     from scoutkit.paths.allowed import AllowedRoots
+    from scoutkit.run import Run
 else:
     __getattr__ = lazy_exports(
         __name__,
         {
+            "cache": ["Cache"],
             "config": ["Settings"],
             "environment": ["load_settings"],
+            "fetch.guard": ["Resolver"],
             "fetch.page": ["Excerpt", "Page"],
             "fetch.reader": ["Reader"],
+            "models.ocr": ["Ocr"],
             "paths.allowed": ["AllowedRoots"],
+            "run": ["Run"],
         },
     )
 
 __all__ = [
     "AllowedRoots",
+    "Cache",
     "ConfigError",
     "Excerpt",
     "InputError",
+    "Ocr",
     "Page",
     "Reader",
     "RefusedError",
+    "Resolver",
+    "Run",
     "ScoutkitError",
     "Settings",
     "UpstreamError",

@@ -13,7 +13,7 @@ from scoutkit.loose_json import Json
 from scoutkit.run import Run
 from scoutkit_search.providers.base import Provider
 from scoutkit_search.query import Query
-from scoutkit_search.registry import HOW_TO_GET_SEARCH, VARIABLES
+from scoutkit_search.registry import HOW_TO_GET_SEARCH, REQUIRED_SETTING
 from scoutkit_search.results import Answer, iso_day, merge_hits
 
 FAILURES_BEFORE_REST = 3
@@ -66,7 +66,7 @@ class FallbackChain:
         if empty:
             return empty
         reasons = " ".join(f"{_label(attempt)}: {attempt['error']}" for attempt in attempts)
-        keyless = all(provider.name not in VARIABLES for provider in providers)
+        keyless = all(provider.name not in REQUIRED_SETTING for provider in providers)
         raise UpstreamError(f"No provider answered. {reasons}" + (f" {HOW_TO_GET_SEARCH}." if keyless else ""))
 
     def _in_order(self, providers: Sequence[Provider], attempts: list[Json]) -> list[Provider]:

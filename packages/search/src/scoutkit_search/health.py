@@ -17,7 +17,7 @@ from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_search.fallback import FallbackChain
 from scoutkit_search.query import Query
-from scoutkit_search.registry import VARIABLES
+from scoutkit_search.registry import REQUIRED_SETTING
 from scoutkit_search.searcher import Searcher, excluded_sites
 
 _CHECK_TIMEOUT_S = 8
@@ -37,7 +37,7 @@ async def check_search(searcher: Searcher, *, live: bool = False) -> Json:
         report["chain"] = list(dict.fromkeys(each.name for each in searcher.providers.choose(wants_answer=True)))
     except ConfigError as error:
         report["chain_error"] = str(error)
-    names = list(dict.fromkeys([*VARIABLES, *report.get("chain", ())]))
+    names = list(dict.fromkeys([*REQUIRED_SETTING, *report.get("chain", ())]))
     report |= zip(names, await gather(_check_provider(searcher, name, live) for name in names), strict=True)
     if any(report[name]["ok"] for name in report.get("chain", ())):
         report["status"] = "ok"
@@ -51,8 +51,8 @@ async def check_search(searcher: Searcher, *, live: bool = False) -> Json:
 async def _check_provider(searcher: Searcher, name: str, live: bool) -> Json:
     routes = [each for each in (*searcher.providers.all, *searcher.providers.keyless) if each.name == name]
     state: Json = {"ok": False} | ({"model": routes[0].model} if routes[0].model else {})
-    if name in VARIABLES and routes[0] not in searcher.providers.configured:
-        return state | {"error": f"{VARIABLES[name]} is not set."}
+    if name in REQUIRED_SETTING and routes[0] not in searcher.providers.configured:
+        return state | {"error": f"{REQUIRED_SETTING[name]} is not set."}
     if not live:
         state |= await _check_key(searcher, routes[0].key_check())
         return state | ({"sample": "", "sources": 0} if state["ok"] else {})

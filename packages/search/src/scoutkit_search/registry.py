@@ -23,29 +23,31 @@ _FILES = (
 _SPECS: list[Spec] = [import_module(f"scoutkit_search.providers.{name}").SPEC for name in _FILES]
 _RANK_FOR_HITS = {spec.name: spec.rank_for_hits for spec in _SPECS}
 
-VARIABLES = {spec.name: spec.variable for spec in _SPECS}
-HOW_TO_GET_SEARCH = f"Set {' or '.join(', '.join(VARIABLES.values()).rsplit(', ', 1))}"
+REQUIRED_SETTING = {spec.name: spec.variable for spec in _SPECS}
+HOW_TO_GET_SEARCH = f"Set {' or '.join(', '.join(REQUIRED_SETTING.values()).rsplit(', ', 1))}"
 
 
 class ProviderRegistry:
     def __init__(self, settings: Settings, api: ApiClient) -> None:
         self.all: list[Provider] = [route(settings, api) for spec in _SPECS for route in spec.routes]
-        self.configured = [each for each in self.all if getattr(settings, VARIABLES[each.name].lower())]
+        self.configured = [each for each in self.all if getattr(settings, REQUIRED_SETTING[each.name].lower())]
         wanted = settings.search_keyless == "on" or (settings.search_keyless == "auto" and not self.configured)
         self.keyless = [Tavily(settings, api, keyless=True), Ddgs(settings)] if wanted else []
         self._settings = settings
 
     def choose(self, *, wants_answer: bool, only: str = "") -> list[Provider]:
         """`only` names one provider and overrides `BACKEND`. Raises `ConfigError` if nobody can search."""
-        if only and only not in VARIABLES:
-            raise InputError(f"There is no provider {only!r}. Use one of: {', '.join(VARIABLES)}.")
+        if only and only not in REQUIRED_SETTING:
+            raise InputError(f"There is no provider {only!r}. Use one of: {', '.join(REQUIRED_SETTING)}.")
         name = only or self._settings.backend
         chosen = [each for each in self.configured if name in ("auto", each.name)]
         if not wants_answer:
             chosen.sort(key=lambda provider: _RANK_FOR_HITS[provider.name])
         if name != "auto" and not chosen:
             other_way = "use web_search" if only else "set BACKEND=auto"
-            raise ConfigError(f"{VARIABLES[name]} is not set. Set it in the server's environment, or {other_way}.")
+            raise ConfigError(
+                f"{REQUIRED_SETTING[name]} is not set. Set it in the server's environment, or {other_way}."
+            )
         if not only:
             chosen += self.keyless
         if not chosen:

@@ -5,13 +5,13 @@ from scoutkit.loose_json import Json
 from scoutkit.models.chat import HOW_TO_GET_A_MODEL
 from scoutkit_hub.checkup.finding import Finding
 from scoutkit_search.health import check_set_up
-from scoutkit_search.registry import HOW_TO_GET_SEARCH, VARIABLES
+from scoutkit_search.registry import HOW_TO_GET_SEARCH, REQUIRED_SETTING
 
 
 async def check_keys(settings: Settings) -> list[Finding]:
     # Without Redis, whose faults are the store's to report.
     report = await check_set_up(settings.model_copy(update={"scoutkit_redis_url": None}))
-    configured = [name for name, variable in VARIABLES.items() if getattr(settings, variable.lower())]
+    configured = [name for name, variable in REQUIRED_SETTING.items() if getattr(settings, variable.lower())]
     findings = [_tried(name, report[name]) for name in configured]
     if "chain_error" in report:
         findings.append(Finding("warning" if settings.backend == "auto" else "fault", report["chain_error"]))
