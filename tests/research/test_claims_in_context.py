@@ -182,7 +182,8 @@ async def test_a_source_is_sent_once_and_a_long_one_in_another_language_is_searc
 
 async def test_failing_sentences_are_mended_or_dropped_once_and_what_still_fails_is_marked(world, research):
     world.model.write = lambda _: (
-        f"The Lindholm ferry was founded in 1901 by Marta Eklund [1]. Its first boat burned coal. It had 77 sails [1].\n\n"
+        "The Lindholm ferry was founded in 1901 by Marta Eklund [1]. Its first boat burned coal. "
+        "It had 77 sails [1].\n\n"
         f"- It sank in 1999 [1].\n- {FARE.replace('6', '9')} [3]."
     )
     wordings = [f"{FOUNDED} [1].", "", "", f"{FARE.replace('6', '8')}."]

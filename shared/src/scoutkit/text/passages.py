@@ -24,10 +24,7 @@ _TRIGRAM_SHARE = 0.4
 _PAIR_SHARE, _SENTENCE_SHARE = 0.25, 0.5
 _MAX_QUERY_WORDS = 20  # that are looked for inside other words
 _MIN_PART_LETTERS = 6
-# A name from code is looked up whole in the term that a passage defines: its neighbours share its parts.
-_IDENTIFIER = re.compile(
-    r"\b[a-z][a-z0-9]*+(?:_[a-z0-9]++)++|\b[A-Z]?[a-z]++(?:[A-Z][a-z]++)++|(?<=[a-z]\.)[a-z]{3,}+|\b[a-z]{3,}+(?=\()"
-)
+# A name from code is looked up whole in the term that a passage defines, since its neighbours share its parts.
 _DEFINING_WEIGHT = 4
 # Only for ranking, where an address would count as words and a miss costs nothing.
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
@@ -40,9 +37,7 @@ class PassageIndex:
         self.passages = list(passages)
         texts = [f"{each.heading}\n{_LINK_TARGET.sub(']', each.shown)}" for each in self.passages]
         self._sentences = list(map(_terms_by_sentence, texts))
-        self._names = [
-            re.findall(r"\w+", each.heading.rpartition(" > ")[2].partition("(")[0].lower()) for each in self.passages
-        ]
+        self._names = [_defined_name(each.heading) for each in self.passages]
         self._texts = list(map(fold, texts))
 
     def scores(self, query: str) -> list[float]:
@@ -69,6 +64,11 @@ class PassageIndex:
                 break
         return sorted(chosen, key=lambda passage: passage.start)
 
+    def opening_of(self, passage: Passage) -> Passage:
+        """The passage that defines the entry in which this one stands; outside an entry, itself."""
+        own = (each for each in self.passages if each.heading == passage.heading and " > " in each.heading)
+        return next(own, passage)
+
     def _match_scores(self, query: str) -> list[float]:
         """A passage must share a term with the query, or hold a long word of it in a compound."""
         stop_if_cancelled()
@@ -77,16 +77,16 @@ class PassageIndex:
         trigrams = {word[at : at + 3] for word in words for at in range(min(len(word), 30) - 2)}
         parts = [word for word in words if len(word) >= _MIN_PART_LETTERS]
         counts = [{trigram: n for trigram in trigrams if (n := text.count(trigram))} for text in texts]
-        names = {name.lower() for name in _IDENTIFIER.findall(query)}
-        defined = [names.intersection(own) for own in self._names]
+        names = set(re.findall(r"\w+", query.lower()))
+        defined = [name in names for name in self._names]
         scores = zip(
             texts, _term_scores(query, self._sentences), _bm25(counts, list(map(len, texts))), defined, strict=True
         )
         return [
-            by_terms + _TRIGRAM_SHARE * by_trigrams + _DEFINING_WEIGHT * len(own_names)
+            by_terms + _TRIGRAM_SHARE * by_trigrams + _DEFINING_WEIGHT * is_defined
             if by_terms or any(part in text for part in parts)
             else 0
-            for text, by_terms, by_trigrams, own_names in scores
+            for text, by_terms, by_trigrams, is_defined in scores
         ]
 
 
@@ -120,6 +120,13 @@ def bm25_scores(query: str, texts: Sequence[str]) -> list[float]:
         lengths.append(len(found))
         matches.append(Counter(filter(wanted.__contains__, found)))
     return _bm25(matches, lengths)
+
+
+def _defined_name(heading: str) -> str:
+    """Of an entry such as "asyncio.timeout(delay)" or "wal_level (enum)"; otherwise ""."""
+    term = heading.rpartition(" > ")[2]
+    found = re.search(r"(\w+) ?(?:\(|$)", term) if " > " in heading and re.search(r"[_.(]", term) else None
+    return found[1].lower() if found else ""
 
 
 def _terms_by_sentence(text: str) -> list[list[str]]:

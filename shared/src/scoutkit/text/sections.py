@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from scoutkit.text.language import FILLER
 from scoutkit.text.markdown import Block, blocks, plain_words
 
 _LONGEST_TERM = 200
@@ -74,6 +75,8 @@ def _is_term(block: Block, following: Block) -> bool:
     if len(block.text) > 3 * _LONGEST_TERM or _ENDS_A_CLAUSE.search(block.text[-30:]):
         return False
     title = _title(block)
+    if following.kind == "code" and re.fullmatch(r"[a-z]+(?: [a-z]+)*", title) and title.split()[0] in FILLER:
+        return False  # "is equivalent to", between two pieces of code
     is_short = len(title.split()) <= 8 and len(title) <= 80 and not re.search(r"[.。!?:] ", title)
     return any(map(str.isalpha, title)) and (is_short or bool(re.match(r"(?:\w+ )?[\w. ]+\(.*\)\W*$", title)))
 

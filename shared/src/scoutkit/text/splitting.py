@@ -77,7 +77,8 @@ def _belongs(each: Placed, group: list[Placed]) -> bool:
         return True
     if block.depth and last.block.depth and (each.lead_in or not block.opens_item or block.depth > 1):
         return True
-    is_small = last.block.end - group[0].block.start < MIN_PASSAGE_CHARS
+    # The short paragraphs of one entry say little apart.
+    is_small = bool(each.term) or last.block.end - group[0].block.start < MIN_PASSAGE_CHARS
     return is_small and block.end - group[0].block.start <= PIECE_CHARS
 
 

@@ -47,14 +47,14 @@ def check_figures(claim: Statement, readings: Sequence[Reading], places: list[Pl
             result.doubt = (
                 f"the source gives that figure in {other.unit.name}"
                 if is_same and other.unit
-                else f"the source gives {other.text} for this, not {figure.text}"
+                else f"the source gives {_whole_word(result.rival.text, other)} for this, not {figure.text}"
             )
         elif is_comparable and holders and not is_count and not result.doubt:
             result.doubt = _apart_from_its_subject(claim, figure, holders)
         result.places += holders[:1]
         result.derivations += _conversion(figure, holders)
     if _WORKS_OUT.search(claim.text) and (result.missing or result.doubt):
-        return _worked_out(claim, result, places) or result
+        return _worked_out(claim, result, [*(place for each in readings for place in each.earlier), *places]) or result
     return result
 
 
@@ -88,6 +88,11 @@ def _conversion(figure: Number, holders: list[Place]) -> list[str]:
     if not (figure.unit and stated) or any(other.unit in (figure.unit, None) for other in stated):
         return []
     return [f"{_amount(stated[0])} = {_amount(figure)}"]
+
+
+def _whole_word(text: str, figure: Number) -> str:
+    rest = re.match("[A-Za-z0-9]*", text[figure.start + len(figure.text) :])
+    return figure.text + (rest[0] if rest else "")
 
 
 def _amount(figure: Number) -> str:
@@ -144,9 +149,9 @@ def _noun(text: str, figure: Number) -> str:
 def _apart_from_its_subject(claim: Statement, figure: Number, holders: list[Place]) -> str:
     names = claim.code_names
     is_with_a_name = not names or any(place.names(name) for place in holders for name in names)
-    is_with_a_word = any(not claim.terms.isdisjoint(place.nearby_terms) for place in holders)
+    is_with_a_word = any((claim.terms | claim.subject_terms) & place.nearby_terms for place in holders)
     return (
         ""
-        if is_with_a_name and (is_with_a_word or figure.is_year)
+        if is_with_a_name and (is_with_a_word or figure.is_year or "." in figure.text)
         else f"the source gives {figure.text} for something else"
     )

@@ -20,9 +20,11 @@ from scoutkit_research.checks.showing import shown_text
 from scoutkit_research.checks.source_text import SourceText
 
 CLAIMS_A_REQUEST = 40
-SOURCE_CHARS = 30_000
+SOURCE_CHARS = 40_000
 REQUEST_CHARS = 60_000
 _FEWEST_CHARS = 1000
+_SHORT_SOURCE_CHARS = 10_000
+_CHARS_A_CLAIM = 4000
 _REQUESTS_AT_ONCE = 4
 _TOKENS_A_CLAIM = 200
 
@@ -79,8 +81,11 @@ class ModelJudge:
 
     async def _ask(self, cases: list[Case], room: int, run: Run) -> list[Match | None]:
         sources = {source.number: source for case in cases for source in case.sources}
-        shares = _shares({number: min(len(source.text), SOURCE_CHARS) for number, source in sources.items()}, room)
-        shown = await gather(self._shown(source, cases, shares[number], run) for number, source in sources.items())
+        own = {number: _cases_of(source, cases) for number, source in sources.items()}
+        shares = _shares({number: _size(source, own[number]) for number, source in sources.items()}, room)
+        shown = await gather(
+            self._shown(source, own[number], shares[number], run) for number, source in sources.items()
+        )
         claims = [
             {"id": at, "claim": case.claim, "cites": [source.number for source in case.sources]}
             | {name: value for name in ("context", "may_be_remark") if (value := getattr(case, name))}
@@ -98,13 +103,7 @@ class ModelJudge:
 
         return await compute(rule)
 
-    async def _shown(self, source: Cited, cases: list[Case], room: int, run: Run) -> Json:
-        own = [case for case in cases if any(each is source for each in case.sources)]
-        # A source that only helps out in another's request is not sent whole a second time.
-        own = [
-            case if case.sources[0] is source or len(source.text) < room / 2 else replace(case, needs_sources=False)
-            for case in own
-        ]
+    async def _shown(self, source: Cited, own: list[Case], room: int, run: Run) -> Json:
         text, is_whole = await compute(shown_text, source, own, room, {})
         language = language_of(source.text)
         foreign = [case for case in own if not case.known_quotes and not language_of(case.claim).may_be(language)]
@@ -130,6 +129,18 @@ class ModelJudge:
         return {case.claim: text_at(words.get(at), "words") for at, case in enumerate(cases, 1)}
 
 
+def _cases_of(source: Cited, cases: list[Case]) -> list[Case]:
+    """A long source that only helps out in another's request is not sent whole a second time."""
+    own = [case for case in cases if any(each is source for each in case.sources)]
+    is_helper = len(source.text) > _SHORT_SOURCE_CHARS and all(case.sources[0] is not source for case in own)
+    return [replace(case, needs_sources=False) for case in own] if is_helper else own
+
+
+def _size(source: Cited, cases: Sequence[Case]) -> int:
+    is_whole = any(case.needs_sources for case in cases)
+    return min(len(source.text), SOURCE_CHARS, SOURCE_CHARS if is_whole else _CHARS_A_CLAIM * len(cases))
+
+
 def _batches(cases: Sequence[Case]) -> Iterator[list[int]]:
     """Sources are packed into requests, and each claim goes with the first source that it cites."""
     by_source: dict[int, list[int]] = {}
@@ -141,8 +152,7 @@ def _batches(cases: Sequence[Case]) -> Iterator[list[int]]:
     for own in (
         each[at : at + CLAIMS_A_REQUEST] for each in by_source.values() for at in range(0, len(each), CLAIMS_A_REQUEST)
     ):
-        is_whole = any(cases[at].needs_sources for at in own)
-        cost = min(len(cases[own[0]].sources[0].text), SOURCE_CHARS if is_whole else 3000 * len(own))
+        cost = _size(cases[own[0]].sources[0], [cases[at] for at in own])
         if batch and (size + cost > REQUEST_CHARS or len(batch) + len(own) > CLAIMS_A_REQUEST):
             yield batch
             batch, size = [], 0

@@ -111,7 +111,9 @@ def _match(claim: Statement, readings: Sequence[Reading]) -> Match:
         return replace(match, verdict="unchecked", reason="the source is in another language")
     if coverage < _UNRELATED_COVERAGE and score < _MATCHING_SCORE:
         return Match("unsupported", "the source does not seem to speak of this", score=score, is_unrelated=True)
-    if doubted := _doubted(claim, match, places, figures, absent):
+    if doubted := _doubted(
+        claim, match, places, figures, absent, frozenset().union(*(each.titled for each in readings))
+    ):
         return doubted
     lacks_a_word = not (claim.terms - _MONTH_TERMS) <= found and not figures.derivations
     if score < _needed_score(claim, readings) or (
@@ -131,12 +133,17 @@ def _needed_score(claim: Statement, readings: Sequence[Reading]) -> float:
 
 
 def _doubted(
-    claim: Statement, match: Match, places: list[Place], figures: FigureCheck, absent: frozenset[str]
+    claim: Statement,
+    match: Match,
+    places: list[Place],
+    figures: FigureCheck,
+    absent: frozenset[str],
+    titled: frozenset[str],
 ) -> Match | None:
     if figures.doubt:
         match = replace(match, verdict="doubtful", reason=figures.doubt)
         return _contradicted(match, figures.rival) if figures.rival else match
-    if changed := _changed(claim, places):
+    if changed := _changed(claim, places, titled):
         match = replace(
             match, verdict="doubtful", reason=changed.reason, is_loosely_worded=not changed.is_contradiction
         )
@@ -146,9 +153,9 @@ def _doubted(
     return None
 
 
-def _changed(claim: Statement, places: list[Place]) -> Difference | None:
+def _changed(claim: Statement, places: list[Place], titled: frozenset[str]) -> Difference | None:
     """Sentences often come in pairs, one for each case, so any that is as near and agrees will do."""
-    found = [difference(claim, place) for place in places[:3] if place.rank >= _AS_NEAR * places[0].rank]
+    found = [difference(claim, place, titled) for place in places[:3] if place.rank >= _AS_NEAR * places[0].rank]
     return found[0] if found and all(found) else None
 
 

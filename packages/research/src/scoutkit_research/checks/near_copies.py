@@ -4,6 +4,7 @@ import re
 import string
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from scoutkit.text.language import FILLER
 from scoutkit.text.words import UNSPACED
@@ -17,6 +18,8 @@ _TELLING_FILLER = frozenset(
     ["before", "after", "all", "some", "more", "most", "same", "must", "within", "over", "under"]
 )
 _PASSIVE = re.compile(r"\b(?:\w+ed|\w+en|built|made|held|won|sent|led|run)(?: \S+){0,3} by\b|[被由]")
+_IS_ADVICE = re.compile(r"Do not|Don['’]t|Never")
+_HEDGING = re.compile(r"\b(?:longer|even|always|yet|\w{3,}(?<!pp)ly)\b|[会能可再]")
 _MOST_TOKENS = 80
 _NEAR_COPY = 0.6
 _NEARLY_ALL = 0.8
@@ -39,7 +42,7 @@ class _Token:
     is_figure: bool
 
 
-def difference(claim: Statement, place: Place) -> Difference | None:
+def difference(claim: Statement, place: Place, titled: frozenset[str]) -> Difference | None:
     shared = claim.terms & place.nearby_terms
     if len(shared) < _NEAR_COPY * len(claim.terms) or claim.terms.isdisjoint(place.terms):
         return None
@@ -48,13 +51,16 @@ def difference(claim: Statement, place: Place) -> Difference | None:
         _turned_round(claim, place)
         or _exchanged(claim, place, ours, theirs)
         or _replaced(claim, place, ours, theirs)
-        or _said_of_another(claim, place)
+        or _renamed(claim, place, ours, theirs)
+        or _said_of_another(claim, place, titled)
         or _other_default(claim, place)
     )
 
 
 def _tokens(text: str, names: list[str]) -> list[_Token]:
     proper, figures = {*names, *wording.names_in(text)}, {figure.text.lower() for figure in figures_in(text)}
+    if re.search(f"[{UNSPACED}]", text):  # in Chinese prose, a word in Latin letters is a name
+        proper.update(re.findall("[A-Za-z]+", text))
     return [
         _Token(
             word,
@@ -77,7 +83,10 @@ def _copied(ours: list[_Token], theirs: list[_Token]) -> set[int]:
 
 def _turned_round(claim: Statement, place: Place) -> Difference | None:
     shared = claim.terms & place.terms
-    denies = [bool(negated_terms(text, 2) & shared) for text in (claim.text, place.text)]
+    if _IS_ADVICE.match(claim.text):
+        return None
+    # "No new tasks" denies nothing of "tasks", while "no longer runs" does of "runs".
+    denies = [bool(negated_terms(_HEDGING.sub("", text)) & shared) for text in (claim.text, place.text)]
     other = claim.text if denies[1] else place.text
     mine = place.text if denies[1] else claim.text
     # "Not allowed" and "forbidden" agree, so a word that denies by itself, and only in the other, settles nothing.
@@ -97,7 +106,7 @@ def _exchanged(claim: Statement, place: Place, ours: list[_Token], theirs: list[
     stray = [at for at in shared if at not in copied]
     if not 0 < len(stray) <= 5 or bool(_PASSIVE.search(claim.text)) != bool(_PASSIVE.search(place.text)):
         return None
-    for first, last in {(min(a, b), max(a, b)) for a in stray for b in shared if abs(a - b) > 1}:
+    for first, last in {(min(a, b), max(a, b)) for a in stray for b in shared if a != b}:
         one, other = ours[first], ours[last]
         swapped = [*ours[:first], other, *ours[first + 1 : last], one, *ours[last + 1 :]]
         fitting = _copied(swapped, theirs)
@@ -107,8 +116,14 @@ def _exchanged(claim: Statement, place: Place, ours: list[_Token], theirs: list[
         )
         # Ordinary words change places in any paraphrase, so for them the rest must be a copy.
         whole = shared if (one.is_name and other.is_name) or (one.is_figure and other.is_figure) else ours
-        is_better = {first, last} <= fitting and len(fitting) >= max(len(copied) + 2, _NEARLY_ALL * len(whole))
-        if is_better and is_alike and not is_joined and one.word.isascii() and any(first < at < last for at in fitting):
+        is_better = {first, last} <= fitting and len(fitting) >= max(
+            len(copied) + min(2, last - first), _NEARLY_ALL * len(whole)
+        )
+        is_two_names = (
+            one.is_name and other.is_name and re.search(rf"{one.word}\W*, (?!.{{0,40}}\b(?:and|or)\b)", claim.text)
+        )
+        has_a_middle = is_two_names or any(first < at < last for at in fitting)
+        if is_better and is_alike and not is_joined and one.word.isascii() and has_a_middle:
             return Difference(f'the source has "{one.word}" and "{other.word}" the other way round')
     return None
 
@@ -127,6 +142,7 @@ def _replaced(claim: Statement, place: Place, ours: list[_Token], theirs: list[_
         if pair := _rivals(claim, place, put, original):
             return Difference(f'the source has "{pair[1]}" where this has "{pair[0]}"')
         is_lone = len(changes) == 1 and copied >= max(_FEWEST_COPIED, len(ours) - len(put)) and not put[0].is_figure
+        is_lone = is_lone and put[0].word.endswith("ly") == original[0].word.endswith("ly")
         if is_lone and len(put) == len(original) and not any(token.key in place.nearby_terms for token in put):
             return Difference(f'the source has "{_spelled(original)}" where this has "{_spelled(put)}"', False)
     return None
@@ -180,9 +196,24 @@ def _is_subject(claim: Statement, first: _Token) -> bool:
     return bool(re.match(r" (?:is|was|has|had|are|were)\b", claim.text[len(first.word) :]))
 
 
-def _said_of_another(claim: Statement, place: Place) -> Difference | None:
+def _renamed(claim: Statement, place: Place, ours: list[_Token], theirs: list[_Token]) -> Difference | None:
+    """One word of a longer name has been changed, as in "Read Committed" for "Repeatable Read"."""
+
+    def beside(tokens: list[_Token], known: frozenset[str]) -> dict[str, str]:
+        pairs = [pair for one, other in pairwise(tokens) for pair in ((one, other), (other, one))]
+        return {kept.key: new.word for new, kept in pairs if new.is_name and kept.is_name and new.key not in known}
+
+    own, original = beside(ours, place.terms.union(wording.content_terms(place.section))), beside(theirs, claim.terms)
+    if len(claim.terms - place.terms) == 1 and (kept := min(own.keys() & original.keys(), default="")):
+        return Difference(f'the source has "{original[kept]}" where this has "{own[kept]}"')
+    return None
+
+
+def _said_of_another(claim: Statement, place: Place, titled: frozenset[str]) -> Difference | None:
     """The claim's words are there, but in an entry that is not about the thing that it names."""
-    names = claim.code_names
+    elsewhere = [name for name in claim.names if name in titled and not place.names(name)]
+    is_a_copy = len(claim.terms - place.terms) <= 2 * len(elsewhere) and len(claim.terms) > 2 * _FEWEST_COPIED
+    names = (elsewhere if is_a_copy else []) or claim.code_names
     named = {term for name in names for term in wording.terms_of_word(name)}
     rest = claim.terms - named
     if not names:

@@ -101,6 +101,8 @@ class Reading:
     places: list[Place]  # the nearest sentences, the best first
     covering: list[Place]  # a few that hold as many of the claim's words as they can
     holders: list[list[Place]]  # for each of the claim's figures, the nearest sentences that give it
+    earlier: list[Place]  # the sentences that give the figures of what the claim refers back to
+    titled: frozenset[str]  # the claim's names that a section of the source is named after
     rarity: dict[str, float]  # of the claim's words that the source has
     pairs: frozenset[int]
     absent: frozenset[str]  # the claim's names, months and quotations that the source lacks
@@ -135,6 +137,12 @@ def read_for(claim: Statement, source: SourceText) -> Reading:
         [place for place in best(list(places), _PLACES_KEPT) if place.rank],
         covering(claim.terms, best(list(places), len(places))),
         [best(each, 2) for each in giving],
+        [
+            _place(claim, source, at, rarity, 1)
+            for figure in figures_in(claim.subject)[:3]
+            for at in nlargest(1, _giving(figure, source), key=rough.__getitem__)
+        ],
+        frozenset(claim.names) & source.section_words,
         rarity,
         claim.pairs & source.word_pairs,
         frozenset(_absent(claim, source)),
@@ -199,7 +207,13 @@ def _narrowed(sentence: Sentence, claim: Statement) -> Sentence:
 
 def _absent(claim: Statement, source: SourceText) -> list[str]:
     return [
-        *(name for name in claim.names if not source.vocabulary.issuperset(wording.content_terms(name)[:1])),
+        # A manual seldom names its own product, which a claim does in "since Python 3.8".
+        *(
+            name
+            for name in claim.names
+            if not re.search(rf"{name} \d+\.\d", claim.text)
+            and not source.vocabulary.issuperset(wording.content_terms(name)[:1])
+        ),
         *(MONTHS[month - 1] for month in months_in(claim.text) if 1 <= month <= 12 and month not in source.months),
         *(quotation for quotation in wording.quotations_in(claim.text) if not source.holds(quotation)),
     ]

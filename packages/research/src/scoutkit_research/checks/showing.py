@@ -33,4 +33,5 @@ def _wanted(case: Case, index: PassageIndex, search_words: str) -> list[Passage]
     holding = [passage for quote in quotes for passage in index.ranked(quote)[:1] if passage.score]
     query = f"{case.claim} {case.statement.subject} {search_words}"
     nearest = [each for each in index.ranked(query) if each.score][: _PASSAGES_A_CLAIM if case.needs_sources else 2]
-    return list({passage.start: passage for passage in (*nearest[:1], *holding, *nearest[1:])}.values())
+    wanted = (*nearest[:1], *holding, *nearest[1:], *map(index.opening_of, nearest[:2]))
+    return list({passage.start: passage for passage in wanted}.values())

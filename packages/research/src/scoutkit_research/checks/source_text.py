@@ -16,7 +16,7 @@ from scoutkit.text.sections import Placed, placed_blocks
 from scoutkit.text.sentences import split_sentences
 from scoutkit.text.words import terms
 from scoutkit_research.checks.numbers import Number, figures_in, months_in, values_in
-from scoutkit_research.checks.wording import content_terms, skeleton
+from scoutkit_research.checks.wording import WORD, content_terms, skeleton
 
 GAP = " [...] "
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
@@ -70,6 +70,10 @@ class SourceText:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         return frozenset([*self.holders, *content_terms(self.about)])
+
+    @cached_property
+    def section_words(self) -> frozenset[str]:
+        return frozenset(WORD.findall(" ".join({sentence.section for sentence in self.sentences})))
 
     @cached_property
     def word_pairs(self) -> frozenset[int]:

@@ -21,7 +21,7 @@ from scoutkit_research.citations.statements import (
 _CONTEXT_CHARS = 300
 _OPENS_WITH_A_PRONOUN = re.compile(
     r"\W*(?:(?:it|its|they|their|he|his|she|her|this|that|these|those|both|such|the (?:former|latter|same))\b"
-    r"|(?:он[аио]?|это|эт[аио]т?|его|их)\b|[它他她其这该此两]|前者|后者)",
+    r"|(?:он[аио]?|это|эт[аио]т?|его|их)\b|[它他她其这该此两]|前者|后者|因此|所以|(?:so|therefore|thus)\b)",
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(
@@ -177,7 +177,8 @@ class _Finder:
         lead_in = self._lead_in if part.is_listed else ""
         for piece in pieces:
             source = self._text[piece.start : piece.end]
-            earlier = [] if is_row or not _POINTS_BACK.search(piece.words) else _antecedents(self.parts)
+            points_back = _POINTS_BACK.search(piece.words) or _OPENS_WITH_A_PRONOUN.match(piece.words)
+            earlier = _antecedents(self.parts) if points_back and not is_row else []
             named = "".join(earlier[:1]) or lead_in or self._heading
             context = " / ".join(one_line(each, _CONTEXT_CHARS) for each in (self._heading, lead_in, *earlier) if each)
             own = cites_in(source)

@@ -18,7 +18,7 @@ _CREDIT = re.compile(
 )
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}\.){1,3}\d{0,2}\.? (?![MB]illion)(?=[A-ZА-Я][a-zа-я]|[\u4e00-\u9fff])")
 _LEFT_BY_A_MARK = re.compile(
-    rf" ?[*_]?[(（](?:{SOURCE}|see|via)?[ ,;:：]{{0,30}}[)）][*_]?|{SOURCE}[:：][ ,;.]{{0,30}}$", re.IGNORECASE
+    rf" ?[*_]?[(（](?:{SOURCE}|see|via|[ ,;])[ ,;:：]{{0,30}}[)）][*_]?|{SOURCE}[:：][ ,;.]{{0,30}}$", re.IGNORECASE
 )
 _GENERAL_HEAD = re.compile(
     r"\W*|facts?|claims?|findings?|statements?|details?|notes?|descriptions?|说明", re.IGNORECASE

@@ -1,16 +1,17 @@
 """What a writer is shown: each source's notes, and the passages around them with their code and tables."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from scoutkit.text.passages import labelled
 from scoutkit.text.splitting import Passage
 from scoutkit_research.evidence.sources import Note, Source
 from scoutkit_research.evidence.store import Evidence
 
-_CHARS_A_SOURCE = 12_000
+_CHARS_A_SOURCE = 14_000
 _SHORT_SOURCE_CHARS = 2000
-_PASSAGES_A_QUERY = 4
-_RELEVANT_SHARE = 0.5
+_READ_CHARS = 10_000  # as much as a researcher is shown of a page
+_RELEVANT_SHARE = 0.4
 
 
 def source_pack(evidence: Evidence, numbers: Sequence[int], notes: Sequence[Note], query: str, room: int) -> str:
@@ -21,7 +22,7 @@ def source_pack(evidence: Evidence, numbers: Sequence[int], notes: Sequence[Note
     if left < 0:
         return "\n\n".join(head[: max(0, room // len(heads) - 2)] for head in heads)[:room]
     wishes = [
-        _wanted(each, own, [query, *evidence.asked.get(each.number, ())])
+        _wanted(each, own, evidence.asked.get(each.number) or [query])
         for each, own in zip(sources, own_notes, strict=True)
     ]
     chosen: list[list[Passage]] = [[] for _ in sources]
@@ -48,14 +49,16 @@ def _wanted(source: Source, notes: list[Note], queries: list[str]) -> list[Passa
     if len(source.text) <= _SHORT_SOURCE_CHARS:
         return index.passages
     noted = [passage for note in notes for passage in index.ranked(note.quote)[:1]]
-    rankings = [index.ranked(query) for query in dict.fromkeys(queries)]
-    near = [
-        ranking[rank]
-        for rank in range(_PASSAGES_A_QUERY)
-        for ranking in rankings
-        if rank < len(ranking) and ranking[rank].score and ranking[rank].score >= _RELEVANT_SHARE * ranking[0].score
+    rankings = [
+        sorted(index.best(query, _READ_CHARS), key=lambda each: -each.score) for query in dict.fromkeys(queries)
     ]
+    relevant = [[each for each in found if each.score > _RELEVANT_SHARE * found[0].score] for found in rankings]
+    near = [each for same_rank in zip_longest(*relevant) for each in same_rank if each]
     # A section's examples and tables seldom repeat the words that led to it.
     sections = {passage.heading for passage in (*noted, *near) if passage.heading}
     shown_by = [each for each in index.passages if each.heading in sections and each.shows_something]
-    return list({passage.start: passage for passage in (*noted, *near, *shown_by)}.values())
+    return list(
+        {
+            passage.start: passage for passage in (*noted, *near, *map(index.opening_of, (*noted, *near)), *shown_by)
+        }.values()
+    )
