@@ -210,3 +210,19 @@ def test_no_entity_reads_a_file(tmp_path):
 async def test_what_cannot_be_read_is_refused_clearly(reader, site, make, cause):
     with pytest.raises(UpstreamError, match=cause):
         await reader.read(site.add(make()))
+
+
+def test_a_book_whose_powers_are_shifted_text_with_a_size_in_points():
+    sheet = ".s4 {\n  font-size: 8.7pt;\n  position: relative;\n  top: -0.4em;\n  vertical-align: baseline;\n}"
+    page = '<link href="s.css"/><p>Some 10<span class="s4">5</span> gulls</p>'
+    assert read(book(["a.html"], **{"b/a.html": page, "b/s.css": sheet})).text == "Some 10^5 gulls"
+
+
+def test_opendocument_styles_that_make_a_heading_or_hide_a_sheet():
+    styles = (
+        '<style:style style:name="P1" style:parent-style-name="Heading_20_2"/>'
+        '<style:style style:name="off"><style:table-properties table:display="false"/></style:style>'
+    )
+    assert read(opendocument("text", '<text:p text:style-name="P1">Fees</text:p>', styles)).text == "## Fees"
+    sheet = '<table:table table:name="Old" table:style-name="off"/>'
+    assert read(opendocument("spreadsheet", sheet, styles)).text == "## Old (hidden sheet)"

@@ -34,7 +34,8 @@ _MEANING = re.compile(
 _MEANING_FLAGS = {"line-through": STRUCK, "super": SUP, "sub": SUB, "pre": SPACED | UNWRAPPED}
 # Word processors export raised and lowered text as a smaller font that is shifted by a part of its size.
 _SHIFT = re.compile(r"(?<![\w-])(top|bottom|vertical-align)\s*:\s*(-?)(?:0?\.[1-7]\d*em|[1-7]\d%)")
-_SMALLER = re.compile(r"font-size\s*:\s*(?:0?\.[4-8]\d*em|[4-8]\d%|smaller)")
+# A size in points cannot be compared with the text around it, but such an export also resets the alignment.
+_SMALLER = re.compile(r"font-size\s*:\s*(?:0?\.[4-8]\d*em|[4-8]\d%|smaller)|vertical-align\s*:\s*baseline")
 _MONOSPACE = re.compile(r"monospace|courier|consolas|menlo")
 _COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?")
 _MAX_STYLE_CHARS = 2000

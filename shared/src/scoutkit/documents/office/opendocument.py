@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
@@ -18,6 +19,7 @@ from scoutkit.documents.office.pieces import Piece, as_parts, details, joined, l
 from scoutkit.documents.result import MAX_TEXT_CHARS, Extracted
 
 _NOT_SHOWN = frozenset(["tracked-changes", "desc", "title", "forms", "binary-data", "sequence-decls", "number"])
+_HEADING_STYLE = re.compile(r"\bHeading_20_([1-6])\b")
 _MAX_REPEATS = 20_000
 _CELLS = ("table-cell", "covered-table-cell")
 
@@ -78,7 +80,9 @@ class _Writer:
             if (slots := slots + times * len(cells)) > MAX_TEXT_CHARS:
                 break
         notes = [part.text for part in as_parts(self.notes)]
-        found = Extracted("\n\n".join([f"## {attribute(element, 'name')}", sheet_markdown(rows), *notes]))
+        style = self._styles.get(attribute(element, "style-name"), ())
+        mark = " (hidden sheet)" if any(attribute(each, "display") == "false" for each in style) else ""
+        found = Extracted("\n\n".join([f"## {attribute(element, 'name')}{mark}", sheet_markdown(rows), *notes]))
         return (
             found.lacking("Partial: a very long sheet was read only in its beginning.")
             if slots > MAX_TEXT_CHARS
@@ -99,7 +103,7 @@ class _Writer:
                 label = self._counters.label("outline", self._outline, depth - 1).strip("•") if is_numbered else ""
                 yield Piece(wrapped(f"{escape(label)} {html}", f"h{min(6, depth)}"))
             elif "hidden" not in tags:
-                yield Piece(html, "pre") if "pre" in tags else Piece(wrapped(html, "p"))
+                yield Piece(html, "pre") if "pre" in tags else Piece(wrapped(html, self._block_tag(element)))
             yield from floating
         elif name == "list":
             yield from self._list(element, attribute(element, "style-name"), None, 0)
@@ -125,6 +129,13 @@ class _Writer:
             yield from self.blocks(self._embedded(element))
         elif name not in _NOT_SHOWN and attribute(element, "display") != "none":
             yield from self.blocks(element)
+
+    def _block_tag(self, paragraph: Any) -> str:
+        """A paragraph in a heading's style looks like one, though it is not in the outline."""
+        name = attribute(paragraph, "style-name")
+        names = f"{name} {attribute(self._styles.get(name), 'parent-style-name')}"
+        heading = _HEADING_STYLE.search(names)
+        return f"h{heading[1]}" if heading and name_of(paragraph.getparent()) != "list-item" else "p"
 
     def _list(self, element: Any, style: str, series: Any, depth: int) -> Iterator[Piece]:
         if series is None:
