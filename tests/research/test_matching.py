@@ -60,6 +60,8 @@ def test_chinese_claims_are_matched_against_chinese_pages():
     [
         ("allowed on the upper deck", "Bicycles are not allowed on the upper deck."),
         ("lindholm  ferry was founded … by Marta Eklund", "The Lindholm ferry was founded in 1887 by Marta Eklund."),
+        ("The ferry was founded in 1887", "The Lindholm ferry was founded in 1887 by Marta Eklund."),
+        ("Bicycles are allowed on the upper deck", ""),
         ("Repairs cost €35 million", ""),
         ("The ferry sank in a storm", ""),
         ("ferry", ""),

@@ -13,6 +13,7 @@ _BOX_TITLE = re.compile(
     r"\W*(?:notes?|warning|tip|hint|caution|important|danger|attention|see also|注意|提示|警告|重要|小心|注|参见)\W*",
     re.IGNORECASE,
 )
+_NAMES_CODE = re.compile(r"[_.(]|^-|^class ")
 _ENDS_A_CLAUSE = re.compile(r"[.!?:;,。！？：；，।؟…][\"'”’)）*_\]]*(?:\[\^?\d+\])*$")
 
 
@@ -45,6 +46,8 @@ def placed_blocks(markdown: str) -> list[Placed]:
             heading, term = _title(block), ""
         elif is_term:
             term = _next_term(term, _title(block), follows_it=bool(placed) and placed[-1].is_title)
+        elif not (placed[-1].is_title if placed else True) and block.kind != "row" and not _NAMES_CODE.search(term):
+            term = ""  # where a plain word's definition ends cannot be seen, and most are one paragraph
         head = block if block.kind == "head" else head if block.kind == "row" else None
         lead_in = lead_ins.get(block.depth if block.kind == "code" else block.depth - 1)
         if block.kind != "code":

@@ -16,7 +16,7 @@ from scoutkit.text.sections import Placed, placed_blocks
 from scoutkit.text.sentences import split_sentences
 from scoutkit.text.words import terms
 from scoutkit_research.checks.numbers import Number, figures_in, months_in, values_in
-from scoutkit_research.checks.wording import WORD, content_terms, skeleton
+from scoutkit_research.checks.wording import NEGATION, WORD, content_terms, skeleton
 
 GAP = " [...] "
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
@@ -120,7 +120,7 @@ class SourceText:
             # Pieces are looked for in order, but a writer may give them in any.
             start = whole.find(piece, position) if piece in whole[position:] else whole.find(piece)
             if start < 0:
-                return next((each.text for each in self.sentences if each.cells and quote in each.text), "")
+                return self._shortened_to(quote)
             position = start + len(piece)
             found.update(range(bisect_right(ends, start), bisect_right(ends, position - 1) + 1))
         runs = [(GAP if at - 1 not in found else " ") + self.sentences[at].text for at in sorted(found)]
@@ -128,6 +128,17 @@ class SourceText:
 
     def section_of(self, quote: str) -> str:
         return next((each.section for each in self.sentences if each.is_prose and quote.startswith(each.text)), "")
+
+    def _shortened_to(self, quote: str) -> str:
+        """The sentence of which the quote leaves out a few words without saying so, but no "not"."""
+        wanted = terms(quote)
+        holding = [set(self.holders.get(term, ())) for term in content_terms(quote)]
+        for at in sorted(set.intersection(*holding)) if holding and len(wanted) > _SHORTEST_QUOTE_TERMS else ():
+            text = self.sentences[at].text
+            rest = iter(terms(text))
+            if all(term in rest for term in wanted) and len(NEGATION.findall(text)) == len(NEGATION.findall(quote)):
+                return text
+        return ""
 
     def _each_sentence(self) -> Iterator[Sentence]:
         for sentence in self.sentences:

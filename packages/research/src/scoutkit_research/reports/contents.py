@@ -69,7 +69,7 @@ def source_remarks(source: Source, say: Phrases) -> str:
 def verdict_summary(report: Contents) -> str:
     checks, say = report.checks, Phrases(report.language)
     counts = [f"{checks[name]} {name}" for name in count_verdicts(()) if checks[name]]
-    refuted = f" ({checks['contradicted']} contradicted)" if checks.get("contradicted") else ""
+    refuted = f"; contradicted: {checks['contradicted']}" if checks.get("contradicted") else ""
     lines = [
         say("citations", counts=(", ".join(counts) or say("none")) + refuted),
         say("mended", mended=checks["mended"], dropped=checks["dropped"])

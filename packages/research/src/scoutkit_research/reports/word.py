@@ -29,6 +29,7 @@ from scoutkit_research.reports.contents import (
 )
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ANCHORS = f"(?:{ANCHOR.pattern.replace('(', '(?:')})+"
 _CODE_FONT = "Consolas"
 _SEPARATORS = (
     '<w:footnote w:type="separator" w:id="-1"><w:p><w:r><w:separator/></w:r></w:p></w:footnote>'
@@ -63,7 +64,9 @@ class _WordFile:
         document.add_heading(title, 0)
         if report.incomplete:
             document.add_paragraph(_clean(f"{say('incomplete')}: {report.incomplete}"), "Intense Quote")
-        self._add_blocks(SyntaxTreeNode(parser().parse(_clean(anchored_text(report)))).children)
+        # In print, a footnote's number follows the punctuation.
+        text = re.sub(f"({_ANCHORS})([.,;:。，；])", r"\2\1", _clean(anchored_text(report)))
+        self._add_blocks(SyntaxTreeNode(parser().parse(text)).children)
         sources = [
             f"[{each.number}] {each.title} {each.url}".strip() + source_remarks(each, say) for each in report.sources
         ]
@@ -122,7 +125,7 @@ class _WordFile:
                 self._add_inline(paragraph, node.children, (*stress, node.type))
                 continue
             text = {"softbreak": " ", "hardbreak": "\n"}.get(node.type) or node.content
-            for at, piece in enumerate(re.split(f"((?:{ANCHOR.pattern.replace('(', '(?:')})+)", text)):
+            for at, piece in enumerate(re.split(f"({_ANCHORS})", text)):
                 if at % 2:
                     self._add_footnote(paragraph, ANCHOR.findall(piece))
                 elif piece:
@@ -135,7 +138,8 @@ class _WordFile:
         citation = citations_of(self._report)[int(anchors[0][0])]
         check, number = citation.check, len(self._footnotes) + 1
         parts = [self._reference(int(source)) for _, source in anchors if int(source)]
-        text = "; ".join(parts) + (f", {citation.section}" if len(parts) == 1 and citation.section else "")
+        places = [each for each in citation.section.split(" > ") if len(parts) == 1 and each not in parts[0]]
+        text = ", ".join(["; ".join(parts), *places])
         text += f". {check.derivation}" if check.derivation else ""
         if check.verdict not in PASSING:
             paragraph.add_run(f" [{'contradicted' if check.contradicted else check.verdict}]").bold = True

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from scoutkit.text.lines import one_line
 from scoutkit.text.markdown import block_quote
 from scoutkit.text.passages import PassageIndex
+from scoutkit.text.sentences import split_sentences
 from scoutkit.text.splitting import Passage
 from scoutkit_research.checks.reading import Statement, read_for
 from scoutkit_research.checks.source_text import SourceText
@@ -58,8 +59,9 @@ def dossier(evidence: Evidence, question: str, notes: list[Note], room: int, *, 
             result.text += f"\n\n### {as_text(source.title) or 'Untitled'}"
             _add_quotes(result, source, quotes, bullets)
     result.disagreements = find_disagreements([(note.source, note.quote) for note in result.notes], evidence)
+    names = [name for sentence in split_sentences(question) for name in Statement(sentence).names]
     shown = {term for word in WORD.findall(result.text) for term in terms_of_word(word)}
-    if lacking := [word for word in Statement(question).names if not shown.issuperset(terms_of_word(word)[:1])]:
+    if lacking := [word for word in dict.fromkeys(names) if not shown.issuperset(terms_of_word(word)[:1])]:
         evidence.add_gap(f"No passage mentions: {', '.join(lacking)}.")
     return result
 
