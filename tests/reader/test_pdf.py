@@ -148,3 +148,8 @@ def test_a_slanted_fraction_is_no_power():
 
 def test_a_figure_of_full_size_that_stands_higher_after_a_space_is_no_power():
     assert text_of(at(50, 700, "Berth 4", 10), at(89, 705, "12", 10)) == "Berth 4 12"
+
+
+def test_an_index_that_is_lowered_only_slightly():
+    drawing = "BT /F 12 Tf 50 700 Td (Code 110) Tj /F 7 Tf -0.9 Ts (2) Tj /F 12 Tf 0 Ts ( is six) Tj ET"
+    assert text_of(drawing) == "Code 110_2 is six"

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from scoutkit.documents.pdf.right_to_left import RIGHT_TO_LEFT, in_reading_order
-from scoutkit.documents.pdf.words import Word
+from scoutkit.documents.pdf.words import SLIGHT_SHIFT, SMALLER, Word
 
 # In units of the font's size.
 WIDE_GAP = 0.95
@@ -64,7 +64,8 @@ class Phrase:
     def _level(self, word: Word) -> int:
         """1 for raised text, -1 for lowered. Text of full size counts only if it is a figure, as logos bounce."""
         shift = word.y - self.y
-        if abs(shift) < _SHIFT * self.size or (word.size > 0.92 * self.size and not word.text.lstrip("-−").isdecimal()):
+        least = SLIGHT_SHIFT if word.size < SMALLER * self.size else _SHIFT
+        if abs(shift) < least * self.size or (word.size > 0.92 * self.size and not word.text.lstrip("-−").isdecimal()):
             return 0
         return 1 if shift > 0 else -1
 

@@ -19,6 +19,9 @@ _TOKEN = re.compile(r"(?:[^ \t\r\n\xa0]|\r(?!\n))+")
 _LETTERS_ONLY = re.compile(r"([(‘“]?[A-Za-z]+)[.,;:)’”]*|([!-~])")
 _UNUSUAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
 
+# Word processors lower an index by a tenth of the font's size or less, but also make it smaller.
+SLIGHT_SHIFT, SMALLER = 0.04, 0.85
+
 
 @dataclass(slots=True)
 class Word:
@@ -71,7 +74,11 @@ class PageText:
         for at in range(first + 1, end + 1):
             if at < end and not by_letter:
                 (x, y), (next_x, next_y) = places[at - 1 - first], places[at - first]
-                if self._text[at - 1] in ACCENTS or (abs(next_y - y) < 0.1 * size and -size < next_x - x < 2 * size):
+                shift = abs(next_y - y) / size
+                is_level = shift < SLIGHT_SHIFT or (
+                    shift < 0.1 and SMALLER < self._size_and_angle(at)[0] / size < 1 / SMALLER
+                )
+                if self._text[at - 1] in ACCENTS or (is_level and -size < next_x - x < 2 * size):
                     continue
             left = self._box_edges(start, angle)[0] if by_letter else places[start - first][0]
             text = self._spelled(start, at, [x for x, _ in places[start - first : at - first]], size)
