@@ -38,6 +38,7 @@ This bounds the ropes. The default is 8.
 
 Fast Sailing is the default mode of the harbour. Night mode behaves like Storm mode. The pilot guides the captain.
 The port handled 4,180 boats in 2019 and 5,016 boats in 2020. The pier is 2 km long.
+The harbour master, 57, opened the new quay to the public. Posted on 12 July 2019.
 
 | Mode | Lights | Horn |
 |---|---|---|
@@ -111,6 +112,7 @@ def test_a_claim_carries_its_heads_and_what_its_pronoun_means():
         ("The port handled about 4,200 boats in 2019.", "matched", ""),
         ("The port handled 9,196 boats in total.", "matched", "4180 + 5016 = 9196"),
         ("The number of boats that the port handled rose 20% in 2020.", "matched", "(5016 - 4180) / 4180 * 100 = 20"),
+        ("On 12 July the harbour master opened the new quay.", "matched", ""),
         ("The two modes are Night mode and Storm mode.", "matched", ""),
         ("In Night mode the horn is not possible.", "matched", ""),
         ("The port handled 9,500 boats in total.", "unsupported", ""),

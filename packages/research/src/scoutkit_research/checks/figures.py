@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from scoutkit_research.checks import wording
 from scoutkit_research.checks.arithmetic import find_sum
-from scoutkit_research.checks.numbers import Number, values_in
+from scoutkit_research.checks.numbers import Number, months_in, values_in
 from scoutkit_research.checks.reading import Place, Reading, Statement
 
 _SMALLEST_TELLING_NUMBER = 13  # a smaller one in words is mostly the writer's own count, as in "the two levels"
+_BEFORE_ANY_FIGURE = frozenset(["a", "and", "at", "in", "of", "on", "the", "with"])
 _SAME_SUBJECT = 0.6
 _CLAUSE_END = re.compile(r"[,;，；] ?(?!\d)|\b(?:and|but|while|whereas)\b")
 _WORKS_OUT = re.compile(
@@ -124,15 +125,35 @@ def _rival(claim: Statement, figure: Number, holders: list[Place], places: list[
         if _gives(place, figure) or nearness(place) <= nearest or nearness(place)[1] < _SAME_SUBJECT * len(own):
             continue
         for other in place.figures:
-            is_same_count = _noun(claim.text, figure) == _noun(place.text, other)
-            is_alike = other.is_year == figure.is_year and (
-                is_same_count
-                or not (figure.is_spelled or other.is_spelled)
-                or (not figure.is_spelled and not figure.unit)
-            )
-            if is_alike and not any(each.is_stated_by(other) for each in claim.figures):
+            if _is_alike(claim.text, figure, place, other) and not any(
+                each.is_stated_by(other) for each in claim.figures
+            ):
                 return place, other
     return None
+
+
+def _is_alike(text: str, figure: Number, place: Place, other: Number) -> bool:
+    """Whether two figures could stand for each other: a day is no rival of an age, nor a count of an area."""
+    if figure.is_year != other.is_year or _is_in_a_date(text, figure) != _is_in_a_date(place.text, other):
+        return False
+    if figure.unit and other.unit:
+        return figure.unit.measures == other.unit.measures
+    if figure.is_spelled:
+        return _noun(text, figure) == _noun(place.text, other)
+    return figure.is_year or place.is_row or not _beside(text, figure).isdisjoint(_beside(place.text, other))
+
+
+def _is_in_a_date(text: str, figure: Number) -> bool:
+    return bool(months_in(text[max(0, figure.start - 14) : figure.start + len(figure.text) + 12]))
+
+
+def _beside(text: str, figure: Number) -> set[str]:
+    before, after = text[: figure.start], text[figure.start + len(figure.text) :]
+    return {
+        *wording.content_terms(before)[-2:],
+        *wording.content_terms(after)[:1],
+        *before.split()[-1:],
+    } - _BEFORE_ANY_FIGURE
 
 
 def _gives(place: Place, figure: Number) -> bool:
@@ -147,6 +168,8 @@ def _noun(text: str, figure: Number) -> str:
 
 
 def _apart_from_its_subject(claim: Statement, figure: Number, holders: list[Place]) -> str:
+    if _is_in_a_date(claim.text, figure):  # a report's date often stands on a line of its own
+        return ""
     names = claim.code_names
     is_with_a_name = not names or any(place.names(name) for place in holders for name in names)
     is_with_a_word = any((claim.terms | claim.subject_terms) & place.nearby_terms for place in holders)

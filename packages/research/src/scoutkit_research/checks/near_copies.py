@@ -143,7 +143,11 @@ def _replaced(claim: Statement, place: Place, ours: list[_Token], theirs: list[_
             return Difference(f'the source has "{pair[1]}" where this has "{pair[0]}"')
         is_lone = len(changes) == 1 and copied >= max(_FEWEST_COPIED, len(ours) - len(put)) and not put[0].is_figure
         is_lone = is_lone and put[0].word.endswith("ly") == original[0].word.endswith("ly")
-        if is_lone and len(put) == len(original) and not any(token.key in place.nearby_terms for token in put):
+        if (
+            is_lone
+            and len(put) == len(original) <= 2 - put[0].word.isascii()
+            and not any(token.key in place.nearby_terms for token in put)
+        ):
             return Difference(f'the source has "{_spelled(original)}" where this has "{_spelled(put)}"', False)
     return None
 
