@@ -1,11 +1,11 @@
-"""Prints Markdown tables. Name sections to run only those: reads, listing, sheets, text, memory."""
+"""Prints Markdown tables. Name some of the sections below to run only those."""
 
 import asyncio
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.images import changes, finding, legibility, speed
+from benchmarks.images import changes, finding, legibility, scale, speed
 
 SECTIONS = {
     "reads": speed.reads,
@@ -16,6 +16,7 @@ SECTIONS = {
     "words": finding.words,
     "descriptions": finding.descriptions,
     "copies": finding.copies,
+    "scale": scale.scale,
     "changes": changes.changes,
 }
 

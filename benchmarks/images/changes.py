@@ -1,4 +1,4 @@
-"""`compare_images` on full-page screenshots of the manuals. The first third is for tuning."""
+"""`compare_images` on full-page screenshots of the manuals. The first four are for tuning."""
 
 import re
 
@@ -41,7 +41,7 @@ async def changes(folder):
             if half == HALVES[0] and (not right or len(listed) > 1):
                 print(f"\n{case}, {words}:\n{reply}", flush=True)
 
-        for number, manual in enumerate(("py", "pg", "sympy", "debref") * 3):
+        for number, manual in enumerate(("py", "pg", "sympy", "debref") * 2):
             half = HALVES[number >= 4]
             await page.goto(pages_of(manual)[number // 4].as_uri())
             before = await shoot(page, folder / "before.png")

@@ -115,8 +115,15 @@ def described():
     return pairs
 
 
-def model_ms(merged):
-    model, pixels = Siglip(IMAGE_TEXT.folder(Settings()), *merged), random.Random(1).randbytes(224 * 224 * 3)
+def models():
+    if not (folder := IMAGE_TEXT.folder(Settings())):
+        raise SystemExit("Run `scoutkit models` first.")
+    return {"SCOUTKIT_MODELS_DIR": Settings().scoutkit_models_dir or folder.parents[2]}
+
+
+def model_ms(**options):
+    model = Siglip(IMAGE_TEXT.folder(Settings()), **options)
+    pixels = random.Random(1).randbytes(model.side**2 * 3)
     model.picture_vector(pixels)
     began = time.process_time()
     for _ in range(8):
@@ -132,7 +139,7 @@ async def descriptions(_):
         if not (folder / name).exists():
             shutil.copy(path, folder / name)
     rows = []
-    async with spawn("scoutkit-images", folder, env={"SCOUTKIT_HOME": KEPT / "home"}) as client:
+    async with spawn("scoutkit-images", folder, env={"SCOUTKIT_HOME": KEPT / "home"} | models()) as client:
         began = cpu_seconds()
         await until_read(client, directoryPath=".", shows="anything")
         print(f"\nIndexing took {(cpu_seconds() - began) / len(pairs) * 1000:.0f} ms of CPU a picture, with decoding.")
@@ -150,7 +157,7 @@ async def descriptions(_):
         ["half", "queries", "first", "in the first five", "absent things refused"],
         rows,
     )
-    print(f"\nThe model alone takes {model_ms([])} ms of CPU a picture, and {model_ms([0])} ms without merging.")
+    print(f"\nThe model alone takes {model_ms()} ms of CPU a picture; as published, {model_ms(side=224, merged=0)}.")
 
 
 def plant(path, folder, name, chance):

@@ -13,7 +13,7 @@ def root(tmp_path):
 
 @pytest.fixture
 async def reader(root):
-    async with ImageReader(Settings(image_roots=(root,))) as reader:
+    async with ImageReader(Settings(image_roots=(root,), scoutkit_home=root.parent / "home")) as reader:
         yield reader
 
 

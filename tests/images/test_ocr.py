@@ -68,3 +68,22 @@ def test_what_is_missing_is_named():
         choose_engines("Russian", "tesseract", ["eng"], None)
     with pytest.raises(InputError, match="language"):
         choose_engines("Elvish", "tesseract", ["eng"], None)
+
+
+@pytest.mark.parametrize("turn", [Image.Transpose.ROTATE_270, Image.Transpose.ROTATE_180])
+async def test_turned_text_is_read_in_order_and_placed_where_it_lies(root, reader, turn):
+    needs_tesseract()
+    lines, image = ["The ferry leaves at noon", "Tickets are sold on board"], Image.new("RGB", (400, 200), "white")
+    ImageDraw.Draw(image).text((20, 20), "\n".join(lines), "black", font("English"), spacing=12)
+    image.transpose(turn).save(root / "a.png")
+    found = await reader.read_text("a.png")
+    assert [line.text for line in found.lines] == lines and "rotated" in found.notes[0]
+    assert found.lines[0].region.x > 150
+
+
+async def test_a_region_without_text_is_named(root):
+    needs_tesseract()
+    screenshot(SAMPLES["English"][:1], font("English")).save(root / "a.png")
+    async with connect("scoutkit-images", root) as client:
+        reply = await call_text(client, "read_image_text", filePath="a.png", region="1100,200,100,100")
+    assert reply.startswith("No text found in region 1100,200,100,100 of")

@@ -31,17 +31,18 @@ def describe(source: Source, path: Path, status: os.stat_result, *, reveal_posit
         modified=modified_time(status),
         frame_count=source.frame_count,
         animated=source.animated,
-        colour=_colour(source.image) if isinstance(source, Raster) else "vector drawing",
+        colour=_colour(source.image) if isinstance(source, Raster) else source.colour or "vector drawing",
     )
-    if not isinstance(source, Raster):
+    if source.exif is None:
         return info
     tags = {**source.exif, **_directory(source.exif, IFD.Exif)}
-    xmp = source.image.info.get("xmp") or b""
+    xmp = (source.image.info.get("xmp") if isinstance(source, Raster) else tags.get(Base.XMLPacket)) or b""
+    points = source.code_points if isinstance(source, Raster) else None
     position = _exif_position(_directory(source.exif, IFD.GPSInfo)) or _xmp_position(xmp)
     make, model = _text(tags.get(Base.Make)), _text(tags.get(Base.Model))
     return replace(
         info,
-        colour_profile=profile_name(source.image.info.get("icc_profile")),
+        colour_profile=points.name if points else profile_name(source.profile),
         orientation=source.orientation,
         camera=model if model.lower().startswith(make.lower().partition(" ")[0]) else f"{make} {model}".strip(),
         lens=_text(tags.get(Base.LensModel)),
@@ -54,7 +55,7 @@ def describe(source: Source, path: Path, status: os.stat_result, *, reveal_posit
 
 
 def taken_time(source: Source) -> datetime | None:
-    return _taken({**source.exif, **_directory(source.exif, IFD.Exif)}) if isinstance(source, Raster) else None
+    return _taken({**source.exif, **_directory(source.exif, IFD.Exif)}) if source.exif is not None else None
 
 
 def modified_time(status: os.stat_result) -> datetime:

@@ -12,6 +12,9 @@ from PIL import Image, ImageFile
 from scoutkit.errors import InputError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.forms import printable
+from scoutkit_images.decoding import tiff_tags
+from scoutkit_images.decoding.camera_raw import open_raw
+from scoutkit_images.decoding.deep_tiff import DeepTiff, is_deep
 from scoutkit_images.decoding.raster import Raster, decoding
 from scoutkit_images.decoding.sniffing import HEAD_BYTES, not_a_picture, too_large
 from scoutkit_images.decoding.source import Source, UnreadableError
@@ -52,6 +55,13 @@ class Opener:
         file.seek(0)
         if looks_like_svg(head):
             return Drawing(file, path, self._roots, self._workers)
+        if head.startswith(tiff_tags.SIGNATURES):
+            with decoding("TIFF"):
+                if raw := open_raw(file, head, file_bytes, self._workers):
+                    return raw
+                if is_deep(next(tiff_tags.pages(file))):
+                    return DeepTiff(file, file_bytes, self._workers)
+            file.seek(0)
         claimed = self._formats.by_extension.get(path.suffix[1:].lower())
         # The name's own format goes first, because some signatures are short enough to fit another's files.
         for name in sorted(self._formats.names, key=lambda each: each != claimed):

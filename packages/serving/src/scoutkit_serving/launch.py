@@ -18,13 +18,18 @@ if TYPE_CHECKING:
 
 
 def launch(command: str, package: str, summary: str, *, takes_roots: bool = False) -> None:
-    """Run the server of `package`, which has `server.build_server` and `health.check_health`."""
+    """Run the server of `package`, which has `server.build_server` and `health.check_health`.
+
+    One that takes roots also has `indexing.fill_index`.
+    """
     parser = argparse.ArgumentParser(prog=command, description=summary)
     parser.add_argument("--http", action="store_true", help="serve HTTP at /mcp in place of standard input and output")
     parser.add_argument("--health", action="store_true", help="print the state of the set-up as JSON, then exit")
     add_version_flag(parser)
     add_serving_flags(parser, takes_roots=takes_roots)
-    if not takes_roots:
+    if takes_roots:
+        parser.add_argument("--index", action="store_true", help="read every picture for later searches, then exit")
+    else:
         add_documents_flag(parser)
     flags = parser.parse_intermixed_args()
     with clean_exits(command):
@@ -34,6 +39,8 @@ def launch(command: str, package: str, summary: str, *, takes_roots: bool = Fals
             settings = settings_from(flags)
             if flags.health:
                 work = _print_health(package, settings)
+            elif takes_roots and flags.index:
+                work = import_module(f"{package}.indexing").fill_index(settings)
             else:
                 work = _serve(import_module(f"{package}.server").build_server(settings), settings, flags)
         asyncio.run(work)

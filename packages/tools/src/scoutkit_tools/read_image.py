@@ -25,8 +25,8 @@ async def read_image(
     tile: Annotated[int, Field(description="One legible part of a large picture, from 1. 0: all of it.")] = 0,
     frame: Annotated[int, Field(description="A frame or page, from 1. 0: first page, or frame overview.")] = 0,
 ) -> Reply:
-    """Look at a picture: JPEG, PNG, GIF, BMP, WebP, SVG, HEIC, AVIF, TIFF or ICO. A large one is shrunk;
-    region or tile shows part of it in full detail."""
+    """Look at a picture: JPEG, PNG, GIF, BMP, WebP, SVG, HEIC, AVIF, TIFF, ICO or RAW. A large one is
+    shrunk; region or tile shows part of it in full detail."""
     picture = await (await call.services.images()).read(
         file_path, max_size=max_size or DEFAULT_SIDE, region=region, tile=tile or None, frame=frame or None
     )

@@ -49,6 +49,8 @@ def likely_shifts(one: Image.Image, other: Image.Image) -> list[int]:
 
     def explains(shift: int) -> bool:
         costs, rows = _row_costs(grey, other_grey, shift), range(max(0, -shift), min(one.height, other.height - shift))
+        if len(rows) < min(one.height, other.height) / 8:  # A header can look like a footer.
+            return False
         return sum(costs[row] < to_beat[row] * 0.7 for row in rows) >= 2 * _LEAST_VOTES
 
     return [0, *filter(explains, shifts[1:])]
@@ -70,7 +72,12 @@ def bands_of(one: Image.Image, other: Image.Image, shifts: list[int]) -> list[Ba
     bands: list[Band] = []
     for shift, rows in groupby(reversed(path)):
         top = bands[-1].bottom if bands else 0
-        bands.append(Band(top, top + len(list(rows)), shift))
+        bottom = top + len(list(rows))
+        # Rows are out of sight only at the end of a band that is in sight. Any others have changed.
+        if bands and (bottom + shift <= 0 or top + shift >= other.height or shift == bands[-1].shift):
+            bands[-1] = bands[-1]._replace(bottom=bottom)
+        else:
+            bands.append(Band(top, bottom, shift))
     return bands
 
 

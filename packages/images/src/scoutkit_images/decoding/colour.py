@@ -1,12 +1,13 @@
 """Brings any pixels to opaque 8-bit sRGB, which is what a model assumes it is given."""
 
 import io
-import math
 from typing import cast
 
+import pyvips  # type: ignore[import-untyped]
 from PIL import Image, ImageCms, ImageFilter
 
 from scoutkit.paths.forms import printable
+from scoutkit_images.decoding import hdr, levels, streaming
 from scoutkit_images.decoding.source import Pixels
 
 _BACKDROPS = {"white": 255, "dark grey": 32, "mid grey": 128}
@@ -14,20 +15,27 @@ _FAINT_CONTRAST = 24
 _NEGLIGIBLE_SHARE = 0.01
 
 
-def finish(image: Image.Image, profile: bytes | None) -> Pixels:
+def finish(image: Image.Image, profile: bytes | None, points: hdr.CodePoints | None = None) -> Pixels:
     changes: list[str] = []
     if image.mode in ("I;16", "I", "F"):
         image = _to_eight_bits(image, changes)
     alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
     if alpha:
         image = image.convert(image.mode[:-1])
-    image = _to_srgb(image, profile, changes)
+    if points:
+        image = hdr.to_srgb(image, points)
+        changes.append(f"colours converted from {points.name} to sRGB")
+    else:
+        image = _to_srgb(image, profile, changes)
+    on_white = None
     if alpha and alpha.getextrema() != (255, 255):
         name = _choose_backdrop(image, alpha)
         backdrop = Image.new("L", image.size, _BACKDROPS[name]).convert(image.mode)
+        if name != "white":
+            on_white = Image.composite(image, Image.new(image.mode, image.size, "white"), alpha)
         image = Image.composite(image, backdrop, alpha)
         changes.append(f"transparent parts shown on {name}" if alpha.getbbox() else "it is wholly transparent")
-    return Pixels(image, changes)
+    return Pixels(image, changes, on_white=on_white)
 
 
 def profile_name(profile: bytes | None) -> str:
@@ -40,20 +48,9 @@ def profile_name(profile: bytes | None) -> str:
 
 def _to_eight_bits(image: Image.Image, changes: list[str]) -> Image.Image:
     """Pillow's own conversion clips at 255, which turns nearly everything white."""
-    full = {"I;16": 65535, "F": 1}.get(image.mode, 0)
-    values = image.convert("F")
-    low, high = cast("tuple[float, float]", values.getextrema())
-    if not math.isfinite(high - low):
-        low, high = 0, 1
-    # Instruments write 10 or 12 bits into 16, which at the full scale would look black.
-    # Resampling overshoots at edges, so a shrunk 12-bit picture reaches into the 13th bit.
-    if full and low >= 0 and high <= full and (high > full / 8 or high == low):
-        low, high = 0, full
-        changes.append("deep grey scaled to 8 bits")
-    else:
-        changes.append(f"grey levels {low:g} to {high:g} stretched from black to white")
-    gain = 255 / ((high - low) or 1)
-    return values.point(lambda value: value * gain + (0.5 - low * gain)).convert("L")
+    samples = pyvips.Image.new_from_memory(image.convert("F").tobytes(), *image.size, 1, "float")
+    sample_format = {"I;16": "ushort", "F": "float"}.get(image.mode, "int")
+    return streaming.to_pillow(levels.to_eight_bits(samples, sample_format, changes))
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None, changes: list[str]) -> Image.Image:

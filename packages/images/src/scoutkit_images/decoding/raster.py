@@ -8,12 +8,11 @@ from typing import BinaryIO
 
 from PIL import Image, ImageFile
 
-from scoutkit_images.decoding import in_memory, shortcuts, streaming
+from scoutkit_images.decoding import hdr, in_memory, shortcuts, streaming
 from scoutkit_images.decoding.colour import finish
-from scoutkit_images.decoding.sniffing import damaged, too_large
+from scoutkit_images.decoding.sniffing import HEAD_BYTES, damaged, require_affordable, too_large
 from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
 from scoutkit_images.geometry import Region, Size, as_stored, turned, whole
-from scoutkit_images.limits import MAX_PIXELS, MAX_SOURCE_SIDE
 from scoutkit_images.workers import Workers
 
 _ORIENTATION_TAG = 0x0112
@@ -38,15 +37,27 @@ def decoding(format_name: str) -> Iterator[None]:
         yield
     except UnreadableError:
         raise
-    except (Image.DecompressionBombError, MemoryError) as error:
+    except Image.DecompressionBombError as error:
         raise too_large(f"it is a {format_name} with too many pixels to decode (a possible pixel bomb)") from error
     except Exception as error:
         raise damaged(format_name, error) from error
 
 
 class Raster(Source):
-    def __init__(self, image: ImageFile.ImageFile, name: str, file: BinaryIO, file_bytes: int, workers: Workers):
+    exif: Image.Exif
+
+    def __init__(
+        self,
+        image: ImageFile.ImageFile,
+        name: str,
+        file: BinaryIO,
+        file_bytes: int,
+        workers: Workers,
+        exif: Image.Exif | None = None,
+    ):
+        """`exif` is that of a file in which `image` is embedded."""
         self.image = image
+        self._outer_exif = exif
         self.format = "HEIC" if name == "HEIF" and "heic" in (image.get_format_mimetype() or "") else name
         self.lossless = name not in ("JPEG", "HEIF", "AVIF")
         self._name = name
@@ -63,6 +74,12 @@ class Raster(Source):
         with decoding(self.format):
             return int(getattr(self.image, "n_frames", 1)) if self.animated or self._name in _PAGED else 1
 
+    @property
+    def code_points(self) -> hdr.CodePoints | None:
+        return hdr.code_points(
+            self.image, self._name, self._bytes(HEAD_BYTES) if self._name in ("AVIF", "PNG") else b""
+        )
+
     def select(self, frame: int) -> None:
         if frame == self.frame:
             return
@@ -77,22 +94,14 @@ class Raster(Source):
             self.frame = frame
             self._measure()
 
-    def require_affordable(self) -> None:
-        width, height = self.size
-        if width * height > MAX_PIXELS or max(self.size) > MAX_SOURCE_SIDE:
-            raise too_large(
-                f"it declares {self.size} pixels ({width * height / 1e6:,.0f} megapixels, a possible pixel bomb); the "
-                f"limit is {MAX_PIXELS // 10**6} megapixels and {MAX_SOURCE_SIDE:,} px a side"
-            )
-
     def pixels(self, region: Region, size: Size) -> Pixels:
-        self.require_affordable()
+        require_affordable(self.size)
         with decoding(self.format):
             return self._finish(self._streamed(region, size) or self._loaded(region, size))
 
     def preview(self, size: Size) -> Pixels:
-        self.require_affordable()
-        if self._name == "JPEG":
+        require_affordable(self.size)
+        if self._name == "JPEG" and self._outer_exif is None:
             stored = turned(size, self.orientation)
             with suppress(Exception), self._workers.memory(self._file_bytes):  # The full decode says what is wrong.
                 if small := shortcuts.small_jpeg(self.image, self.exif, self._bytes, stored):
@@ -102,20 +111,21 @@ class Raster(Source):
             return self._finish(self._streamed(region, size) or self._loaded(region, size, draft=True))
 
     def _measure(self) -> None:
-        self.exif = _exif_of(self.image)
+        self.exif = _exif_of(self.image) if self._outer_exif is None else self._outer_exif
         tag = self.exif.get(_ORIENTATION_TAG)
         self.orientation = int(tag) if isinstance(tag, int) and tag in TURNS else 1
         # Pillow reports a TIFF's size upright, and turns it while loading.
         self.size = turned(Size(*self.image.size), 1 if self._name == "TIFF" else self.orientation)
+        self.profile = self.image.info.get("icc_profile")
         if min(self.size) < 1:
             raise ValueError("no pixels")
         if self.animated:
-            self.require_affordable()
+            require_affordable(self.size)
 
-    def _bytes(self) -> bytes:
+    def _bytes(self, count: int = 0) -> bytes:
         resume = self._file.tell()
         self._file.seek(0)
-        data = self._file.read(self._file_bytes)
+        data = self._file.read(count or self._file_bytes)
         self._file.seek(resume)
         return data
 
@@ -124,7 +134,7 @@ class Raster(Source):
         return self.size.width * self.size.height * 9 + self._file_bytes
 
     def _streamed(self, region: Region, size: Size) -> Image.Image | None:
-        if self.animated or not streaming.can_decode(self._name, self.image):
+        if self.animated or self._outer_exif is not None or not streaming.can_decode(self._name, self.image):
             return None
         buffered = any(self.image.info.get(key) for key in ("progressive", "interlace")) or self._name == "WEBP"
         with self._workers.memory(self._whole_bytes() if buffered else self._file_bytes + 40_000_000):
@@ -148,12 +158,15 @@ class Raster(Source):
             return upright.transpose(TURNS[undo][0]) if undo in TURNS else upright
 
     def _finish(self, stored: Image.Image) -> Pixels:
-        pixels = finish(stored, self.image.info.get("icc_profile"))
-        if self.orientation in TURNS:
-            turn, words = TURNS[self.orientation]
-            pixels.image = pixels.image.transpose(turn)
-            pixels.changes.insert(0, f"{words} to be upright")
-        return pixels
+        return upright(finish(stored, self.profile, self.code_points), self.orientation)
+
+
+def upright(pixels: Pixels, orientation: int) -> Pixels:
+    if orientation in TURNS:
+        turn, words = TURNS[orientation]
+        pixels.image = pixels.image.transpose(turn)
+        pixels.changes.insert(0, f"{words} to be upright")
+    return pixels
 
 
 def _exif_of(image: Image.Image) -> Image.Exif:

@@ -3,6 +3,8 @@
 import re
 
 from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.geometry import Size
+from scoutkit_images.limits import MAX_PIXELS, MAX_SOURCE_SIDE
 
 HEAD_BYTES = 16_384
 _EXPORT = "Export it as PNG or JPEG first."
@@ -24,7 +26,7 @@ _SIGNATURES = (
     (rb"\xff\x0a|\0\0\0\x0cJXL ", "it is a JPEG XL picture, which is not supported", _EXPORT),
     (rb"8BPS", "it is a Photoshop document", _ENABLE.format("psd")),
     (rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", "it is a JPEG 2000 picture", _ENABLE.format("jp2")),
-    (rb"....ftypcrx |FUJIFILM|IIRO|IIU\0", "it is a camera's raw file", _EXPORT),
+    (rb"....ftypcrx |FUJIFILM|IIRO|IIU\0", "it is a camera's RAW file of a kind that is not read", _EXPORT),
     (rb"....ftyp|\x1a\x45\xdf\xa3|RIFF....AVI ", "it is a video", "Export a frame as PNG or JPEG first."),
     (rb"\x89PNG\n\x1a|\x89PNG\r\r", "it is a PNG that was damaged by a transfer as text", "Copy it again as binary."),
     (rb"data:image/|iVBORw0KGgo|/9j/4", "it is a picture written out as base64 text", "Decode it to a file first."),
@@ -47,6 +49,8 @@ def not_a_picture(head: bytes, readable: tuple[str, ...]) -> UnreadableError:
 def damaged(format_name: str, error: BaseException) -> UnreadableError:
     """A decoder's own words can quote the file, so they only choose between ours."""
     said = str(error).lower()
+    if isinstance(error, MemoryError) or re.search(r"(insufficient|out of) memory|failed to allocate", said):
+        return too_large(f"it is a {format_name} file that needs more memory than is free")
     if re.search(r"truncat|premature|end of|not enough|eof|read error", said):
         return UnreadableError(f"it is a {format_name} file that is cut off (truncated)", "Copy or download it again.")
     return UnreadableError(
@@ -57,3 +61,12 @@ def damaged(format_name: str, error: BaseException) -> UnreadableError:
 
 def too_large(what: str) -> UnreadableError:
     return UnreadableError(what, "Shrink or split it with an image editor first.")
+
+
+def require_affordable(size: Size) -> None:
+    width, height = size
+    if width * height > MAX_PIXELS or max(size) > MAX_SOURCE_SIDE:
+        raise too_large(
+            f"it declares {size} pixels ({width * height / 1e6:,.0f} megapixels, a possible pixel bomb); the "
+            f"limit is {MAX_PIXELS // 10**6} megapixels and {MAX_SOURCE_SIDE:,} px a side"
+        )

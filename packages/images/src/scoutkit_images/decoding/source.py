@@ -25,6 +25,8 @@ class Pixels:
     image: "Image.Image"
     changes: list[str] = field(default_factory=list)
     text: str = ""
+    on_white: "Image.Image | None" = None
+    """The same on white, if its transparent parts were put on another shade."""
 
 
 class Source(ABC):
@@ -34,6 +36,10 @@ class Source(ABC):
     animated = False
     lossless = True
     vector = False
+    colour = ""
+    orientation = 1
+    exif: "Image.Exif | None" = None
+    profile: bytes | None = None
     self_contained = True
     """False once the pixels have depended on another file."""
 

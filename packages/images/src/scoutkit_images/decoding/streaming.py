@@ -1,6 +1,7 @@
 """Decodes with libvips, which shrinks rows as they arrive: twice Pillow's speed, in a fraction of its memory."""
 
 import logging
+import math
 import os
 from collections.abc import Callable
 from typing import Any, BinaryIO
@@ -54,25 +55,27 @@ def _shrink(load: Callable[[], Any], size: Size) -> Image.Image:
     """Each load can be read through once, and only until the next."""
     image = load()
     if not image.hasalpha() or (image.width, image.height) == size:
-        return _to_pillow(_resize(image, size))
+        return to_pillow(resize(image, size))
     # Most screenshots carry an alpha channel that is opaque throughout, and weighting by it doubles the cost.
     if image.format == "uchar" and bytes(image.crop(0, 0, 1, 1).write_to_memory())[-1] == 255:
-        quick = _to_pillow(_resize(load(), size))
+        quick = to_pillow(resize(load(), size))
         if quick.getchannel("A").getextrema() == (255, 255):
             return quick
     image = load()
-    weighted = _resize(image.premultiply(), size)
-    return _to_pillow(weighted.unpremultiply().rint().cast(image.format))
+    weighted = resize(image.premultiply(), size)
+    return to_pillow(weighted.unpremultiply().rint().cast(image.format))
 
 
 def _load_region(source: Any, format_name: str, page: int, region: Region, size: Size) -> Any:
     options: dict[str, Any] = {"access": "sequential", "fail_on": "error"}
-    step = 1
+    step, spare = 1, min(region.width / size.width, region.height / size.height)
     if format_name == "JPEG":  # It can be decoded straight at a half, a quarter or an eighth.
-        spare = min(region.width / size.width, region.height / size.height)
         step = options["shrink"] = next((each for each in (8, 4, 2) if each <= spare), 1)
     elif format_name == "TIFF":
         options["page"] = page - 1
+    elif format_name == "WEBP" and spare >= 4:  # Its decoder can shrink as it goes, and otherwise holds every pixel.
+        step = 2 ** int(math.log2(spare / 2))
+        options["scale"] = 1 / step
     # Naming the loader keeps libvips from guessing, and so from its less hardened ones.
     image = getattr(pyvips.Image, f"{format_name.lower()}load_source")(source, **options)
     if image.format not in ("uchar", "ushort") or image.bands > 4:
@@ -81,15 +84,15 @@ def _load_region(source: Any, format_name: str, page: int, region: Region, size:
     return image.crop(left, top, min(right, image.width) - left, min(bottom, image.height) - top)
 
 
-def _resize(image: Any, size: Size) -> Any:
+def resize(image: Any, size: Size, kernel: str = "lanczos3") -> Any:
     if (image.width, image.height) == size:
         return image
-    resized = image.resize(size.width / image.width, vscale=size.height / image.height, kernel="lanczos3")
+    resized = image.resize(size.width / image.width, vscale=size.height / image.height, kernel=kernel)
     # libvips rounds the sides in its own way.
     return resized if (resized.width, resized.height) == size else resized.embed(0, 0, *size, extend="copy")
 
 
-def _to_pillow(image: Any) -> Image.Image:
+def to_pillow(image: Any) -> Image.Image:
     mode = "CMYK" if image.interpretation == "cmyk" else _MODES[image.bands]
     if image.format == "ushort":
         if mode == "L":

@@ -31,7 +31,7 @@ class Backlog:
         self._lock = threading.Lock()
         self._batches: dict[Hashable, Batch] = {}
         self._threads: set[threading.Thread] = set()
-        self._closed = False
+        self.closed = False
 
     def add(self, key: Hashable, steps: Iterable[Step]) -> Batch:
         """A batch with the same key that is still under way gets these steps in place of its waiting ones."""
@@ -40,7 +40,7 @@ class Backlog:
             batch = self._batches.pop(key, None) or Batch(deque(), 0)
             batch.left += len(waiting) - len(batch.steps)
             batch.steps = waiting
-            if self._closed or not batch.left:
+            if self.closed or not batch.left:
                 batch.ended.set()
                 return batch
             self._batches[key] = batch
@@ -51,7 +51,7 @@ class Backlog:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self.closed = True
             self._end_all(None)
             threads = list(self._threads)
         for thread in threads:

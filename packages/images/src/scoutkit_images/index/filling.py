@@ -100,6 +100,8 @@ class Filler:
                 failed[name] = (stamp, makers, "it cannot be opened", None)
                 return
             problem = str(error.__cause__)
+        if self._backlog.closed:  # An engine may have been stopped halfway.
+            return
         with db:
             store.forget(db, path, kind.name)
             store.add_fact(db, kind.name, path, (stamp, makers, problem, None if problem else kind.save(db, found)))

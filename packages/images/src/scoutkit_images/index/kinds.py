@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from scoutkit.models.interface import ImageTextModel
-from scoutkit_images.decoding.source import Source, UnreadableError
+from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
 from scoutkit_images.geometry import Region, Size, fit, scaled, whole
 from scoutkit_images.index import copies, descriptions, words
 from scoutkit_images.index.store import Database
@@ -21,6 +21,8 @@ from scoutkit_images.results import TextLine
 
 NAMES = ("taken", "copies", "shows", "text")
 _THUMBNAIL_SIDE = 448
+_NEARLY_WHITE = 224
+_PHOTO_SHORTER_SIDE = 1500
 _OCR_SECONDS = 600
 
 
@@ -44,21 +46,28 @@ def _taken(source: Source, _: Path) -> str | None:
     return taken.replace(tzinfo=None).isoformat() if taken else None
 
 
-def _thumbnail(source: Source) -> Image.Image:
+def _thumbnail(source: Source) -> Pixels:
     size, side = source.size, _THUMBNAIL_SIDE
     if source.vector:
-        return source.preview(scaled(size, side / max(size))).image
+        return source.preview(scaled(size, side / max(size)))
     # A long page keeps enough of its shorter side.
-    return source.preview(fit(size, scaled(size, max(side / max(size), side / 2 / min(size))))).image
+    return source.preview(fit(size, scaled(size, max(side / max(size), side / 2 / min(size)))))
+
+
+def _fingerprint(source: Source, _: Path) -> copies.Fingerprint:
+    """A copy without transparency has white in its place. Only art that would vanish on white keeps its backdrop."""
+    pixels = _thumbnail(source)
+    visible = pixels.on_white and any(pixels.on_white.convert("L").histogram()[:_NEARLY_WHITE])
+    return copies.fingerprint(pixels.on_white if pixels.on_white and visible else pixels.image, source.size)
 
 
 TAKEN = Kind("taken", _taken, lambda _, taken: taken)
-COPIES = Kind("copies", lambda source, _: copies.fingerprint(_thumbnail(source), source.size), copies.save)
+COPIES = Kind("copies", _fingerprint, copies.save)
 
 
 def shows(model: ImageTextModel) -> Kind:
     def read(source: Source, _: Path) -> list[float]:
-        square = _thumbnail(source).convert("RGB").resize(Size(model.side, model.side), Image.Resampling.BICUBIC)
+        square = _thumbnail(source).image.convert("RGB").resize(Size(model.side, model.side), Image.Resampling.BICUBIC)
         return model.picture_vector(square.tobytes())
 
     return Kind("shows", read, descriptions.save, (model.name,))
@@ -66,11 +75,14 @@ def shows(model: ImageTextModel) -> Kind:
 
 def text(engines: list[Engine]) -> Kind:
     def read(source: Source, path: Path) -> list[TextLine]:
-        panel = Panel(engines, time.monotonic() + _OCR_SECONDS, thorough=False)
+        # Most photos hold no text, which a detector sees at once, and their pixels are finer than any writing.
+        ordered = engines if source.lossless else sorted(engines, key=lambda engine: not engine.finds_all_text)
+        scale = 1 if source.lossless else _PHOTO_SHORTER_SIDE / min(source.size)
+        panel = Panel(ordered, time.monotonic() + _OCR_SECONDS, thorough=False)
         lines: list[TextLine] = []
         rest: Region | None = whole(source.size)
         while rest:
-            found = recognise(source, path, rest, panel, 1)
+            found = recognise(source, path, rest, panel, 1, scale)
             if found.unread == rest:
                 raise UnreadableError(f"its text takes over {_OCR_SECONDS} s to read", "Split it.")
             lines += found.lines

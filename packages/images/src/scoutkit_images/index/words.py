@@ -110,6 +110,8 @@ class Phrase:
 def _likeness(needle: str, folded: str) -> float:
     if needle in folded:
         return 1
+    if re.fullmatch(r"[ ol]*\d[ ol\d]*", needle):  # A number that is one digit away is another number.
+        return 0
     # The shorter of two strings is sought in the longer, so a short text must not be found in the query.
     near = fuzz.partial_ratio(needle, folded.ljust(len(needle) + 1), score_cutoff=_LEAST_LIKENESS * 100) / 100
     bare = needle.strip()

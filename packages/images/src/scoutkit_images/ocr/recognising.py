@@ -36,9 +36,11 @@ def quick_engines(rapid: Rapid) -> list[Engine]:
     return [replace(first, languages="eng", enlarges=False), *(engines[1:] or engines)]
 
 
-def recognise(source: Source, path: Path, asked: Region, panel: Panel, threads: int) -> ImageText:
+def recognise(
+    source: Source, path: Path, asked: Region, panel: Panel, threads: int, most_scale: float = 1
+) -> ImageText:
     """If time ran out before anything was read, `unread` is all of `asked`."""
-    scale = _working_scale(source, asked.size)
+    scale = _working_scale(source, asked.size, most_scale)
     area = asked._replace(height=min(asked.height, int(_PIXELS_A_CALL / scale**2 / asked.width)))
     reading = read_rows(source.pixels(area, scaled(area.size, scale)).image, panel, threads)
 
@@ -70,10 +72,10 @@ def recognise(source: Source, path: Path, asked: Region, panel: Panel, threads: 
     )
 
 
-def _working_scale(source: Source, size: Size) -> float:
+def _working_scale(source: Source, size: Size, most: float) -> float:
     if source.vector:
         return min(2000 / size.width, 4000 / size.height)
-    return min(1, (_WIDEST_BANNER if is_elongated(size) and size.width > size.height else _WIDEST) / size.width)
+    return min(1, most, (_WIDEST_BANNER if is_elongated(size) and size.width > size.height else _WIDEST) / size.width)
 
 
 def _as_many_as_fit(rows: list[list[TextLine]]) -> tuple[list[TextLine], int]:

@@ -54,6 +54,7 @@ class Drawing(Source):
             pixels.image,
             pixels.changes + reply["changes"],
             text if len(text) <= _MAX_WORDS_CHARS else f"{text[:_MAX_WORDS_CHARS]} [more in the file]",
+            pixels.on_white,
         )
 
     def _run(self, view: tuple[Size, Region, Size] | None, seconds: int) -> tuple[dict[str, Any], Image.Image]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from scoutkit.config import Settings
 
 HOW_TO_GET_THE_EXTRA = "Install Scoutkit with its `models` extra, then run `scoutkit models`"
-_LIBRARIES = ("huggingface_hub", "numpy", "safetensors", "tokenizers")
+_LIBRARIES = ("huggingface_hub", "numpy", "safetensors", "threadpoolctl", "tokenizers")
 
 
 @dataclass(frozen=True)
