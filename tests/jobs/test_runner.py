@@ -197,3 +197,41 @@ async def test_a_claim_that_fails_after_its_caller_left_logs_no_traceback(shop, 
     await asyncio.sleep(0)
     gc.collect()
     assert "never retrieved" not in caplog.text
+
+
+async def test_outlines_page_through_every_job_and_a_deleted_one_is_gone(shop, monkeypatch):
+    monkeypatch.setattr("scoutkit_jobs.runner._OUTLINES_AT_ONCE", 2)
+    runner = await shop.runner(worker=True)
+    shop.gate.set()
+    jobs = [await wait(runner, await runner.submit("research", {"topic": topic})) for topic in "abcde"]
+    await runner.delete(jobs[1].id)
+    found = [(job.arguments["topic"], job.state, job.result) async for job in runner.outlines()]
+    assert found == [(topic, "done", None) for topic in "edca"]
+    with pytest.raises(InputError, match="There is no job"):
+        await runner.get(jobs[1].id)
+
+
+async def test_starting_anew_joins_a_running_twin_but_not_a_finished_one(shop):
+    runner = await shop.runner(worker=True)
+    job = await runner.submit("research", {"topic": "tides"})
+    assert (await runner.submit("research", {"topic": "tides"}, anew=True)).id == job.id
+    shop.gate.set()
+    await wait(runner, job)
+    assert (await runner.submit("research", {"topic": "tides"}, anew=True)).id != job.id
+
+
+async def test_an_interrupted_job_is_known_and_resumes_only_with_its_own_settings(shop):
+    first = await shop.runner()
+    job = await first.submit("search", {"topic": "tides"}, "quick")
+    await first.flag(job, "listed")
+    await eventually(lambda: shop.at_gate)
+    same, other = await shop.runner(), await shop.runner(MIMO_API_KEY="sk-other")
+    assert not await same.is_interrupted(await same.get(job.id))
+    await first.aclose()
+    await other.resume_interrupted()
+    assert await same.is_interrupted(await same.get(job.id))
+    await same.resume_interrupted()
+    await eventually(lambda: shop.at_gate)
+    before = time.time()
+    await same.cancel(job.id)
+    assert [(each.state, each.updated >= before) async for each in other.outlines()] == [("cancelled", True)]

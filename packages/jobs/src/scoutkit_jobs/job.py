@@ -18,6 +18,7 @@ Lane = Literal["quick", "long", "batch"]
 Result = str | Json
 
 UNFINISHED = ("queued", "running")
+OUTLINE_FIELDS = ("id", "lane", "listed", "delivered", "state", "updated", "request")
 PROGRESS_KEPT = 40
 
 
@@ -76,9 +77,10 @@ def changing_fields(job: Job) -> dict[str, Any]:
 
 
 def from_record(record: Mapping[str, Any]) -> Job:
+    """A record without `work` gives an outline: the request and its state."""
     return records.from_record(
         Job,
-        json.loads(record["request"]) | json.loads(record["work"]),
+        json.loads(record["request"]) | (json.loads(record["work"]) if "work" in set(record.keys()) else {}),
         id=record["id"],
         lane=record["lane"],
         state=record["state"],

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from scoutkit.config import Settings
 from scoutkit.redis_cache import PREFIX, connect_redis
-from scoutkit_jobs.job import Job, changing_fields, from_record, to_record
+from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, to_record
 from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError, StoreError
 
 LEASE_S = 10
@@ -59,6 +59,18 @@ return redis.call('HGETALL', job)
 """
 _GET = "return redis.call('HGETALL', job)"
 _RECENT = "return redis.call('ZREVRANGE', listed, 0, ARGV[4] - 1)"
+_OUTLINES = f"""
+local found = {{}}
+for _, each in ipairs(redis.call('ZREVRANGE', listed, ARGV[4], ARGV[4] + ARGV[5] - 1)) do
+    table.insert(found, redis.call('HMGET', '{PREFIX}:job:' .. each, unpack(ARGV, 6)))
+end
+return found
+"""
+_DELETE = f"""
+redis.call('DEL', job, steps, '{PREFIX}:attachments:' .. id)
+redis.call('ZREM', waiting, id)
+redis.call('ZREM', listed, id)
+"""
 _CLAIM = "return hold() and 1 or 0"
 _RELEASE = "if redis.call('GET', lease) == me then redis.call('DEL', lease) end"
 _KEEP = """
@@ -67,7 +79,7 @@ if ARGV[4] then redis.call('HSET', job, unpack(ARGV, 4)) end
 if not unfinished(job) then retire() end
 return 1
 """
-_CANCEL = "if unfinished(job) then redis.call('HSET', job, 'state', 'cancelled'); retire() end"
+_CANCEL = "if unfinished(job) then redis.call('HSET', job, 'state', 'cancelled', 'updated', ARGV[3]); retire() end"
 _FLAG = """
 if redis.call('EXISTS', job) == 1 then
     redis.call('HSET', job, ARGV[4], 1)
@@ -108,6 +120,14 @@ class RedisStore:
 
     async def recent(self, limit: int) -> list[Job]:
         return [job for job_id in await self._run(_RECENT, "", limit) if (job := await self.get(job_id.decode()))]
+
+    async def outlines(self, offset: int, limit: int) -> list[Job] | None:
+        rows = await self._run(_OUTLINES, "", offset, limit, *OUTLINE_FIELDS)
+        kept = [map(bytes.decode, row) for row in rows if all(row)]  # a job may expire before its place in the list
+        return [from_record(dict(zip(OUTLINE_FIELDS, row, strict=True))) for row in kept] if rows else None
+
+    async def delete(self, job_id: str) -> None:
+        await self._run(_DELETE, job_id)
 
     async def claim(self, job_id: str) -> bool:
         return bool(await self._run(_CLAIM, job_id))

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from itertools import count
 from typing import TYPE_CHECKING, Literal
 
 from scoutkit.config import Settings
@@ -13,7 +15,7 @@ from scoutkit.loose_json import Json
 from scoutkit.run import digest
 from scoutkit_jobs.execution import Execution, Perform, note_store_trouble
 from scoutkit_jobs.job import Job, Lane
-from scoutkit_jobs.store import KEEP_LISTED_S, QueueFullError, Store, StoreError, unpack_entry
+from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, QueueFullError, Store, StoreError, unpack_entry
 
 if TYPE_CHECKING:
     from scoutkit_jobs.workers import WorkQueue
@@ -22,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _POLL_S = 0.2
 _UNSTORED_KEPT = 100
+_OUTLINES_AT_ONCE = 60
 NO_WORKER = "No worker is running, so the job has to wait. Run `scoutkit worker`."
 
 
@@ -52,11 +55,13 @@ class JobRunner:
             await self._queue.aclose()
         await self._store.aclose()
 
-    async def submit(self, kind: str, arguments: Json, lane: Lane = "long") -> Job:
-        """Start a job, or join the one that has the same request."""
+    async def submit(self, kind: str, arguments: Json, lane: Lane = "long", *, anew: bool = False) -> Job:
+        """Start a job, or join the one that has the same request. `anew` joins only one that is unfinished."""
         job = Job(kind, arguments, lane, listed=lane != "quick", setup=self._setup)
         try:
-            job = await self._store.add(job, self._settings.scoutkit_max_queue)
+            while (added := await self._store.add(job, self._settings.scoutkit_max_queue)).is_finished and anew:
+                await self._store.flag(added.id, "delivered")
+            job = added
         except StoreError as error:
             return self._submit_unstored(job, error)
         await self._keep_going(job)
@@ -111,8 +116,7 @@ class JobRunner:
         return job if job.is_finished else await self._store.get(job_id) or job
 
     async def recent(self, limit: int) -> list[Job]:
-        here = [execution.job for execution, _ in self._running.values() if not execution.is_stored]
-        unstored = [job for job in (*here, *self._unstored.values()) if job.listed]
+        unstored = self._listed_unstored()
         try:
             stored = await self._store.recent(limit)
         except StoreError:
@@ -121,6 +125,57 @@ class JobRunner:
             stored = []
         jobs = {job.id: job for job in (*stored, *unstored)}
         return sorted(jobs.values(), key=lambda job: job.created, reverse=True)[:limit]
+
+    async def outlines(self) -> AsyncIterator[Job]:
+        """Every listed job, newest first. Progress and results are not loaded; `updated` is a finished job's end."""
+        unstored = self._listed_unstored()
+        seen = {job.id for job in unstored}
+        for job in reversed(unstored):
+            yield job
+        for offset in count(0, _OUTLINES_AT_ONCE):
+            try:
+                some = await self._store.outlines(offset, _OUTLINES_AT_ONCE)
+            except StoreError:
+                if not unstored:
+                    raise
+                return
+            if some is None:
+                return
+            for job in some:
+                if job.id not in seen:  # a job added meanwhile shifts the pages
+                    seen.add(job.id)
+                    yield job
+
+    async def delete(self, job_id: str) -> None:
+        """Stop the job if it runs, and forget it and all that it left in the store."""
+        await self.cancel(job_id)
+        if job_id in self._running:
+            await asyncio.wait([self._running[job_id][1]])
+        with suppress(StoreError) if self._unstored.pop(job_id, None) else nullcontext():
+            await self._store.delete(job_id)
+
+    async def resume_interrupted(self) -> None:
+        """Take up the last day's jobs that nobody runs. An older one may be unwanted, so it waits to be asked for."""
+        since = time.time() - JOINABLE_S
+        for job in reversed([job async for job in self.outlines() if not job.is_finished and job.updated > since]):
+            if job.setup == self._setup:
+                await self._keep_going(job)
+
+    async def is_interrupted(self, job: Job) -> bool:
+        """Whether the job is unfinished, and neither run by a process nor waiting for a worker."""
+        if job.is_finished or job.id in self._running or job.id in self._claiming:
+            return False
+        if self._queue and job.state == "queued":
+            return False
+        self._claiming.add(job.id)
+        try:
+            if not await self._store.claim(job.id):
+                return False
+            await self._store.release(job.id)
+        finally:
+            self._claiming.discard(job.id)
+        stored = await self._store.get(job.id)  # its holder may have finished it meanwhile
+        return stored is not None and not stored.is_finished
 
     async def flag(self, job: Job, name: Literal["listed", "delivered"]) -> None:
         """`listed` shows a job among the recent ones. After `delivered`, the same request starts a new job."""
@@ -149,6 +204,10 @@ class JobRunner:
         self._lanes.clear()
         log.info("working", extra={"fields": {"concurrency": concurrency}})
         await self._queue.work(concurrency)
+
+    def _listed_unstored(self) -> list[Job]:
+        here = [execution.job for execution, _ in self._running.values() if not execution.is_stored]
+        return [job for job in (*self._unstored.values(), *here) if job.listed]
 
     async def _run_to_end(self, job_id: str) -> None:
         while (job := await self._store.get(job_id)) and not job.is_finished:
@@ -212,6 +271,7 @@ class JobRunner:
         try:
             await execution.supervise()
         finally:
+            job.updated = time.time()
             if job.is_finished and not execution.is_stored:
                 self._unstored = dict(list(self._unstored.items())[1 - _UNSTORED_KEPT :]) | {job.id: job}
             if store:

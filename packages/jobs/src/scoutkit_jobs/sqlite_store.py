@@ -14,7 +14,7 @@ from typing import Literal, TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from scoutkit_jobs.job import Job, changing_fields, from_record, to_record
+from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, to_record
 from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError, StoreError
 
 T = TypeVar("T")
@@ -83,6 +83,14 @@ class SqliteStore:
     async def recent(self, limit: int) -> list[Job]:
         return await self._select("WHERE listed = 1 ORDER BY updated DESC LIMIT ?", limit)
 
+    async def outlines(self, offset: int, limit: int) -> list[Job] | None:
+        # The plus keeps SQLite from using the index on `listed`, after which it would have to sort every job.
+        find = f"SELECT {', '.join(OUTLINE_FIELDS)} FROM jobs WHERE +listed = 1 ORDER BY rowid DESC LIMIT ? OFFSET ?"
+        return await self._transact(lambda db: list(map(from_record, db.execute(find, (limit, offset)))) or None)
+
+    async def delete(self, job_id: str) -> None:
+        await self._transact(lambda db: db.execute("DELETE FROM jobs WHERE id = ?", (job_id,)).rowcount)
+
     async def claim(self, job_id: str) -> bool:
         def claim(_: sqlite3.Connection) -> bool:
             lock = FileLock(self._lock_folder / job_id)
@@ -124,7 +132,8 @@ class SqliteStore:
 
     async def cancel(self, job_id: str) -> None:
         def cancel(db: sqlite3.Connection) -> None:
-            db.execute(f"UPDATE jobs SET state = 'cancelled' WHERE id = ? AND {_UNFINISHED}", (job_id,))
+            change = f"UPDATE jobs SET state = 'cancelled', updated = ? WHERE id = ? AND {_UNFINISHED}"
+            db.execute(change, (time.time(), job_id))
             db.execute("DELETE FROM steps WHERE job = ?", (job_id,))
 
         await self._transact(cancel)

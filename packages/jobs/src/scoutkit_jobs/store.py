@@ -33,6 +33,11 @@ class Store(Protocol):
 
     async def recent(self, limit: int) -> list[Job]: ...
 
+    async def outlines(self, offset: int, limit: int) -> list[Job] | None:
+        """Some listed jobs, newest first, without their progress and results. None past the end."""
+
+    async def delete(self, job_id: str) -> None: ...
+
     async def claim(self, job_id: str) -> bool:
         """Become the only one to run the job, until `release` or death."""
 
