@@ -32,7 +32,7 @@ QUERIES = {
 
 def write_facts(home, folder, pieces):
     chance, data = random.Random(1), encoded(Image.new("L", (8, 8)), "PNG")
-    folded = [words.fold(" ".join(each))[:1500] for each in pieces]
+    folded = [words.search_form(" ".join(each))[:1500] for each in pieces]
     lines = zlib.compress(b'[["a line", [0, 0, 8, 8], 1]]')
     with store.opened(home) as db, db:
         makers = dict(db.execute("SELECT kind, maker FROM facts"))

@@ -15,14 +15,14 @@ from PIL.ExifTags import GPS, IFD, Base
 from scoutkit.paths.forms import printable
 from scoutkit_images.decoding.colour import profile_name
 from scoutkit_images.decoding.raster import Raster
-from scoutkit_images.decoding.source import Source
+from scoutkit_images.decoding.source import PictureSource
 from scoutkit_images.results import ImageInfo
 
 _COLOURS = {"1": "black and white", "L": "grey", "I": "grey", "F": "grey", "P": "palette", "LAB": "Lab", "CMYK": "CMYK"}
 _BITS = {"1": 1, "I": 32, "F": 32}
 
 
-def describe(source: Source, path: Path, status: os.stat_result, *, reveal_position: bool) -> ImageInfo:
+def describe(source: PictureSource, path: Path, status: os.stat_result, *, reveal_position: bool) -> ImageInfo:
     info = ImageInfo(
         path=path,
         format=source.format,
@@ -54,7 +54,7 @@ def describe(source: Source, path: Path, status: os.stat_result, *, reveal_posit
     )
 
 
-def taken_time(source: Source) -> datetime | None:
+def taken_time(source: PictureSource) -> datetime | None:
     return _taken({**source.exif, **_directory(source.exif, IFD.Exif)}) if source.exif is not None else None
 
 

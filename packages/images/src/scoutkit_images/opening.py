@@ -17,7 +17,7 @@ from scoutkit_images.decoding.camera_raw import open_raw
 from scoutkit_images.decoding.deep_tiff import DeepTiff, is_deep
 from scoutkit_images.decoding.raster import Raster, decoding
 from scoutkit_images.decoding.sniffing import HEAD_BYTES, not_a_picture, too_large
-from scoutkit_images.decoding.source import Source, UnreadableError
+from scoutkit_images.decoding.source import PictureSource, UnreadablePictureError
 from scoutkit_images.formats import Formats
 from scoutkit_images.limits import MAX_FILE_BYTES
 from scoutkit_images.svg.document import looks_like_svg
@@ -35,7 +35,7 @@ class Opener:
         self._workers = workers
 
     @contextmanager
-    def open(self, path: Path) -> Iterator[tuple[Source, os.stat_result]]:
+    def open(self, path: Path) -> Iterator[tuple[PictureSource, os.stat_result]]:
         """Reads the header only. Whatever proves unreadable inside the block becomes an `InputError` too."""
         with self._roots.open(path) as file:
             try:
@@ -45,12 +45,12 @@ class Opener:
                         f"it is {status.st_size / 1e6:,.0f} MB, over the limit of {MAX_FILE_BYTES // 10**6} MB"
                     )
                 yield self._identify(file, path, status.st_size), status
-            except UnreadableError as error:
+            except UnreadablePictureError as error:
                 raise InputError(f"Cannot read {printable(str(path))}: {error}. {error.advice}") from error
             except OSError as error:
                 raise InputError(f"Cannot read {printable(str(path))}: {error.strerror}. Check the drive.") from error
 
-    def _identify(self, file: BinaryIO, path: Path, file_bytes: int) -> Source:
+    def _identify(self, file: BinaryIO, path: Path, file_bytes: int) -> PictureSource:
         head = file.read(HEAD_BYTES)
         file.seek(0)
         if looks_like_svg(head):

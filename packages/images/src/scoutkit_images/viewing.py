@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from scoutkit.errors import InputError
-from scoutkit_images.decoding.source import Pixels, Source
+from scoutkit_images.decoding.source import PictureSource, Pixels
 from scoutkit_images.encoding import encode
 from scoutkit_images.geometry import Region, Size, choose_region, fit, scaled, whole
 from scoutkit_images.limits import MAX_SIDE, MIN_SIDE
@@ -29,7 +29,7 @@ class View:
     frame: int | None
 
 
-def render(source: Source, path: Path, view: View) -> Picture:
+def render(source: PictureSource, path: Path, view: View) -> Picture:
     if view.max_size < 1:
         raise InputError(f"`maxSize` should be from {MIN_SIDE} to {MAX_SIDE}; got {view.max_size}.")
     side = min(max(view.max_size, MIN_SIDE), MAX_SIDE)
@@ -81,7 +81,7 @@ def _drawn_size(size: Size, side: int) -> Size:
     return scaled(size, min(side, max(*size, _LEAST_DRAWN_SIDE)) / max(size))
 
 
-def _overview_of_frames(source: Source, side: int) -> tuple[Pixels, list[int]]:
+def _overview_of_frames(source: PictureSource, side: int) -> tuple[Pixels, list[int]]:
     count = min(source.frame_count, _OVERVIEW_FRAMES)
     wanted = [1 + round(index * (source.frame_count - 1) / max(1, count - 1)) for index in range(count)]
     grid = plan_grid(count, side, source.size)

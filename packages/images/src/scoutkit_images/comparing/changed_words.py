@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from PIL import Image
 
 from scoutkit_images.geometry import Region
-from scoutkit_images.ocr.layout import in_rows, middle
+from scoutkit_images.ocr.lines import in_rows, middle
 from scoutkit_images.ocr.panel import Panel, is_credible
 
 _MARGIN = 28

@@ -16,7 +16,7 @@ from scoutkit_images.comparing.differences import Difference, differences
 from scoutkit_images.comparing.marking import Marks, side_by_side
 from scoutkit_images.encoding import encode
 from scoutkit_images.geometry import Region, Size, scaled, whole
-from scoutkit_images.ocr.layout import bounds
+from scoutkit_images.ocr.lines import bounds
 from scoutkit_images.ocr.panel import Panel
 from scoutkit_images.ocr.rapid import Rapid
 from scoutkit_images.ocr.recognising import engines_for

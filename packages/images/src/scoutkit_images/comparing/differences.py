@@ -9,7 +9,7 @@ from PIL import Image, ImageChops, ImageFilter
 
 from scoutkit_images.comparing.aligning import Band
 from scoutkit_images.geometry import Region
-from scoutkit_images.ocr.layout import bounds
+from scoutkit_images.ocr.lines import bounds
 
 _CELL = 8
 _LEAST_LEVEL = 10

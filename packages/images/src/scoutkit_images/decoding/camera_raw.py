@@ -11,7 +11,7 @@ from PIL.ExifTags import Base
 
 from scoutkit_images.decoding import tiff_tags
 from scoutkit_images.decoding.raster import Raster
-from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
+from scoutkit_images.decoding.source import PictureSource, Pixels, UnreadablePictureError
 from scoutkit_images.decoding.tiff_tags import Tags, values
 from scoutkit_images.geometry import Region, Size, fit, turned
 from scoutkit_images.workers import Workers
@@ -31,7 +31,7 @@ def open_raw(file: BinaryIO, head: bytes, file_bytes: int, workers: Workers) -> 
         return None
     previews = list(_previews(file, [tags for tags in directories if not any(tags is each for each in sensors)]))
     if not previews:
-        raise UnreadableError("it is a camera's RAW file without a preview", "Export it as PNG or JPEG first.")
+        raise UnreadablePictureError("it is a camera's RAW file without a preview", "Export it as PNG or JPEG first.")
     preview = max(previews, key=lambda each: each.width)
     exif = Image.Exif()
     file.seek(0)
@@ -56,7 +56,7 @@ def _previews(file: BinaryIO, directories: list[Tags]) -> Iterator[ImageFile.Ima
         yield TiffImagePlugin.TiffImageFile(file)
 
 
-class CameraRaw(Source):
+class CameraRaw(PictureSource):
     """Sizes and regions are the sensor's, whatever the size of the preview."""
 
     lossless = False

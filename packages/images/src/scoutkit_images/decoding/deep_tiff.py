@@ -14,7 +14,7 @@ from scoutkit_images.decoding import levels, streaming, tiff_tags
 from scoutkit_images.decoding.colour import finish
 from scoutkit_images.decoding.raster import TURNS, decoding, upright
 from scoutkit_images.decoding.sniffing import require_affordable
-from scoutkit_images.decoding.source import Pixels, Source
+from scoutkit_images.decoding.source import PictureSource, Pixels
 from scoutkit_images.decoding.tiff_tags import Tags, values
 from scoutkit_images.geometry import Region, Size, as_stored, turned
 from scoutkit_images.workers import Workers
@@ -37,7 +37,7 @@ def _has_alpha(tags: Tags) -> bool:
     return any(each in _ALPHA for each in values(tags, Base.ExtraSamples)[-1:])
 
 
-class DeepTiff(Source):
+class DeepTiff(PictureSource):
     format = "TIFF"
 
     def __init__(self, file: BinaryIO, file_bytes: int, workers: Workers) -> None:

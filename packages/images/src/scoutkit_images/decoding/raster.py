@@ -11,7 +11,7 @@ from PIL import Image, ImageFile
 from scoutkit_images.decoding import hdr, in_memory, shortcuts, streaming
 from scoutkit_images.decoding.colour import finish
 from scoutkit_images.decoding.sniffing import HEAD_BYTES, damaged, require_affordable, too_large
-from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
+from scoutkit_images.decoding.source import PictureSource, Pixels, UnreadablePictureError
 from scoutkit_images.geometry import Region, Size, as_stored, turned, whole
 from scoutkit_images.workers import Workers
 
@@ -35,7 +35,7 @@ def decoding(format_name: str) -> Iterator[None]:
     """Decoders meet bad bytes with every kind of exception."""
     try:
         yield
-    except UnreadableError:
+    except UnreadablePictureError:
         raise
     except Image.DecompressionBombError as error:
         raise too_large(f"it is a {format_name} with too many pixels to decode (a possible pixel bomb)") from error
@@ -43,7 +43,7 @@ def decoding(format_name: str) -> Iterator[None]:
         raise damaged(format_name, error) from error
 
 
-class Raster(Source):
+class Raster(PictureSource):
     exif: Image.Exif
 
     def __init__(
@@ -89,7 +89,9 @@ class Raster(Source):
         with decoding(self.format), self._workers.memory(self._whole_bytes()):
             for step in range(first, frame + 1):
                 if time.monotonic() > deadline:
-                    raise UnreadableError(f"frame {frame} lies too deep in it", f"Ask for a frame before {step}.")
+                    raise UnreadablePictureError(
+                        f"frame {frame} lies too deep in it", f"Ask for a frame before {step}."
+                    )
                 self.image.seek(step - 1)
             self.frame = frame
             self._measure()

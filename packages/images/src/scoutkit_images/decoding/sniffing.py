@@ -2,7 +2,7 @@
 
 import re
 
-from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.decoding.source import UnreadablePictureError
 from scoutkit_images.geometry import Size
 from scoutkit_images.limits import MAX_PIXELS, MAX_SOURCE_SIDE
 
@@ -37,30 +37,32 @@ _SIGNATURES = (
 )
 
 
-def not_a_picture(head: bytes, readable: tuple[str, ...]) -> UnreadableError:
+def not_a_picture(head: bytes, readable: tuple[str, ...]) -> UnreadablePictureError:
     for signature, reason, advice in _SIGNATURES:
         if re.match(signature, head[:1024], re.DOTALL):
-            return UnreadableError(reason, advice)
-    return UnreadableError(
+            return UnreadablePictureError(reason, advice)
+    return UnreadablePictureError(
         f"its content is none of {', '.join(readable)}", "Convert it, or add its format to IMAGE_EXTENSIONS."
     )
 
 
-def damaged(format_name: str, error: BaseException) -> UnreadableError:
+def damaged(format_name: str, error: BaseException) -> UnreadablePictureError:
     """A decoder's own words can quote the file, so they only choose between ours."""
     said = str(error).lower()
     if isinstance(error, MemoryError) or re.search(r"(insufficient|out of) memory|failed to allocate", said):
         return too_large(f"it is a {format_name} file that needs more memory than is free")
     if re.search(r"truncat|premature|end of|not enough|eof|read error", said):
-        return UnreadableError(f"it is a {format_name} file that is cut off (truncated)", "Copy or download it again.")
-    return UnreadableError(
+        return UnreadablePictureError(
+            f"it is a {format_name} file that is cut off (truncated)", "Copy or download it again."
+        )
+    return UnreadablePictureError(
         f"it is a {format_name} file that is damaged, cut off, or of a kind that cannot be decoded",
         "Copy it again, or export it as PNG or JPEG.",
     )
 
 
-def too_large(what: str) -> UnreadableError:
-    return UnreadableError(what, "Shrink or split it with an image editor first.")
+def too_large(what: str) -> UnreadablePictureError:
+    return UnreadablePictureError(what, "Shrink or split it with an image editor first.")
 
 
 def require_affordable(size: Size) -> None:

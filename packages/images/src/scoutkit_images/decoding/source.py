@@ -10,7 +10,7 @@ if TYPE_CHECKING:  # The SVG child shares this module, and starts faster without
     from PIL import Image
 
 
-class UnreadableError(Exception):
+class UnreadablePictureError(Exception):
     """Its text finishes the sentence "Cannot read <file>: ...", and `advice` is the next move."""
 
     def __init__(self, reason: str, advice: str) -> None:
@@ -29,7 +29,7 @@ class Pixels:
     """The same on white, if its transparent parts were put on another shade."""
 
 
-class Source(ABC):
+class PictureSource(ABC):
     format: str
     size: Size
     frame = 1

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from scoutkit_images.index.store import Database, add_content
 
-# SigLIP's cosines are small. docs/benchmarks.md says how these two were set.
+# SigLIP's cosines are small: about 0.1 for a picture and its description.
 _LEAST_FIT = 0.05
 _BEHIND_THE_BEST = 0.04
 _AT_ONCE = 2048

@@ -11,7 +11,7 @@ from typing import Any
 from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.errors import InputError, RefusedError
 from scoutkit.paths.forms import printable
-from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.decoding.source import UnreadablePictureError
 from scoutkit_images.index import store
 from scoutkit_images.index.backlog import Backlog, Step
 from scoutkit_images.index.kinds import NAMES, Kind
@@ -96,7 +96,7 @@ class Filler:
             with self._opener.open(real) as (source, _):
                 found = kind.read(source, real)
         except (InputError, RefusedError) as error:
-            if not isinstance(error.__cause__, UnreadableError):  # The drive may be back next time.
+            if not isinstance(error.__cause__, UnreadablePictureError):  # The drive may be back next time.
                 failed[name] = (stamp, makers, "it cannot be opened", None)
                 return
             problem = str(error.__cause__)

@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from scoutkit.models.interface import ImageTextModel
-from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
+from scoutkit_images.decoding.source import PictureSource, Pixels, UnreadablePictureError
 from scoutkit_images.geometry import Region, Size, fit, scaled, whole
 from scoutkit_images.index import copies, descriptions, words
 from scoutkit_images.index.store import Database
@@ -31,7 +31,7 @@ class Kind:
     """`read` is slow and touches no database. `save` gives the fact's value."""
 
     name: str
-    read: Callable[[Source, Path], Any]
+    read: Callable[[PictureSource, Path], Any]
     save: Callable[[Database, Any], Any]
     makers: tuple[str, ...] = ()
     """The engines or model. A fact is made again when one of them had no part in it."""
@@ -40,13 +40,13 @@ class Kind:
         return set(self.makers) <= set(makers.split("\n"))
 
 
-def _taken(source: Source, _: Path) -> str | None:
+def _taken(source: PictureSource, _: Path) -> str | None:
     """By the camera's clock, wherever it stood."""
     taken = taken_time(source)
     return taken.replace(tzinfo=None).isoformat() if taken else None
 
 
-def _thumbnail(source: Source) -> Pixels:
+def _thumbnail(source: PictureSource) -> Pixels:
     size, side = source.size, _THUMBNAIL_SIDE
     if source.vector:
         return source.preview(scaled(size, side / max(size)))
@@ -54,7 +54,7 @@ def _thumbnail(source: Source) -> Pixels:
     return source.preview(fit(size, scaled(size, max(side / max(size), side / 2 / min(size)))))
 
 
-def _fingerprint(source: Source, _: Path) -> copies.Fingerprint:
+def _fingerprint(source: PictureSource, _: Path) -> copies.Fingerprint:
     """A copy without transparency has white in its place. Only art that would vanish on white keeps its backdrop."""
     pixels = _thumbnail(source)
     visible = pixels.on_white and any(pixels.on_white.convert("L").histogram()[:_NEARLY_WHITE])
@@ -66,7 +66,7 @@ COPIES = Kind("copies", _fingerprint, copies.save)
 
 
 def shows(model: ImageTextModel) -> Kind:
-    def read(source: Source, _: Path) -> list[float]:
+    def read(source: PictureSource, _: Path) -> list[float]:
         square = _thumbnail(source).image.convert("RGB").resize(Size(model.side, model.side), Image.Resampling.BICUBIC)
         return model.picture_vector(square.tobytes())
 
@@ -74,7 +74,7 @@ def shows(model: ImageTextModel) -> Kind:
 
 
 def text(engines: list[Engine]) -> Kind:
-    def read(source: Source, path: Path) -> list[TextLine]:
+    def read(source: PictureSource, path: Path) -> list[TextLine]:
         # Most photos hold no text, which a detector sees at once, and their pixels are finer than any writing.
         ordered = engines if source.lossless else sorted(engines, key=lambda engine: not engine.finds_all_text)
         scale = 1 if source.lossless else _PHOTO_SHORTER_SIDE / min(source.size)
@@ -84,7 +84,7 @@ def text(engines: list[Engine]) -> Kind:
         while rest:
             found = recognise(source, path, rest, panel, 1, scale)
             if found.unread == rest:
-                raise UnreadableError(f"its text takes over {_OCR_SECONDS} s to read", "Split it.")
+                raise UnreadablePictureError(f"its text takes over {_OCR_SECONDS} s to read", "Split it.")
             lines += found.lines
             rest = found.unread
         return lines

@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 from scoutkit.errors import InputError
 from scoutkit_images.geometry import Region
 from scoutkit_images.index.store import Database, add_content
-from scoutkit_images.ocr.layout import bounds, in_blocks
+from scoutkit_images.ocr.lines import bounds, in_blocks
 from scoutkit_images.results import TextLine
 
 MOST_RANKED = 1000
@@ -27,7 +27,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _LOOKALIKES = str.maketrans("01iıаеорсухкмтнві", "olllaeopcyxkmthbl")
 
 
-def fold(text: str) -> str:
+def search_form(text: str) -> str:
     """Words between single spaces, without case, accents or punctuation. Scripts without spaces get none."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
     plain = unicodedata.normalize("NFC", plain).lower().translate(_LOOKALIKES).replace("rn", "m")
@@ -39,7 +39,9 @@ def save(db: Database, lines: Sequence[TextLine]) -> int:
     ordered = in_blocks(lines)
     rows = [(line.text, line.region, round(line.confidence, 2)) for line in ordered]
     number = add_content(db, zlib.compress(json.dumps(rows, ensure_ascii=False).encode()))
-    db.execute("INSERT INTO words (rowid, folded) VALUES (?, ?)", (number, fold(" ".join(row[0] for row in rows))))
+    db.execute(
+        "INSERT INTO words (rowid, folded) VALUES (?, ?)", (number, search_form(" ".join(row[0] for row in rows)))
+    )
     return number
 
 
@@ -47,10 +49,10 @@ class Phrase:
     def __init__(self, text: str) -> None:
         if len(text) > _MOST_CHARS:
             raise InputError(f"`text` is over {_MOST_CHARS} characters. Give a few words that the picture holds.")
-        self._whole = fold(text)
+        self._whole = search_form(text)
         if not self._whole.strip():
             raise InputError("`text` has no letters or digits. Give a few words that the picture holds.")
-        self._words = [word for word in dict.fromkeys(map(fold, text.split())) if word.strip()]
+        self._words = [word for word in dict.fromkeys(map(search_form, text.split())) if word.strip()]
 
     def rank(self, db: Database, among: Collection[int]) -> tuple[dict[int, float], bool]:
         """Scores up to 1, for an exact match, of the texts that hold it; and whether there were too many to score."""
@@ -71,7 +73,7 @@ class Phrase:
         row = db.execute("SELECT data FROM contents WHERE id = ?", (number,)).fetchone()
         if not row or not (stored := json.loads(zlib.decompress(row[0]))):
             return None
-        folded = [fold(text) for text, _, _ in stored]
+        folded = [search_form(text) for text, _, _ in stored]
         text, ends = "".join(folded), list(accumulate(map(len, folded)))
         needle = self._whole if _likeness(self._whole, text) else max(self._words, key=len)
         found = fuzz.partial_ratio_alignment(needle, text)

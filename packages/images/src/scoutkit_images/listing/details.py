@@ -9,7 +9,7 @@ from PIL import Image
 
 from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import AllowedRoots
-from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.decoding.source import UnreadablePictureError
 from scoutkit_images.geometry import Size, fit, scaled
 from scoutkit_images.metadata import modified_time
 from scoutkit_images.opening import Opener
@@ -37,7 +37,7 @@ def examine(
     except ScoutkitError as error:
         cause = error.__cause__
         return replace(
-            listed, problem=str(cause) if isinstance(cause, UnreadableError) else "it cannot be opened"
+            listed, problem=str(cause) if isinstance(cause, UnreadablePictureError) else "it cannot be opened"
         ), None
     factor = max(1, _LEAST_THUMBNAIL // max(size))
     return listed, thumbnail.resize(scaled(size, factor), Image.Resampling.NEAREST)

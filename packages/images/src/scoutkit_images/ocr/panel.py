@@ -7,7 +7,7 @@ from PIL import Image
 from scoutkit.errors import ConfigError
 from scoutkit_images.ocr.engine import Engine, EngineError
 from scoutkit_images.ocr.ink import unexplained_share, without
-from scoutkit_images.ocr.layout import best_of, lying_on, middle
+from scoutkit_images.ocr.lines import best_of, lying_on, middle
 from scoutkit_images.results import TextLine
 
 _SURE = 0.85

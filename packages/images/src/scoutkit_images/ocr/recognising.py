@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from scoutkit_images.decoding.raster import TURNS
-from scoutkit_images.decoding.source import Source
+from scoutkit_images.decoding.source import PictureSource
 from scoutkit_images.geometry import Region, Size, as_stored, scaled
 from scoutkit_images.limits import MAX_TEXT_CHARS
 from scoutkit_images.ocr.engine import Engine
 from scoutkit_images.ocr.languages import choose_engines
-from scoutkit_images.ocr.layout import bounds
+from scoutkit_images.ocr.lines import bounds
 from scoutkit_images.ocr.panel import Panel
 from scoutkit_images.ocr.rapid import Rapid, rapid_is_installed
 from scoutkit_images.ocr.strips import read_rows
@@ -37,7 +37,7 @@ def quick_engines(rapid: Rapid) -> list[Engine]:
 
 
 def recognise(
-    source: Source, path: Path, asked: Region, panel: Panel, threads: int, most_scale: float = 1
+    source: PictureSource, path: Path, asked: Region, panel: Panel, threads: int, most_scale: float = 1
 ) -> ImageText:
     """If time ran out before anything was read, `unread` is all of `asked`."""
     scale = _working_scale(source, asked.size, most_scale)
@@ -72,7 +72,7 @@ def recognise(
     )
 
 
-def _working_scale(source: Source, size: Size, most: float) -> float:
+def _working_scale(source: PictureSource, size: Size, most: float) -> float:
     if source.vector:
         return min(2000 / size.width, 4000 / size.height)
     return min(1, most, (_WIDEST_BANNER if is_elongated(size) and size.width > size.height else _WIDEST) / size.width)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from scoutkit_images.decoding.raster import TURNS
 from scoutkit_images.geometry import Size
-from scoutkit_images.ocr.layout import in_rows
+from scoutkit_images.ocr.lines import in_rows
 from scoutkit_images.ocr.panel import Panel, doubtful_share, is_credible
 from scoutkit_images.results import TextLine
 from scoutkit_images.tiles import spans

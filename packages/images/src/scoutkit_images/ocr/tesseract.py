@@ -15,7 +15,7 @@ from scoutkit.children import run_child
 from scoutkit_images.geometry import Region, Size, scaled
 from scoutkit_images.ocr.engine import EngineError
 from scoutkit_images.ocr.ink import as_ink_on_paper
-from scoutkit_images.ocr.layout import bounds
+from scoutkit_images.ocr.lines import bounds
 from scoutkit_images.results import TextLine
 
 # Desktop apps start servers with a short PATH.

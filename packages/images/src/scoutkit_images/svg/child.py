@@ -10,7 +10,7 @@ import resvg_py
 
 from scoutkit.children import limit_self
 from scoutkit.paths.allowed import AllowedRoots
-from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.decoding.source import UnreadablePictureError
 from scoutkit_images.svg.colours import simplify_colours
 from scoutkit_images.svg.document import declared_size
 from scoutkit_images.svg.fonts import font_options
@@ -25,7 +25,7 @@ def main() -> None:
     limit_self(order["seconds"], _MEMORY_BYTES)
     try:
         reply, png = _draw(sys.stdin.buffer.read(), order)
-    except UnreadableError as error:
+    except UnreadablePictureError as error:
         reply, png = {"reason": str(error), "advice": error.advice}, b""
     except (ValueError, RecursionError):
         reply, png = {"reason": "it is an SVG that cannot be drawn", "advice": "Export it as PNG first."}, b""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from html.entities import name2codepoint
 from xml.etree import ElementTree
 
-from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.decoding.source import UnreadablePictureError
 
 MAX_SVG_BYTES = 50_000_000
 _GZIP = b"\x1f\x8b"
@@ -28,7 +28,7 @@ def svg_text(data: bytes) -> str:
     """The XML, unpacked and decoded, with the slips of markup copied from a web page mended."""
     data = _unpack(data, MAX_SVG_BYTES + 1)
     if len(data) > MAX_SVG_BYTES:
-        raise UnreadableError(f"it is an SVG of over {MAX_SVG_BYTES // 10**6} MB", "Export it as PNG first.")
+        raise UnreadablePictureError(f"it is an SVG of over {MAX_SVG_BYTES // 10**6} MB", "Export it as PNG first.")
     text = _decode(data).lstrip()
     own = {"amp", "lt", "gt", "quot", *re.findall(r"<!ENTITY\s+(\w+)", text)}
     codes = {name: f"&#{code};" for name, code in name2codepoint.items() if name not in own}
@@ -39,8 +39,10 @@ def svg_text(data: bytes) -> str:
     return text
 
 
-def malformed(error: ElementTree.ParseError) -> UnreadableError:
-    return UnreadableError(f"it is an SVG whose XML is broken or cut off ({error})", "Mend it or export it again.")
+def malformed(error: ElementTree.ParseError) -> UnreadablePictureError:
+    return UnreadablePictureError(
+        f"it is an SVG whose XML is broken or cut off ({error})", "Mend it or export it again."
+    )
 
 
 def root_attributes(text: str) -> Mapping[str, str]:

@@ -11,7 +11,7 @@ from PIL import Image, PngImagePlugin
 from scoutkit.children import PYTHON_MODULE, run_child
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_images.decoding.colour import finish
-from scoutkit_images.decoding.source import Pixels, Source, UnreadableError
+from scoutkit_images.decoding.source import PictureSource, Pixels, UnreadablePictureError
 from scoutkit_images.geometry import Region, Size, whole
 from scoutkit_images.limits import MAX_SOURCE_SIDE
 from scoutkit_images.svg.document import MAX_SVG_BYTES, declared_size, root_attributes, svg_text
@@ -23,7 +23,7 @@ _MAX_WORDS_CHARS = 4000
 _SIMPLIFY = "Simplify it, or export it as PNG first."
 
 
-class Drawing(Source):
+class Drawing(PictureSource):
     format = "SVG"
     vector = True
 
@@ -47,7 +47,7 @@ class Drawing(Source):
         reply, image = self._run((self.size, region, size), seconds)
         self.self_contained = not reply["named_files"]
         if image.size != size:
-            raise UnreadableError("it is an SVG whose style sheet overrides its size", _SIMPLIFY)
+            raise UnreadablePictureError("it is an SVG whose style sheet overrides its size", _SIMPLIFY)
         pixels = finish(image.convert("RGBA"), None)
         text = reply["text"]
         return Pixels(
@@ -63,11 +63,11 @@ class Drawing(Source):
             line = json.dumps(order | {"roots": [str(root) for root in self._roots.folders]})
             outcome = run_child([*PYTHON_MODULE, f"{__package__}.child"], f"{line}\n".encode() + self._data, seconds)
         if outcome.failure == "time":
-            raise UnreadableError(f"it is an SVG that takes over {seconds} s to draw", _SIMPLIFY)
+            raise UnreadablePictureError(f"it is an SVG that takes over {seconds} s to draw", _SIMPLIFY)
         if outcome.failure:
-            raise UnreadableError("it is an SVG that needs too much memory or time to draw", _SIMPLIFY)
+            raise UnreadablePictureError("it is an SVG that needs too much memory or time to draw", _SIMPLIFY)
         first, _, png = outcome.output.partition(b"\n")
         reply = json.loads(first)
         if "reason" in reply:
-            raise UnreadableError(reply["reason"], reply["advice"])
+            raise UnreadablePictureError(reply["reason"], reply["advice"])
         return reply, PngImagePlugin.PngImageFile(io.BytesIO(png))

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import AllowedRoots
-from scoutkit_images.decoding.source import UnreadableError
+from scoutkit_images.decoding.source import UnreadablePictureError
 from scoutkit_images.svg.document import MAX_SVG_BYTES, local_name, looks_like_svg, malformed, svg_text
 
 _SVG = "http://www.w3.org/2000/svg"
@@ -66,7 +66,7 @@ class Links:
                 inner = parse(data)
                 self.seal(inner, folder, depth + 1)
                 data, kind = serialise(inner).encode(), "svg+xml"
-        except (ScoutkitError, UnreadableError, ValueError, OSError):
+        except (ScoutkitError, UnreadablePictureError, ValueError, OSError):
             return None
         return f"data:image/{kind};base64,{base64.b64encode(data).decode()}" if kind else None
 

@@ -40,7 +40,9 @@ class Weights:
         return np.concatenate([table[number : number + 1] for number in numbers]).astype(np.float32)
 
     def linear(self, name: str, x: Array) -> Array:
-        return x @ self[f"{name}.weight"].T + self[f"{name}.bias"]
+        product: Array = x @ self[f"{name}.weight"].T
+        product += self[f"{name}.bias"]
+        return product
 
     def norm(self, name: str, x: Array) -> Array:
         centred = x - x.mean(-1, keepdims=True)
@@ -49,8 +51,16 @@ class Weights:
 
 
 def gelu(x: Array) -> Array:
-    gate: Array = np.tanh(0.7978846 * (x + 0.044715 * x * x * x))
-    return 0.5 * x * (1 + gate)
+    """Worked in one array, since making a new one costs more than the arithmetic."""
+    gate: Array = x * x
+    gate *= 0.7978846 * 0.044715
+    gate += 0.7978846
+    gate *= x
+    np.tanh(gate, out=gate)
+    gate += 1
+    gate *= x
+    gate *= 0.5
+    return gate
 
 
 def softmax(x: Array) -> Array:
