@@ -2,29 +2,35 @@
 
 import os
 import re
-import threading
-from contextlib import contextmanager
-from importlib import import_module
 from types import SimpleNamespace
 
 import httpx
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from tests.standins import World
+from tests.support.console import (
+    HOSTILE,
+    PHONE,
+    TOKEN,
+    expect,
+    get,
+    opened,
+    post,
+    run_tool,
+    serious_faults,
+    tab_to,
+    writing_held,
+)
 from tests.support.library import FERRY_PAGES, Document
-from tests.support.outside import needs_module, needs_program
 from tests.support.processes import serving
 
 pytestmark = pytest.mark.outside
 
-TOKEN = "console-test-token"
-HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 # Windows allows no angle brackets in a name.
 HOSTILE_NAME = "' onerror='alert(3) &amp; #%41" + '"><img src=x onerror=alert(4)>' * (os.name != "nt")
 HOSTILE_PAGE = Document(f"Ferry </title>{HOSTILE}", f"The Lindholm ferry has a sign that reads {HOSTILE} on its deck.")
 DRAWING = '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60" onload="alert(5)"><circle r="40"/></svg>'
-ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="module")
@@ -40,78 +46,32 @@ def site(tmp_path_factory):
     for number in range(65):
         Image.new("RGB", (40, 40), "blue").save(root / HOSTILE_NAME / f"{number:02}.png")
     Image.new("RGB", (40, 40)).save(folder / "outside.png")
+    (root / "kinds").mkdir()
+    pages = [Image.new("RGB", (200, 100), colour) for colour in ("red", "green", "blue", "black", "white")]
+    pages[0].save(root / "kinds" / "pages.tiff", save_all=True, append_images=pages[1:])
+    Image.new("RGB", (800, 12_000), "white").save(root / "kinds" / "long.png")
+    (root / "search").mkdir()
+    fractal = Image.effect_mandelbrot((600, 400), (-2, -1, 1, 1), 40).convert("RGB")
+    fractal.save(root / "search" / "fractal.png")
+    fractal.resize((450, 300)).save(root / "search" / "smaller.jpg")
+    for name, words in (("invoice", "Invoice total 4200"), ("menu", "Soup of the day")):
+        sign = Image.new("RGB", (700, 200), "white")
+        ImageDraw.Draw(sign).text((30, 60), words, "black", font_size=56)
+        sign.save(root / "search" / f"{name}.png")
     with World([HOSTILE_PAGE, *FERRY_PAGES[:3]]) as world:
         env = world.env("tavily", "openrouter", SCOUTKIT_TOKEN=TOKEN, SCOUTKIT_CACHE_TTL_S=0)
         with serving(folder, root, env=env) as server:
             yield SimpleNamespace(url=server.url, world=world, root=root)
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    needs_module("playwright", "browser")
-    program = needs_program("chromium", "chromium-browser", "google-chrome")
-    api = import_module("playwright.sync_api")
-    api.expect.set_options(timeout=30_000)
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK, "--no-proxy-server"])
-
-
 @pytest.fixture
 def page(chromium, site):
-    """Afterwards: no script ran or failed, the policy had nothing to block, and no other host was asked."""
-    with chromium.new_context(base_url=site.url, http_credentials={"username": "", "password": TOKEN}) as context:
-        page, events, addresses = context.new_page(), [], []
-        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-        page.on("pageerror", lambda error: events.append(str(error)))
-        page.on("console", lambda message: "Failed to load resource" in message.text or events.append(message.text))
-        page.on("request", lambda request: addresses.append(request.url))
+    with opened(chromium, site.url) as page:
         yield page
-        assert page.locator("body script, [onerror], [onload]").count() == 0
-        assert not events
-        assert all(address.startswith((f"{site.url}/", "data:image/")) for address in addresses)
-        assert f"{site.url}/x" not in addresses
-
-
-def expect(locator):
-    return import_module("playwright.sync_api").expect(locator)
-
-
-def get(site, path, /, **query):
-    return httpx.get(site.url + path, params=query, auth=("", TOKEN), trust_env=False)
-
-
-def run_tool(page, server, tool, **texts):
-    page.goto(f"/#tools?server={server}&tool={tool}")
-    expect(page.get_by_role("heading", name=tool, exact=True)).to_be_visible()
-    for name, text in texts.items():
-        page.locator(f"[name={name}]").fill(text)
-    page.get_by_role("button", name="Run").click()
-    return page.get_by_role("region", name="Result")
-
-
-def tab_to(page, locator):
-    expect(locator).to_be_visible()
-    for _ in range(60):
-        if locator.evaluate("element => element === document.activeElement"):
-            return
-        page.keyboard.press("Tab")
-    pytest.fail("Tab never reaches it")
-
-
-@contextmanager
-def writing_held(model):
-    """The model finishes no report until the block ends."""
-    release, write = threading.Event(), model.write
-    model.write = lambda body: release.wait(60) and f"{write(body)}\n\n{HOSTILE} [go](javascript:alert(6)) ![](/x)"
-    try:
-        yield
-    finally:
-        release.set()
-        del model.write
 
 
 def test_every_tool_has_a_form_with_all_its_arguments(page):
-    page.goto("/")
+    page.goto("/#tools")
     links = page.get_by_role("navigation", name="Tools").get_by_role("link")
     expect(links.last).to_have_text("compare_images")
     assert links.count() == 18
@@ -124,7 +84,7 @@ def test_every_tool_has_a_form_with_all_its_arguments(page):
 
 
 def test_a_tool_runs_by_keyboard_and_shows_the_models_text(page, site):
-    page.goto("/")
+    page.goto("/#tools")
     tab_to(page, page.get_by_role("link", name="quick_search"))
     page.keyboard.press("Enter")
     expect(page.get_by_label("query")).to_be_focused()
@@ -144,7 +104,7 @@ def test_images_and_errors_show_as_the_model_gets_them(page):
     result = run_tool(page, "images", "read_image", filePath="drawing.svg")
     expect(result.get_by_role("img")).to_have_attribute("src", re.compile("^data:image/png;base64,"))
     result = run_tool(page, "images", "read_image", maxSize=HOSTILE)
-    expect(result).to_contain_text("isError")
+    expect(result).to_contain_text("failed")
     expect(result.locator("pre")).to_contain_text(HOSTILE)
 
 
@@ -159,10 +119,10 @@ def test_folders_are_browsed_filtered_and_paged(page):
     expect(page.locator(".tile")).to_have_count(60)
     page.get_by_role("button", name="Show more").click()
     expect(page.locator(".tile")).to_have_count(65)
-    page.get_by_label("Filter by name").fill("64")
+    page.get_by_label("Find pictures").fill("64")
     page.keyboard.press("Enter")
     expect(page.locator(".tile")).to_have_text(["64.png"])
-    expect(page.get_by_label("Filter by name")).to_be_focused()
+    expect(page.get_by_label("Find pictures")).to_be_focused()
 
 
 def test_dragging_zooms_in_the_originals_pixels(page):
@@ -203,7 +163,7 @@ def test_zooming_by_keyboard_nests_and_comes_back(page):
 def test_research_is_watched_live_and_a_citation_opens_its_quote(page, site):
     page.goto("/#research")
     with writing_held(site.world.model):
-        page.get_by_label("Topic").fill(f"Lindholm ferry {HOSTILE}")
+        page.get_by_label("Topic", exact=True).fill(f"Lindholm ferry {HOSTILE}")
         page.keyboard.press("Enter")
         expect(page.get_by_role("log")).to_contain_text("Writing")
         expect(page.get_by_role("status")).to_contain_text("running")
@@ -217,9 +177,9 @@ def test_research_is_watched_live_and_a_citation_opens_its_quote(page, site):
     card = report.locator("aside:popover-open")
     expect(card).to_contain_text("supported")
     assert any(card.locator("blockquote").inner_text() in each.text for each in site.world.library.documents)
-    with page.context.expect_page() as opened:
+    with page.context.expect_page() as tab:
         card.get_by_role("link").click()
-    opened.value.wait_for_url(f"{site.world.library.url}/page/*")
+    tab.value.wait_for_url(f"{site.world.library.url}/page/*")
 
 
 def test_a_job_of_another_client_is_listed_and_has_a_report(page):
@@ -234,24 +194,24 @@ def test_a_job_is_cancelled_and_refusals_are_told(page, site):
     page.goto("/#research?job=nothing")
     expect(page.get_by_role("alert")).to_contain_text("There is no job")
     with writing_held(site.world.model):
-        page.get_by_label("Topic").fill("ferry history")
+        page.get_by_label("Topic", exact=True).fill("ferry history")
         page.keyboard.press("Enter")
         page.get_by_role("button", name="Cancel").press("Enter")
         expect(page.get_by_role("status")).to_contain_text("cancelled")
         expect(page.get_by_role("status")).to_be_focused()
-    page.get_by_label("Topic").fill("x" * 10_001)
+    page.get_by_label("Topic", exact=True).fill("x" * 10_001)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert").first).to_contain_text("`topic`")
+    expect(page.get_by_role("alert").first).to_contain_text("10,000")
 
 
 def test_activity_shows_calls_providers_and_spend(page):
     expect(run_tool(page, "search", "web_search", query="ferry tickets")).to_contain_text('"backend": "tavily"')
     page.get_by_role("link", name="Activity").click()
     expect(page.get_by_role("region", name="Recent calls").get_by_role("row").nth(1)).to_contain_text("web_search")
-    expect(page.get_by_role("region", name="Timings")).to_contain_text("search/web_search")
+    expect(page.get_by_role("region", name="Timings")).to_contain_text("web_search")
     expect(page.get_by_role("region", name="Spend")).to_contain_text(re.compile("openrouter[1-9]"))
     providers = page.get_by_role("region", name="Providers")
-    expect(providers).to_contain_text("tavilyhas answered")
+    expect(providers).to_contain_text("tavilyanswering")
     page.get_by_role("button", name="Check keys").click()
     expect(providers).to_contain_text("tavilyaccepted")
 
@@ -277,3 +237,201 @@ def test_the_routes_are_guarded(site):
     assert get(site, "/console/folder", path=str(site.root.parent)).status_code == 403
     for path in ("/console/static/..%2Froutes.py", "/console/static/routes.py", "/console/jobs/nothing/report"):
         assert get(site, path).status_code == 404
+
+
+def test_another_site_can_change_nothing(site):
+    job = post(site, "/console/check", text=f"The ferry is old ([a]({site.world.library.address(1)})).").json()[
+        "job_id"
+    ]
+    kept = {each["job_id"] for each in get(site, "/console/jobs").json()["jobs"]}
+    as_json = {"Content-Type": "application/json"}
+    for path in ("research", "check", f"jobs/{job}/again", f"jobs/{job}/cancel", f"jobs/{job}/delete"):
+        url, body = f"{site.url}/console/{path}", '{"topic": "tides", "text": "tides"}'
+        assert httpx.post(url, content=body, headers=as_json, trust_env=False).status_code == 401
+        assert get(site, f"/console/{path}").status_code == 405
+        for headers in (
+            {"Content-Type": "text/plain"},
+            as_json | {"Origin": "https://elsewhere.example"},
+            as_json | {"Sec-Fetch-Site": "same-site"},
+        ):
+            assert httpx.post(url, content=body, headers=headers, auth=("", TOKEN), trust_env=False).status_code == 403
+    assert {each["job_id"] for each in get(site, "/console/jobs").json()["jobs"]} == kept
+    assert post(site, "/console/research", topic=5).status_code == 400
+
+
+def drag(page, start, end):
+    box = page.locator(".picker").bounding_box()
+    page.mouse.move(box["x"] + start[0] * box["width"], box["y"] + start[1] * box["height"])
+    page.mouse.down()
+    page.mouse.move(box["x"] + end[0] * box["width"], box["y"] + end[1] * box["height"])
+    page.mouse.up()
+
+
+def test_padding_does_not_count_as_picture(page):
+    page.goto("/#pictures?file=kinds/long.png&region=100,500,400,16")
+    expect(page.locator("aside pre")).to_contain_text("padded")
+    picker, image = page.locator(".picker").bounding_box(), page.locator(".picker img").bounding_box()
+    assert image["height"] == pytest.approx(2 * picker["height"], abs=1)
+    drag(page, (0.25, 0.5), (0.75, 0.99))
+    expect(page.locator("aside pre")).to_contain_text("Region: 200,508,200,8")
+
+
+def test_frames_and_tiles_are_stepped_through(page):
+    page.goto("/#pictures?file=kinds/pages.tiff")
+    for number in (2, 3):
+        page.get_by_role("button", name="Next frame").click()
+        expect(page.locator("aside pre")).to_contain_text(f"Frame {number} of 5")
+    page.goto("/#pictures?file=kinds/long.png")
+    page.get_by_label("Tile", exact=True).fill("3")
+    page.keyboard.press("Enter")
+    expect(page.locator("aside pre")).to_contain_text("Tile 3 of")
+    page.evaluate("document.activeElement.blur()")
+    page.keyboard.press("Escape")
+    expect(page.locator("aside pre")).to_contain_text("overview")
+
+
+def test_a_cleared_filter_and_a_changed_folder_show_what_is_there(page, site):
+    folder = site.root / "changing"
+    folder.mkdir()
+    Image.new("RGB", (40, 40)).save(folder / "a.png")
+    page.goto("/#pictures?folder=changing&pattern=nothing")
+    expect(page.get_by_role("status")).to_have_text("0 pictures")
+    page.get_by_label("Find pictures").fill("")
+    expect(page.locator(".tile img")).to_have_js_property("naturalWidth", 40)
+    page.locator(".tile").click()
+    expect(page.get_by_role("application")).to_be_visible()
+    for name in ("a.png", "b.png"):
+        Image.new("RGB", (90, 90)).save(folder / name)
+    page.go_back()
+    expect(page.locator(".tile")).to_have_text(["a.png", "b.png"])
+    expect(page.locator(".tile img").first).to_have_js_property("naturalWidth", 90)
+
+
+def test_pictures_are_found_by_words_and_as_copies_and_are_compared(page):
+    page.goto("/#pictures?folder=search")
+    page.get_by_label("Duplicates").check()
+    expect(page.locator(".tile")).to_have_text(["fractal.pngGroup 1", "smaller.jpgGroup 1"])
+    page.keyboard.press("Escape")
+    expect(page.locator(".tile")).to_have_count(4)
+    page.get_by_label("Where to look").select_option("text")
+    page.get_by_label("Find pictures").fill("soup")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tile")).to_have_text(["menu.png“Soup of the day”"], timeout=90_000)
+    page.locator(".tile").click()
+    page.get_by_role("link", name="Compare with").click()
+    page.get_by_role("link", name="invoice.png").click()
+    expect(page.locator("aside")).to_contain_text("numbered in the picture")
+    assert not serious_faults(page)
+
+
+def test_pictures_come_back_by_themselves_after_an_outage(page):
+    page.goto("/#tools")
+    expect(page.get_by_role("heading", level=1)).to_be_visible()
+    page.route("**/*", lambda route: route.abort())
+    page.get_by_role("link", name="Pictures").click()
+    expect(page.get_by_role("alert")).to_have_count(1)
+    page.unroute("**/*")
+    expect(page.get_by_role("link", name="drawing.svg")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("server", "tool"), [("research", "quick_search"), ("search", "web_search")])
+def test_a_search_result_is_a_link_and_can_be_read(page, site, server, tool):
+    hit = (
+        run_tool(page, server, tool, query="ferry fares ticket").get_by_role("listitem").filter(has_text="Ferry fares")
+    )
+    expect(hit.get_by_role("link")).to_have_attribute("href", site.world.library.address(3))
+    assert not serious_faults(page)
+    hit.get_by_role("button", name="Read this").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("read_url")
+    expect(page.get_by_role("region", name="Result")).to_contain_text("Dogs must stay on a lead")
+
+
+def test_the_first_field_follows_the_header_and_keeps_its_text(page):
+    page.goto("/#tools")
+    expect(page.get_by_label("query")).to_be_visible()
+    for _ in range(6):
+        page.keyboard.press("Tab")
+    page.keyboard.type("kept words")
+    page.reload()
+    expect(page.get_by_label("query")).to_have_value("kept words")
+
+
+def test_a_false_claim_stands_out_in_the_tools_result(page, site):
+    draft = f"A single ticket on the Lindholm ferry costs 60 euros ([fares]({site.world.library.address(3)}))."
+    result = run_tool(page, "research", "check_citations", text=draft)
+    expect(result.locator("[role=status] .bad")).to_have_text("1 citation not borne out")
+    expect(result.locator(".problem")).to_contain_text("costs 60 euros")
+    assert not serious_faults(page)
+
+
+def test_a_pasted_draft_is_marked_sentence_by_sentence(page, site):
+    notice, fares = site.world.library.address(1), site.world.library.address(3)
+    draft = (
+        f"# Notes\n\nThe crossing takes 25 minutes in calm weather [1]. "
+        f"A single ticket on the Lindholm ferry costs 60 euros [2].\n\n"
+        f"Penguins steer the boat at night [2].\n\nI like it {HOSTILE}.\n\n[1] {notice}\n[2] {fares}"
+    )
+    page.goto("/#check")
+    page.get_by_label("Draft").fill(draft)
+    page.reload()
+    page.get_by_label("Draft").press("Control+Enter")
+    expect(page.locator(".sentence .badge")).to_have_text(["borne out", "contradicted", "not found", "not checked"])
+    assert not serious_faults(page)
+    page.locator(".sentence").nth(1).press("Enter")
+    expect(page.locator("dialog blockquote")).to_contain_text("costs 6 euros")
+    assert not serious_faults(page)
+    page.keyboard.press("Escape")
+    expect(page.locator(".sentence").nth(1)).to_be_focused()
+
+
+def test_a_phone_reaches_every_tool_sees_the_result_and_scrolls_over_a_picture(chromium, site):
+    with opened(chromium, site.url, **PHONE) as page:
+        result = run_tool(page, "research", "quick_search", query="ferry")
+        expect(result.get_by_role("link").first).to_be_in_viewport()
+        expect(page.get_by_label("Tool", exact=True).locator("option")).to_have_count(18)
+        page.goto("/#pictures?file=kinds/long.png&tile=1")
+        expect(page.get_by_role("application")).to_be_visible()
+        box, touch = page.locator(".picker").bounding_box(), page.context.new_cdp_session(page)
+
+        def swipe():
+            for step, kind in enumerate(["touchStart", *["touchMove"] * 5, "touchEnd"]):
+                point = {"x": box["x"] + 30 + 8 * step, "y": box["y"] + 170 - 25 * step}
+                touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point] * (kind != "touchEnd")})
+
+        swipe()
+        expect(page.locator("header")).not_to_be_in_viewport(ratio=1)
+        assert "region" not in page.url
+        page.reload()
+        page.get_by_role("button", name="Zoom by dragging").click()
+        box = page.locator(".picker").bounding_box()
+        swipe()
+        page.wait_for_url(re.compile("region="))
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desk", "phone"])
+def test_no_view_has_a_serious_fault_or_overflows(chromium, site, screen):
+    job = post(site, "/console/research", topic="Lindholm ferry").json()["job_id"]
+    with opened(chromium, site.url, **screen) as page:
+        for address, ready in {
+            "/#research": ".jobs a",
+            f"/#research?job={job}": "iframe",
+            "/#check": ".check textarea",
+            "/#tools": ".pair form",
+            "/#pictures": ".tile",
+            "/#pictures?file=kinds/pages.tiff": ".picker",
+            "/#activity": ".about",
+            f"/console/jobs/{job}/report": ".cite",
+        }.items():
+            if "report" in address:
+                # The checker needs timers, which a page with scripts forbidden does not have.
+                page.route(
+                    "**/copy",
+                    lambda route, address=address: route.fulfill(
+                        body=get(site, address).text, content_type="text/html"
+                    ),
+                )
+            page.goto("/copy" if "report" in address else address)
+            expect(page.locator(ready).first).to_be_visible()
+            assert not serious_faults(page), address
+            assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], address

@@ -50,6 +50,7 @@ class Run:
         started: datetime | None = None,
     ) -> None:
         self.spend = Spend()
+        self.vendors: set[str] = set()  # those who answered; inner runs share the set
         self.started = started or datetime.now().astimezone()
         self._on_progress = on_progress
         self._on_findings = on_findings

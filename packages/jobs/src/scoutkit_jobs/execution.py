@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
+from dataclasses import asdict
 from datetime import datetime
 from typing import TypeVar
 
@@ -32,6 +33,7 @@ class Execution:
         self._store = store
         self._changed = asyncio.Event()
         self._unsaved = False
+        self._run: Run | None = None
         self._is_resumed = job.state == "running"
         self._work = asyncio.create_task(self._perform(perform, lane))
 
@@ -42,6 +44,7 @@ class Execution:
                 if not await self._beat():
                     return
             if not self._work.cancelled():
+                self._note_spend()
                 self.is_stored = await self._try(lambda store: store.save_and_renew(self.job, changed=True)) is not None
         finally:
             self._work.cancel()
@@ -71,7 +74,7 @@ class Execution:
             job.state = "running"
             # Stored before any step is, so that a job found `queued` is known to have no journal.
             await self._try(lambda store: store.save_and_renew(job, changed=True))
-            run = Run(
+            run = self._run = Run(
                 self._add_progress, on_findings=self._show, journal=self, started=datetime.fromisoformat(job.created)
             )
             try:
@@ -104,7 +107,12 @@ class Execution:
         self.job.findings = findings
         self._announce()
 
+    def _note_spend(self) -> None:
+        if self._run:
+            self.job.spend = asdict(self._run.spend) | {"vendors": sorted(self._run.vendors)}
+
     def _announce(self) -> None:
+        self._note_spend()
         self._unsaved = True
         self._changed.set()
         self._changed = asyncio.Event()

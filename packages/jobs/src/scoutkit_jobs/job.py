@@ -42,6 +42,7 @@ class Job:
     result: Result | None = None
     page: str = ""  # the result as HTML, where it has such a form
     error: Json | None = None
+    spend: Json = field(default_factory=dict)  # tokens, stated cost and vendors, so far
     warning: str = ""  # about the store, so never stored
     # Large parts of the outcome, stored beside the job. `JobRunner.attachment` loads one.
     attachments: dict[str, Json] = field(default_factory=dict, repr=False)
@@ -68,7 +69,7 @@ def to_record(job: Job) -> dict[str, Any]:
 
 
 def changing_fields(job: Job) -> dict[str, Any]:
-    names = ("progress", "progress_count", "findings", "result", "page", "error")
+    names = ("progress", "progress_count", "findings", "result", "page", "error", "spend")
     return {
         "state": job.state,
         "updated": time.time(),

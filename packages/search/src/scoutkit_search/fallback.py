@@ -31,6 +31,7 @@ class _Cooldown:
 class FallbackChain:
     def __init__(self, timeout_s: float) -> None:
         self.outcomes: Counter[tuple[str, str]] = Counter()
+        self.latest_faults: dict[str, str] = {}  # by provider; "" if its latest search was answered
         self._timeout_s = timeout_s
         self._failures_in_a_row: Counter[str] = Counter()
         self._rests: dict[str, _Cooldown] = {}
@@ -58,6 +59,7 @@ class FallbackChain:
                     break
                 continue
             self._note_success(provider)
+            run.vendors.add(provider.name)
             attempts.append(self._attempt(provider, "ok" if answer.hits else "empty", "", started))
             answer.backend, answer.attempts = provider.name, attempts
             if answer.hits:
@@ -97,6 +99,7 @@ class FallbackChain:
         self.outcomes[provider.name, outcome] += 1
         attempt: Json = {"provider": provider.name, "route": provider.route, "outcome": outcome, "error": error}
         if started is not None:
+            self.latest_faults[provider.name] = error
             attempt["elapsed_s"] = round(time.monotonic() - started, 1)
         return {key: value for key, value in attempt.items() if value != ""}
 

@@ -13,17 +13,20 @@ from prometheus_client.core import CounterMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from scoutkit.loose_json import Json
+from scoutkit.text.lines import one_line
 from scoutkit_serving.server import Server
-from scoutkit_tools.call_ids import call_id
+from scoutkit_tools.call_ids import call_id, jobs_of_call
 from scoutkit_tools.services import Services
 
 _CALLS_KEPT = 100
+_SAID_CHARS = 300
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
 
 class Activity:
     def __init__(self, servers: list[FastMCP]) -> None:
         self.registry = CollectorRegistry()
+        self.since = time.time()
         self.latest_calls: deque[Json] = deque(maxlen=_CALLS_KEPT)
         self.services = next((server.services for server in servers if isinstance(server, Server)), None)
         labels = ["server", "tool"]
@@ -38,12 +41,10 @@ class Activity:
         for server in servers:
             server.middleware.insert(0, _Watcher(self, server))
 
-    def note_call(self, server: str, tool: str, seconds: float, failed: bool) -> None:
+    def count_call(self, server: str, tool: str, seconds: float, failed: bool) -> None:
         self._calls.labels(server, tool).inc()
         self._errors.labels(server, tool).inc(failed)
         self._seconds.labels(server, tool).observe(seconds)
-        call = {"time": time.time(), "call_id": call_id.get(), "server": server, "tool": tool}
-        self.latest_calls.appendleft(call | {"seconds": round(seconds, 3), "failed": failed})
 
 
 class WebCounts(Collector):
@@ -79,10 +80,26 @@ class _Watcher(Middleware):
     async def on_call_tool(
         self, context: MiddlewareContext[CallToolRequestParams], call_next: CallNext[CallToolRequestParams, ToolResult]
     ) -> ToolResult:
-        started = time.monotonic()
-        result = await call_next(context)
-        # A caller must not be able to mint labels.
-        is_known = not result.is_error or await self._server.get_tool(context.message.name)
-        tool = context.message.name if is_known else "unknown"
-        self._activity.note_call(self._server.name, tool, time.monotonic() - started, result.is_error)
+        name, started, status = context.message.name, time.monotonic(), "cancelled"
+        call: Json = {"time": time.time(), "call_id": "", "server": self._server.name, "tool": one_line(name, 60)}
+        call |= {"subject": self._subject(context.message), "status": "running", "failed": False, "jobs": []}
+        self._activity.latest_calls.appendleft(call)
+        jobs_of_call.set(call["jobs"])
+        try:
+            result = await call_next(context)
+            status = "failed" if result.is_error else "done"
+        finally:
+            seconds = round(time.monotonic() - started, 3)
+            call |= {"call_id": call_id.get(), "status": status, "seconds": seconds, "failed": status == "failed"}
+        if result.is_error:
+            call["error"] = one_line("".join(getattr(block, "text", "") for block in result.content), _SAID_CHARS)
+            # A caller must not be able to mint labels.
+            call["tool"] = name = name if await self._server.get_tool(name) else "unknown"
+        self._activity.count_call(self._server.name, name, seconds, result.is_error)
         return result
+
+    def _subject(self, request: CallToolRequestParams) -> str:
+        words = next((each for each in (request.arguments or {}).values() if isinstance(each, str) and each), "")
+        services = self._activity.services
+        # A key that was cut short would no longer be recognised.
+        return one_line(services.settings.redact(words) if services else words, _SAID_CHARS)

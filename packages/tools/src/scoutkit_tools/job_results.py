@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from scoutkit.errors import unpack_error
 from scoutkit.loose_json import Json
 from scoutkit.text.lines import one_line
+from scoutkit_tools.call_ids import jobs_of_call
 from scoutkit_tools.paging import next_call, page_of, to_json
 from scoutkit_tools.tool import Call, JobKind, Reply
 
@@ -18,6 +19,7 @@ _PROGRESS_SHOWN = 6
 async def run_as_job(call: Call, kind: JobKind, arguments: Json) -> Reply:
     jobs = call.services.jobs
     job = await jobs.submit(kind.name, arguments, kind.lane)
+    jobs_of_call.get([]).append(job.id)
     return await render_job(jobs, await jobs.wait(job.id, call.keeps_waiting, call.send_progress))
 
 

@@ -30,10 +30,10 @@ async def read_image(
     picture = await (await call.services.images()).read(
         file_path, max_size=max_size or DEFAULT_SIDE, region=region, tile=tile or None, frame=frame or None
     )
-    return Reply(_caption(picture, tile=tile, in_region=bool(region)), [picture.image])
+    return Reply(caption(picture, tile=tile, in_region=bool(region)), [picture.image])
 
 
-def _caption(picture: "Picture", *, tile: int, in_region: bool) -> str:
+def caption(picture: "Picture", *, tile: int, in_region: bool) -> str:
     sent = picture.image
     lines = [
         f"File: {printable(str(picture.path))}",

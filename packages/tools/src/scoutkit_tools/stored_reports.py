@@ -16,6 +16,8 @@ async def keep_report(job: "Job", report: "Report") -> None:
 
     job.page = await compute(report.to_html)
     job.attachments |= {"report": await compute(to_record, report), "saved": {"folder": str(report.saved_to or "")}}
+    # Small enough to be read for every job of a list.
+    job.attachments["outcome"] = {"extract": report.is_extract, "incomplete": report.incomplete}
 
 
 async def stored_report(services: Services, job_id: str) -> "Report":

@@ -6,6 +6,7 @@ import logging
 import os
 
 from scoutkit.config import Settings
+from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_hub.console.routes import Console
 from scoutkit_images_server.server import build_server as build_images
@@ -38,4 +39,16 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
         "/research": build_research(settings, services),
         "/images": build_images(settings, services),
     }
-    await serve_http(servers, settings, host, port, Console(services).routes)
+    # It first runs once the port is taken, so a server that cannot start resumes nothing.
+    resuming = asyncio.create_task(_resume_jobs(services))
+    try:
+        await serve_http(servers, settings, host, port, Console(services).routes)
+    finally:
+        resuming.cancel()
+
+
+async def _resume_jobs(services: Services) -> None:
+    try:
+        await services.jobs.resume_interrupted()
+    except ScoutkitError as error:
+        log.warning("Interrupted jobs were not resumed: %s", error)

@@ -46,6 +46,7 @@ class Call:
 class ApiClient:
     def __init__(self, settings: Settings) -> None:
         self.spend_by_vendor: defaultdict[str, Spend] = defaultdict(Spend)
+        self.latest_faults: dict[str, str] = {}  # by vendor; "" if its latest call was answered
         self._settings = settings
         self._clients: dict[str, httpx.AsyncClient] = {}
 
@@ -56,14 +57,26 @@ class ApiClient:
     async def send(self, call: Call, run: Run) -> Json:
         """The reply, within the vendor's one deadline; keep-alive bytes would defeat a timeout per read."""
 
-        async def send_in_time(step: Run) -> Json:
+        async def send_and_note(step: Run) -> Json:
             try:
-                async with asyncio.timeout(call.vendor.timeout_s):
-                    return await self._send_with_retries(call, step)
-            except TimeoutError:
-                raise out_of_time(call.vendor.timeout_s) from None
+                reply = await self._send_in_time(call, step)
+            except ApiError as error:
+                if call.passes_with == 200:
+                    self.latest_faults[call.vendor.name] = str(error)
+                raise
+            self.latest_faults[call.vendor.name] = ""
+            return reply
 
-        return await run.recorded_step([call.vendor.name, call.path, call.body, call.params], send_in_time)
+        reply = await run.recorded_step([call.vendor.name, call.path, call.body, call.params], send_and_note)
+        run.vendors.add(call.vendor.name)
+        return reply
+
+    async def _send_in_time(self, call: Call, run: Run) -> Json:
+        try:
+            async with asyncio.timeout(call.vendor.timeout_s):
+                return await self._send_with_retries(call, run)
+        except TimeoutError:
+            raise out_of_time(call.vendor.timeout_s) from None
 
     async def _send_with_retries(self, call: Call, run: Run) -> Json:
         loop = asyncio.get_running_loop()

@@ -32,7 +32,7 @@ def render_page(report: Contents) -> str:
     body = (
         parser()
         .render(anchored_text(report))
-        .replace("<table>", '<div class="wide"><table>')
+        .replace("<table>", '<div class="wide" tabindex="0"><table>')
         .replace("</table>", "</table></div>")
     )
     sources = [_link(source) + escape(source_remarks(source, say)) for source in report.sources]
@@ -56,7 +56,8 @@ def _button(anchor: re.Match[str], report: Contents) -> str:
     work = report.sources[number - 1].work if number else None
     state = "contradicted" if check.contradicted else "" if check.verdict in PASSING else check.verdict
     words = [str(number or ""), state, Phrases(report.language)("retracted") if work and work.is_retracted else ""]
-    label = " ".join(filter(None, words))
+    # The brackets are unseen, but keep a copied number from passing for a part of its sentence.
+    label = f"<i>[</i>{' '.join(filter(None, words))}<i>]</i>"
     return f'<button class="cite {check.verdict}" popovertarget="c{anchor[1]}" title="{check.verdict}">{label}</button>'
 
 

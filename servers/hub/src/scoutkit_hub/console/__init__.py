@@ -1,1 +1,1 @@
-"""The web console. Tools are run through the MCP endpoints; the routes here only read, and are not a public API."""
+"""The web console. Its routes serve its own page, and are not a public API."""

@@ -3,18 +3,26 @@
 import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from scoutkit.errors import InputError, RefusedError, ScoutkitError
-from scoutkit.loose_json import Json
+from scoutkit.loose_json import Json, parse_json
+from scoutkit_hub.console import actions
 from scoutkit_hub.console.activity import describe_activity
+from scoutkit_hub.console.drafts import marked_draft
 from scoutkit_hub.console.gallery import Gallery
-from scoutkit_hub.console.jobs import follow_job, list_jobs, report_page
+from scoutkit_hub.console.jobs import Jobs
+from scoutkit_serving.http_guard import MAX_REQUEST_BYTES
 from scoutkit_serving.metrics import Activity
 from scoutkit_tools.services import Services
+
+if TYPE_CHECKING:
+    from scoutkit_jobs import Job
 
 Handler = Callable[[Request], Awaitable[Response | Json]]
 
@@ -26,10 +34,9 @@ _PAGE_POLICY = (
     f"{_NOTHING_ELSE}; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "frame-src 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
-_REPORT_POLICY = (
-    f"{_NOTHING_ELSE}; style-src 'unsafe-inline'; frame-ancestors 'self'; "
-    "sandbox allow-popups allow-popups-to-escape-sandbox"
-)
+_REPORT_POLICY = f"{_NOTHING_ELSE}; style-src 'unsafe-inline'; frame-ancestors 'self'; sandbox"
+_TO_READ = "allow-popups allow-popups-to-escape-sandbox"
+_TO_PRINT = "allow-same-origin allow-modals"  # the page must reach into the frame; scripts stay forbidden
 _HEADERS = {
     "Content-Security-Policy": _PAGE_POLICY,
     "Cross-Origin-Resource-Policy": "same-origin",  # or any site could embed the thumbnails
@@ -37,35 +44,54 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_STATUSES = {InputError: 404, RefusedError: 403}
 
 
 class Console:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self._jobs = Jobs(services)
         self._gallery = Gallery(services)
         self._files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
 
     def routes(self, activity: Activity) -> list[BaseRoute]:
-        services = self._services
+        services, jobs = self._services, self._jobs
         handlers: dict[str, Handler] = {
             "/": self._file,
             "/console/static/{name}": self._file,
-            "/console/activity": lambda _: describe_activity(activity, services),
+            "/console/activity": lambda _: describe_activity(activity, services, jobs),
             "/console/folder": lambda request: self._gallery.folder(request.query_params),
             "/console/thumbnail": self._thumbnail,
-            "/console/jobs": lambda _: list_jobs(services.jobs),
-            "/console/jobs/{id}": lambda request: follow_job(services.jobs, request.path_params["id"]),
+            "/console/picture": lambda request: self._gallery.picture(request.query_params),
+            "/console/jobs": lambda request: jobs.search(request.query_params),
+            "/console/jobs/{id}": lambda request: jobs.follow(request.path_params["id"]),
             "/console/jobs/{id}/report": self._report,
+            "/console/jobs/{id}/export/{form}": self._export,
+            "/console/jobs/{id}/draft": self._draft,
         }
-        return [Route(path, self._endpoint(handler)) for path, handler in handlers.items()]
+        changes: dict[str, Handler] = {
+            "/console/research": _from_the_page(lambda _, fields: actions.start_research(services, fields)),
+            "/console/check": _from_the_page(lambda _, fields: actions.start_check(services, fields)),
+            "/console/jobs/{id}/again": self._on_job(actions.run_again),
+            "/console/jobs/{id}/cancel": self._on_job(actions.cancel),
+            "/console/jobs/{id}/delete": self._on_job(actions.delete),
+        }
+        return [
+            *(Route(path, self._endpoint(handler)) for path, handler in handlers.items()),
+            *(Route(path, self._endpoint(handler), methods=["POST"]) for path, handler in changes.items()),
+        ]
+
+    def _on_job(self, act: Callable[[Services, "Job"], Awaitable[Json]]) -> Handler:
+        async def on_job(request: Request, _: dict[str, str]) -> Json:
+            return await act(self._services, await self._jobs.get(request.path_params["id"]))
+
+        return _from_the_page(on_job)
 
     def _endpoint(self, handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         async def respond(request: Request) -> Response:
             try:
                 answer, status = await handler(request), 200
             except ScoutkitError as error:
-                answer, status = {"error": str(error)}, _STATUSES.get(type(error), 503)
+                answer, status = {"error": str(error)}, _status_of(error, request)
             if not isinstance(answer, Response):
                 text = self._services.settings.redact(json.dumps(answer))
                 answer = Response(text, status, media_type="application/json")
@@ -86,6 +112,41 @@ class Console:
         return Response(image.data, media_type=image.mime_type, headers={"Cache-Control": "private, max-age=60"})
 
     async def _report(self, request: Request) -> Response:
-        page = self._services.settings.redact(await report_page(self._services.jobs, request.path_params["id"]))
-        headers = {"Content-Security-Policy": _REPORT_POLICY}
+        page = self._services.settings.redact(await self._jobs.report_page(request.path_params["id"]))
+        allowed = _TO_PRINT if "print" in request.query_params else _TO_READ
+        headers = {"Content-Security-Policy": f"{_REPORT_POLICY} {allowed}"}
         return Response(page.encode(errors="replace"), media_type="text/html", headers=headers)
+
+    async def _export(self, request: Request) -> Response:
+        name, content = await self._jobs.export(request.path_params["id"], request.path_params["form"])
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+        return Response(content, media_type="application/octet-stream", headers=headers)
+
+    async def _draft(self, request: Request) -> Json:
+        return await marked_draft(self._services, await self._jobs.get(request.path_params["id"]))
+
+
+def _from_the_page(change: Callable[[Request, dict[str, str]], Awaitable[Json]]) -> Handler:
+    """A browser sends JSON to another site only with that site's leave, which this server never gives."""
+
+    async def handle(request: Request) -> Json:
+        is_json = request.headers.get("content-type", "").partition(";")[0].strip() == "application/json"
+        if not is_json or request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+            raise RefusedError("Only the console's own page may ask for this, and as JSON.")
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_REQUEST_BYTES:
+                raise InputError("The request is too large. Send less.")
+        fields = parse_json(body.decode(errors="replace"))
+        if not isinstance(fields, dict) or not all(isinstance(value, str) for value in fields.values()):
+            raise InputError("The request is not a JSON object of texts. Reload the page.")
+        return await change(request, fields)
+
+    return handle
+
+
+def _status_of(error: ScoutkitError, request: Request) -> int:
+    if isinstance(error, InputError):
+        return 400 if request.method == "POST" else 404
+    return 403 if isinstance(error, RefusedError) else 503

@@ -1,83 +1,105 @@
 // Calls, timings, provider health and spend since the server started.
 
-import { callTool, poll, read, textOf } from "./api.js";
-import { badge, busy, button, el, fill, hint, problem, whenChanged } from "./dom.js";
-import { count, dollars, duration, serverName } from "./format.js";
+import { callTool, failure, poll, read, textOf } from "./api.js";
+import { address, badge, busy, button, el, fill, hint, whenChanged } from "./dom.js";
+import { count, dollars, duration, moment } from "./format.js";
+import { statusBadge } from "./status.js";
 
 const sum = (rows, key) => rows.reduce((total, row) => total + row[key], 0);
-const toolName = (row) => el("span.code", {}, el("span.hint", {}, `${serverName(row.server)}/`), row.tool);
+const toolName = (name) => el("span.code", {}, name);
+const tokens = (spend) => spend.input_tokens + spend.output_tokens;
+const costOf = (spend) => (spend.cost_usd ? dollars(spend.cost_usd) : tokens(spend) ? "not stated" : "");
 
 export function activityView() {
   const [trouble, figures, keys] = [el("div"), el("div.figures"), el("div", { ariaLive: "polite" })];
-  const parts = { providers: el("div"), spend: el("div"), tools: el("div"), calls: el("div") };
+  const since = hint();
+  const part = (content, draw) => Object.assign(content, { draw: whenChanged((rows) => fill(content, draw(rows))) });
+  const scroller = (title, draw) => part(el("div", { tabIndex: 0, role: "group", ariaLabel: `${title} table` }), draw);
+  const [providers, spend] = [scroller("Providers", providerTable), scroller("Spend", spendTable)];
+  const [timings, calls] = [scroller("Timings", timingTable), scroller("Calls", callTable)];
   const card = (title, ...content) => el("section.card.stack", { ariaLabel: title }, el("h2", {}, title), ...content);
 
   const draw = whenChanged((activity) => {
+    fill(since, `Since the server started, ${moment(activity.since * 1000)}. A restart sets the totals to zero.`);
     fill(figures, headlines(activity));
-    fill(parts.providers, providerTable(activity.providers));
-    fill(parts.spend, spendTable(activity.spend));
-    fill(parts.tools, timingTable(activity.tools));
-    fill(parts.calls, callTable(activity.calls));
+    providers.draw(activity.providers);
+    spend.draw(activity.spend);
+    timings.draw(activity.calls);
+    calls.draw(activity.calls);
   });
 
   const checker = el("p.row", {}, button("Check keys", () => checkKeys(keys)), el("small.hint", {}, "Spends nothing."));
-  const summaries = [card("Providers", parts.providers, checker, keys), card("Spend", parts.spend)];
-  const calls = [card("Timings", parts.tools), card("Recent calls", parts.calls)];
-  const columns = el("div.pair", {}, el("div.stack", {}, summaries), el("div.stack", {}, calls));
+  const totals = el("div.stack", {}, card("Spend", spend), card("Timings of recent calls", timings));
+  const summaries = el("div.pair", {}, card("Providers", providers, checker, keys), totals);
+  const title = el("div.row", {}, el("h1", {}, "Activity"), since);
   return {
-    element: el("section.stack", {}, trouble, figures, columns),
+    element: el("section.stack", {}, title, trouble, figures, summaries, card("Recent calls and jobs", calls)),
     show: (_, signal) => poll(async () => draw(await read("activity", {}, signal)), 2000, signal, trouble),
   };
 }
 
-function headlines({ tools, spend, cache }) {
+function headlines({ calls, spend, cache }) {
   const lookups = cache.hits + cache.misses;
+  const stated = sum(spend, "cost_usd");
+  const isPartial = spend.some((each) => tokens(each) && !each.cost_usd);
   const figures = {
-    Calls: count(sum(tools, "calls")),
-    Failed: count(sum(tools, "failed")),
+    Running: count(calls.filter((call) => call.status === "running").length),
+    "Recently failed": `${count(calls.filter((call) => call.failed).length)} of ${count(calls.length)}`,
     "Cache hits": lookups ? `${Math.round((100 * cache.hits) / lookups)}%` : "–",
     Tokens: count(sum(spend, "input_tokens") + sum(spend, "output_tokens")),
-    "Stated cost": dollars(sum(spend, "cost_usd")),
+    Cost: stated ? `${isPartial ? "over " : ""}${dollars(stated)}` : spend.length ? "not stated" : "–",
   };
   return Object.entries(figures).map(([name, value]) => el("p.card", {}, el("span.hint", {}, name), el("b", {}, value)));
 }
 
 function providerTable(providers) {
-  const rows = providers.map(({ name, outcomes, resting_s: resting }) => {
+  const rows = providers.map(({ name, outcomes, fault, resting_s: resting }) => {
     const attempts = Object.entries(outcomes).map(([outcome, times]) => `${count(times)} ${outcome}`);
-    const answers = outcomes.ok || outcomes.empty;
-    const [state, tone] = answers ? ["has answered", "good"] : attempts.length ? ["failing", "bad"] : ["not used yet"];
-    return [name, resting ? badge(`resting ${Math.ceil(resting)} s`, "warn") : badge(state, tone), attempts.join(", ")];
+    const state = fault ? badge("failing", "bad") : fault === "" ? badge("answering", "good") : badge("not used yet");
+    const rest = resting > 0 && `Left to rest for ${Math.ceil(resting)} s.`;
+    return [name, state, [fault, rest, attempts.length && `Searches: ${attempts.join(", ")}.`].filter(Boolean).join(" ")];
   });
-  return table(["Provider", "State", "Attempts"], rows, "No search provider is set. scoutkit doctor says how.");
+  return table(["Provider", "Latest call", "Detail"], rows, "No search provider is set. scoutkit doctor says how.");
 }
 
 function spendTable(spend) {
   const rows = spend
-    .filter((each) => each.input_tokens || each.output_tokens || each.cost_usd)
-    .map((each) => [
-      each.vendor,
-      count(each.input_tokens),
-      count(each.output_tokens),
-      each.cost_usd ? dollars(each.cost_usd) : "not stated",
-    ]);
-  return table(["Vendor", "Tokens in", "Tokens out", "Cost"], rows, "No model has been called.", 1);
+    .filter(costOf)
+    .map((each) => [each.vendor, count(each.input_tokens), count(each.output_tokens), costOf(each)]);
+  return table(["Vendor", "Tokens in", "Tokens out", "Cost"], rows, "No model has answered.", 1);
 }
 
-function timingTable(tools) {
-  const rows = tools.map((row) => [toolName(row), count(row.calls), count(row.failed), duration(row.seconds / row.calls)]);
-  return table(["Tool", "Calls", "Failed", "Mean"], rows, "No calls yet.", 1);
+function timingTable(calls) {
+  const ended = calls.filter((call) => call.status === "done" || call.failed);
+  const rows = [...Map.groupBy(ended, (call) => call.tool)].map(([tool, own]) => [
+    toolName(tool),
+    count(own.length),
+    count(sum(own, "failed")),
+    duration(sum(own, "seconds") / own.length),
+  ]);
+  return table(["Tool", "Ended", "Failed", "Mean"], rows, "None has ended yet.", 1);
 }
 
 function callTable(calls) {
-  const rows = calls.map((call) => [
-    new Date(call.time * 1000).toLocaleTimeString(),
-    toolName(call),
-    call.failed ? badge("failed", "bad") : badge("ok", "good"),
-    el("span.code.hint", {}, call.call_id),
-    duration(call.seconds),
-  ]);
-  return table(["Time", "Tool", "Result", "Call id", "Took"], rows, "No calls yet.", 4);
+  const rows = calls.map((call) => {
+    const subject = el("bdi.clamped", {}, call.subject);
+    return [
+      el("span.unbroken", {}, new Date(call.time * 1000).toLocaleTimeString()),
+      statusBadge(call),
+      toolName(call.tool),
+      el(
+        "div.about",
+        {},
+        call.job_id ? el("a", { href: address("research", { job: call.job_id }) }, subject) : subject,
+        call.error && el("small.hint.clamped", {}, call.error),
+      ),
+      call.spend?.vendors?.join(", "),
+      el("span.code.hint", {}, call.job_id ?? call.call_id),
+      call.spend && costOf(call.spend),
+      typeof call.seconds === "number" && duration(call.seconds),
+    ];
+  });
+  return table(["Time", "Outcome", "Tool", "About", "Providers", "Id", "Cost", "Took"], rows, "No calls yet.", 6);
 }
 
 async function checkKeys(output) {
@@ -90,7 +112,7 @@ async function checkKeys(output) {
       .map(([name, state]) => [name, keyBadge(state), state.error ?? state.model]);
     fill(output, table(["Service", "Key", "Detail"], rows));
   } catch (error) {
-    fill(output, problem(error.message));
+    fill(output, failure(error));
   }
 }
 

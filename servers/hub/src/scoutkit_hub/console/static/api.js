@@ -4,13 +4,27 @@ import { fill, problem } from "./dom.js";
 
 // Not the page's own address, which may hold a password; fetch refuses those.
 const base = location.origin + location.pathname;
+const OFFLINE = "offline";
+const RETRY_MS = 2000;
 let lastId = 0;
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export const consoleUrl = (path, query = {}) => new URL(`console/${path}?${new URLSearchParams(query)}`, base);
 
 export async function read(path, query, signal) {
   return (await request(consoleUrl(path, query), { signal })).json();
 }
+
+export async function change(path, fields = {}) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) };
+  return (await request(consoleUrl(path), options)).json();
+}
+
+export const readFile = (path, signal) => request(consoleUrl(path), { signal });
+
+/** A lost connection has one banner of its own, which goes when the server is back. */
+export const failure = (error) => error.cause !== OFFLINE && error.name !== "AbortError" && problem(error.message);
 
 export async function listTools(server) {
   return (await rpc(server, "tools/list", {})).tools;
@@ -23,28 +37,40 @@ export function callTool(server, name, args, { signal, onProgress } = {}) {
 
 export const textOf = (result) => result.content.find((block) => block.type === "text")?.text ?? "";
 
-/** Repeats `step` until it returns true or `signal` ends it. A failure shows in `trouble` and is tried again. */
+/** Repeats `step` until it returns true or `signal` ends it. A failure shows in `trouble`, and is tried again unless
+ * the request itself is at fault. */
 export async function poll(step, pauseMs, signal, trouble) {
   while (!signal.aborted) {
-    let pause = pauseMs;
     try {
       const isFinished = !document.hidden && (await step());
-      fill(trouble);
+      if (!signal.aborted) fill(trouble);
       if (isFinished) return;
+      await pause(pauseMs);
     } catch (error) {
       if (signal.aborted) return;
-      if (trouble.textContent !== error.message) fill(trouble, problem(error.message));
-      if (error.cause === 404) return;
-      pause = 2000;
+      if (trouble.textContent !== error.message) fill(trouble, failure(error));
+      if ([400, 403, 404, 422].includes(error.cause)) return;
+      await pause(RETRY_MS);
     }
-    await new Promise((resolve) => setTimeout(resolve, pause));
   }
+}
+
+async function tellOffline() {
+  const banner = document.querySelector("#connection");
+  if (banner.firstChild) return;
+  fill(banner, problem("The server does not answer. Is scoutkit serve running? This page keeps trying."));
+  do await pause(RETRY_MS);
+  while (banner.firstChild && !(await fetch(new URL("healthz", base)).catch(() => null))?.ok);
+  fill(banner);
 }
 
 async function request(url, options) {
   const response = await fetch(url, options).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error("The server does not answer. Is scoutkit serve running?");
+    if (error.name === "AbortError") throw error;
+    tellOffline();
+    throw new Error("The server does not answer.", { cause: OFFLINE });
   });
+  fill(document.querySelector("#connection"));
   if (response.ok) return response;
   const isJson = response.headers.get("content-type")?.includes("json");
   const reason = isJson ? (await response.json()).error : (await response.text()).slice(0, 300);

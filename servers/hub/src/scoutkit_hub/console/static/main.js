@@ -1,19 +1,24 @@
 // Shows the view that the address names. A view keeps its state while another is shown.
 
 import { activityView } from "./activity.js";
+import { checkView } from "./check.js";
 import { picturesView } from "./pictures.js";
 import { researchView } from "./research.js";
 import { toolsView } from "./tools.js";
 
-const makers = new Map(
-  Object.entries({ tools: toolsView, pictures: picturesView, research: researchView, activity: activityView }),
-);
+const makers = new Map([
+  ["research", researchView],
+  ["check", checkView],
+  ["pictures", picturesView],
+  ["tools", toolsView],
+  ["activity", activityView],
+]);
 const views = new Map();
 let visit = new AbortController();
 
 function route() {
   const [wanted, query = ""] = location.hash.slice(1).split("?");
-  const name = makers.has(wanted) ? wanted : "tools";
+  const name = makers.has(wanted) ? wanted : "research";
   if (!views.has(name)) {
     views.set(name, makers.get(name)());
     document.querySelector("main").append(views.get(name).element);
@@ -33,5 +38,10 @@ function route() {
   views.get(name).show(Object.fromEntries(new URLSearchParams(query)), visit.signal);
 }
 
+// Escape goes back a step wherever the focus is, unless something nearer has used it.
+addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.defaultPrevented || document.querySelector("dialog[open]")) return;
+  [...views.values()].find((view) => !view.element.hidden)?.back?.();
+});
 addEventListener("hashchange", route);
 route();

@@ -1,74 +1,107 @@
-// The allowed folders as thumbnails, and one picture up close.
+// The allowed folders as thumbnails, with a search, and one picture up close.
 
-import { consoleUrl, read } from "./api.js";
-import { address, button, el, fill, form, hint, problem } from "./dom.js";
+import { consoleUrl, failure, poll, read } from "./api.js";
+import { address, button, choice, el, fill, form, hint, notice, submitButton } from "./dom.js";
 import { counted } from "./format.js";
-import { showPicture } from "./viewer.js";
+import { fileName, showComparison, showPicture } from "./viewer.js";
 
 const ORDERS = { name: "By name", date: "Newest first", size: "Largest first" };
+const SEARCHES = { pattern: "In its name", text: "Written in it", shows: "What it shows" };
+const SEARCH_AGAIN_MS = 1500;
 
 export function picturesView() {
   const browser = el("div.stack");
   const viewer = el("div.stack");
-  let listed = null;
-  let lastFile = null;
+  let way = null;
+  let last = {};
+  let shown = 0;
 
-  async function show({ file, region, folder = "", pattern = "", sort = "" }, signal) {
-    const place = { folder, pattern, sort };
+  /** `first` is a picture that waits for another to be compared with. */
+  function show({ file, other, region, frame, tile, folder, pattern, text, shows, similar, duplicates, sort, first }, signal) {
+    const place = { folder, pattern, text, shows, similar, duplicates, sort, first };
+    const here = address("pictures", place);
     browser.hidden = Boolean(file);
     viewer.hidden = !file;
     if (file) {
-      lastFile = file;
-      return showPicture(viewer, { place, file, region }, signal);
+      last = { file, here };
+      shown = browser.querySelectorAll("a.tile").length;
+      way = (region || tile || other) ? address("pictures", { ...place, file, frame }) : here;
+      return (other ? showComparison : showPicture)(viewer, { place, file, other, region, frame, tile }, signal);
     }
-    // Coming back from a picture keeps the pages that were loaded, and the place in them.
-    if (!lastFile || listed !== address("pictures", place)) {
-      listed = (await showFolder(browser, place, signal)) ? address("pictures", place) : null;
-    }
-    if (signal.aborted) return;
-    const href = address("pictures", { ...place, file: lastFile });
-    if (lastFile) [...browser.querySelectorAll("a.tile")].find((link) => link.hash === href)?.focus();
-    lastFile = null;
+    way = (first || similar || duplicates) && address("pictures", { folder, sort });
+    // Coming back from a picture lists the folder anew, as far as it was shown, and keeps the place in it.
+    showFolder(browser, place, last.here === here ? { file: last.file, shown } : { shown: 0 }, signal);
+    last = {};
   }
 
-  return { element: el("section", {}, browser, viewer), show };
+  return { element: el("section", {}, browser, viewer), show, back: () => way && (location.hash = way) };
 }
 
-async function showFolder(browser, place, signal) {
-  const query = { path: place.folder, pattern: place.pattern, sort: place.sort };
-  let page;
-  try {
-    page = await read("folder", query, signal);
-  } catch (error) {
-    const wayBack = Object.values(place).some(Boolean) && el("a", { href: "#pictures" }, "Back to the allowed folders");
-    if (!signal.aborted) fill(browser, problem(error.message), wayBack);
-    return false;
-  }
+function showFolder(browser, place, before, signal) {
+  const { folder, first, ...search } = place;
+  const query = Object.fromEntries(Object.entries({ path: folder, ...search }).filter(([, value]) => value));
+  const readPage = (cursor = "") => read("folder", { ...query, cursor }, signal);
   const focused = browser.contains(document.activeElement) ? document.activeElement.name || "trail" : null;
-  const folderLink = (selector, { name, path }) =>
-    el(selector, { href: address("pictures", { folder: path, sort: place.sort }) }, el("bdi", {}, name));
-  const trail = el("nav.trail", { ariaLabel: "Path", tabIndex: -1 }, page.trail.map((step) => folderLink("a", step)));
-  const filter = filterForm(place);
-  const isFolder = page.trail.length > 0;
+  const trail = el("nav.trail", { ariaLabel: "Path", tabIndex: -1 });
+  const [trouble, body, tally] = [el("div"), el("div.stack"), el("p.hint.busy", { role: "status" }, "Looking")];
+  const finder = finderForm(place);
+  const link = (selector, { name, path }) =>
+    el(selector, { href: address("pictures", { folder: path, sort: place.sort, first }) }, el("bdi", {}, name));
+  const isSearch = Boolean(place.text || place.shows || place.similar || place.duplicates);
+
+  async function load() {
+    const page = await readPage().finally(() => tally.classList.remove("busy"));
+    while (page.cursor && page.images.length < before.shown) {
+      const next = await readPage(page.cursor);
+      Object.assign(page, { cursor: next.cursor, images: [...page.images, ...next.images] });
+    }
+    const waiting = page.unread ? ` so far; ${counted(page.unread, "picture")} still to be searched` : "";
+    finder.hidden = !page.trail.length;
+    fill(trail, page.trail.map((step) => link("a", step)));
+    fill(tally, page.trail.length ? counted(page.total, "picture") + waiting : "Allowed folders");
+    fill(
+      body,
+      page.notes?.map((note) => hint(note)),
+      !isSearch && page.folders.length > 0 && el("div.row", {}, page.folders.map((each) => link("a.folder", each))),
+      pagedGrid(page, place, readPage),
+    );
+    const href = address("pictures", { ...place, file: before.file });
+    if (before.file) [...body.querySelectorAll("a.tile")].find((each) => each.hash === href)?.focus();
+    return !page.unread;
+  }
+
+  const leave = (text, to) => [" ", el("a", { href: address("pictures", to) }, text)];
   fill(
     browser,
-    el("div.row", {}, trail, hint(isFolder ? counted(page.total, "picture") : "Allowed folders"), isFolder && filter),
-    page.folders.length > 0 && el("div.row", {}, page.folders.map((folder) => folderLink("a.folder", folder))),
-    pagedGrid(page, place, (cursor) => read("folder", { ...query, cursor })),
+    first && notice([`Choose the picture to compare with ${fileName(first)}.`, leave("Cancel", { folder })]),
+    place.similar && notice([`Copies of ${fileName(place.similar)}.`, leave("Show all pictures", { folder })]),
+    el("div.row", {}, trail, tally),
+    finder,
+    trouble,
+    body,
   );
-  if (focused) (filter.elements[focused] ?? trail).focus();
-  return true;
+  if (focused) (finder.elements[focused] ?? trail).focus();
+  poll(load, SEARCH_AGAIN_MS, signal, trouble).then(() => {
+    if (trouble.firstChild) fill(tally, Object.values(place).some(Boolean) && leave("Back to the allowed folders", {}));
+  });
 }
 
-function filterForm(place) {
-  const pattern = el("input", { type: "search", name: "pattern", value: place.pattern, ariaLabel: "Filter by name" });
-  pattern.placeholder = "Filter by name";
-  const options = Object.entries(ORDERS).map(([value, text]) =>
-    el("option", { value, selected: value === place.sort }, text),
-  );
-  const apply = () => (location.hash = address("pictures", { ...place, pattern: pattern.value, sort: sort.value }));
-  const sort = el("select", { name: "sort", ariaLabel: "Order", onchange: apply }, options);
-  return form("form.row.end", apply, pattern, sort);
+function finderForm(place) {
+  const sought = Object.keys(SEARCHES).find((name) => place[name]) ?? "pattern";
+  const words = el("input", { type: "search", name: "words", value: place[sought] ?? "", ariaLabel: "Find pictures" });
+  const by = Object.assign(choice("by", SEARCHES, sought), { ariaLabel: "Where to look" });
+  const sort = Object.assign(choice("sort", ORDERS, place.sort), { ariaLabel: "Order" });
+  const copies = el("input", { type: "checkbox", name: "duplicates", checked: Boolean(place.duplicates) });
+
+  function apply() {
+    const search = { [by.value]: words.value.trim(), duplicates: copies.checked && "yes" };
+    location.hash = address("pictures", { folder: place.folder, first: place.first, ...search, sort: sort.value });
+  }
+
+  words.placeholder = "Find pictures";
+  words.oninput = () => void (words.value || !place[sought] || apply());
+  sort.onchange = copies.onchange = apply;
+  return form("form.row.finder", apply, words, by, submitButton("Find"), el("label.row", {}, copies, "Duplicates"), sort);
 }
 
 function pagedGrid(first, place, readPage) {
@@ -84,7 +117,7 @@ function pagedGrid(first, place, readPage) {
         add(await readPage(page.cursor))[0]?.focus();
       } catch (error) {
         more.disabled = false;
-        fill(footer, more, problem(error.message));
+        fill(footer, more, failure(error));
       }
     });
     fill(footer, page.cursor && more);
@@ -95,8 +128,10 @@ function pagedGrid(first, place, readPage) {
   return [grid, footer];
 }
 
-function tile({ name, path }, place) {
-  const image = el("img", { loading: "lazy", alt: "", src: consoleUrl("thumbnail", { path }) });
+function tile({ name, path, version, line, group }, { first, ...place }) {
+  const image = el("img", { loading: "lazy", alt: "", src: consoleUrl("thumbnail", { path, version }) });
   image.onerror = () => image.replaceWith(el("span.unreadable.hint", {}, "Cannot be shown"));
-  return el("a.tile", { href: address("pictures", { ...place, file: path }), title: name }, image, el("bdi", {}, name));
+  const href = address("pictures", { ...place, ...(first ? { file: first, other: path } : { file: path }) });
+  const remark = [group && `Group ${group}`, line && `“${line}”`].filter(Boolean).join(" · ");
+  return el("a.tile", { href, title: name }, image, el("bdi", {}, name), remark && el("small.hint.clamped", {}, remark));
 }

@@ -10,8 +10,9 @@ const MIDDLE = { x: 0.25, y: 0.25, width: 0.5, height: 0.5 };
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
-/** `area` is the x, y, width and height of the original that the picture shows. `onPick` gets "x,y,width,height". */
-export function regionPicker(source, area, onPick) {
+/** `area` is the x, y, width and height of the original that `source` shows, in the shares `filled` of its width and
+ * height; the rest is padding, and is hidden. `onPick` gets "x,y,width,height". */
+export function regionPicker({ source, area, filled }, onPick) {
   const [left, top, width, height] = area;
   const label = el("span", { ariaLive: "polite" });
   const frame = el("div.frame", { hidden: true }, label);
@@ -19,6 +20,7 @@ export function regionPicker(source, area, onPick) {
   const picker = el("div.picker", { tabIndex: 0, role: "application" }, image, frame);
   picker.ariaLabel = "Picture. Arrow keys move a frame, Shift and arrow keys size it, Enter zooms to it.";
   picker.style.setProperty("--shape", width / height);
+  [image.style.width, image.style.height] = filled.map((share) => `${100 / share}%`);
   let box = MIDDLE;
   let anchor = null;
 
@@ -39,7 +41,7 @@ export function regionPicker(source, area, onPick) {
   }
 
   function pointAt(event) {
-    const bounds = image.getBoundingClientRect();
+    const bounds = picker.getBoundingClientRect();
     const x = clamp((event.clientX - bounds.left) / bounds.width, 0, 1);
     return { x, y: clamp((event.clientY - bounds.top) / bounds.height, 0, 1) };
   }
@@ -49,7 +51,8 @@ export function regionPicker(source, area, onPick) {
   }
 
   picker.onpointerdown = (event) => {
-    if (event.button !== 0) return;
+    // A finger scrolls the page, unless the user has asked to draw with it.
+    if (event.button !== 0 || (event.pointerType === "touch" && !picker.classList.contains("drawing"))) return;
     dismiss();
     anchor = pointAt(event);
     picker.setPointerCapture(event.pointerId);

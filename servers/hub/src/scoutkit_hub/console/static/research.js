@@ -1,80 +1,87 @@
-// Starts research, and lists the jobs of every client.
+// Starts research, and shows the chosen job beside the list of all.
 
-import { callTool, poll, read, textOf } from "./api.js";
-import { address, el, fill, form, hint, markCurrent, problem, submitButton, whenChanged } from "./dom.js";
-import { moment } from "./format.js";
-import { isUnfinished, showJob, statusBadge } from "./job.js";
+import { change, failure } from "./api.js";
+import { address, choice, el, fill, form, hint, labelled, remembered, setText, submitButton } from "./dom.js";
+import { showJob } from "./job.js";
+import { jobList } from "./job_list.js";
 
-const LIST_EVERY_MS = 3000;
-
-const gist = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").slice(0, 40);
+const DEPTHS = { standard: "Standard: 5–10 pages", deep: "Deep: 20–40 pages", exhaustive: "Exhaustive: 60–100 pages" };
+const SOURCES = { web: "Web", papers: "Papers", documents: "My documents" };
+const AGES = { any: "Any time", day: "Past day", week: "Past week", month: "Past month", year: "Past year" };
 
 export function researchView() {
-  const topic = el("input", { ariaLabel: "Topic", placeholder: "A topic or a question", required: true });
+  const list = jobList();
   const refusal = el("div");
-  const trouble = el("div");
-  const menu = el("nav.menu.jobs", { ariaLabel: "Jobs" });
   const stage = el("div.stack");
-  let jobs = [];
-  let current = "";
-  let asked = null;
-  let listedAt = 0;
-
-  const drawMenu = whenChanged(() => {
-    const focused = menu.contains(document.activeElement) && document.activeElement.hash;
-    fill(menu, el("h2", {}, "Recent jobs"), jobs.length ? jobs.map(jobLink) : hint("None yet."));
-    markCurrent(menu, current);
-    [...menu.querySelectorAll("a")].find((link) => link.hash === focused)?.focus();
-  });
+  const topic = remembered("topic", el("input.topic", { name: "topic", ariaLabel: "Topic", required: true }));
+  topic.placeholder = "A topic or a question";
+  let joined = "";
+  let starts = 0;
 
   async function start() {
-    fill(refusal);
-    // The call answers only at the end or after a long wait, so its job is recognised in the list.
-    const text = topic.value;
-    const request = { gist: gist(text) };
+    const data = new FormData(starter);
+    const fields = { ...Object.fromEntries(data), sources: data.getAll("sources").join(",") };
+    const number = ++starts;
     try {
-      request.ended = (await read("jobs")).jobs.filter((job) => !isUnfinished(job)).map((job) => job.job_id);
-      asked = request;
-      const result = await callTool("research", "research", { topic: text });
-      if (result.isError) throw new Error(textOf(result));
-      request.ended = []; // it may have joined a job that had already ended
+      if (!fields.sources) throw new Error("Tick at least one place to look in.");
+      const started = await change("research", fields);
+      if (topic.value === fields.topic) setText(topic, "");
+      if (number !== starts) return; // a later start is the one to show
+      joined = started.joined ? started.job_id : "";
+      const href = address("research", { job: started.job_id });
+      if (location.hash === href) dispatchEvent(new Event("hashchange"));
+      else location.hash = href;
     } catch (error) {
-      if (request.isOpen) return; // the job's own view tells what became of it
-      if (asked === request) asked = null;
-      fill(refusal, problem(error.message));
+      fill(refusal, failure(error));
     }
   }
 
-  async function refresh(signal) {
-    if (!asked && Date.now() - listedAt < LIST_EVERY_MS) return;
-    ({ jobs } = await read("jobs", {}, signal));
-    listedAt = Date.now();
-    drawMenu(jobs);
-    const started = asked && jobs.find((job) => gist(job.subject) === asked.gist && !asked.ended.includes(job.job_id));
-    if (!started) return;
-    asked.isOpen = true;
-    [asked, topic.value] = [null, ""];
-    location.hash = address("research", { job: started.job_id });
-  }
-
   function show({ job }, signal) {
-    current = address("research", { job });
-    markCurrent(menu, current);
-    listedAt = 0;
-    poll(() => refresh(signal), 250, signal, trouble);
-    if (job) showJob(stage, job, signal, () => (listedAt = 0));
-    else fill(stage, el("div.card.empty", {}, hint("Start research above, or choose a job that any client started.")));
+    const takesFocus = list.element.contains(document.activeElement);
+    fill(refusal);
+    list.show(job, signal);
+    if (job) showJob(stage, job, signal, { view: "research", takesFocus, joined: job === joined, onChange: list.refresh });
+    else fill(stage, welcome());
+    joined = "";
   }
 
-  const starter = form("form.row.starter", start, topic, submitButton("Research"));
-  return { element: el("section.split.roomy", {}, menu, el("div.stack", {}, starter, refusal, trouble, stage)), show };
+  const depth = Object.assign(choice("depth", DEPTHS), { ariaLabel: "Depth" });
+  const starter = form(
+    "form.stack.starter",
+    start,
+    el("div.row", {}, topic, depth, submitButton("Research")),
+    el("div.row", {}, sourceTicks(), filters()),
+  );
+  starter.oninput = () => void fill(refusal);
+  return { element: el("section.split.roomy", {}, el("div.stack", {}, starter, refusal, stage), list.element), show };
 }
 
-function jobLink(job) {
-  return el(
-    "a",
-    { href: address("research", { job: job.job_id }) },
-    el("bdi", {}, job.subject),
-    el("small.row.hint", {}, statusBadge(job), moment(job.started)),
+function welcome() {
+  const words = "Scoutkit searches, reads the pages, and writes a report in which each citation opens its quote.";
+  return el("div.card.stack.empty", {}, el("h1", {}, "What do you want to know?"), hint(words));
+}
+
+function sourceTicks() {
+  const tick = ([value, text]) =>
+    el("label.row", {}, el("input", { type: "checkbox", name: "sources", value, checked: value === "web" }), text);
+  return el("fieldset.row", { ariaLabel: "Where to look" }, Object.entries(SOURCES).map(tick));
+}
+
+function filters() {
+  const summary = el("summary", {}, "Filters");
+  const fields = el(
+    "div.fields",
+    {},
+    labelled("Only these sites", el("input", { name: "sites", placeholder: "python.org, bbc.com" })),
+    labelled("Never these sites", el("input", { name: "exclude_sites" })),
+    labelled("Age", choice("recency", AGES)),
+    labelled("From", el("input", { type: "date", name: "after" })),
+    labelled("Before", el("input", { type: "date", name: "before" })),
   );
+  // A filter that is folded away still applies, so it must not be forgotten.
+  fields.oninput = () => {
+    const set = [...fields.querySelectorAll("[name]")].filter((input) => input.value && input.value !== "any");
+    fill(summary, set.length ? `Filters (${set.length} set)` : "Filters");
+  };
+  return el("details", {}, summary, fields);
 }

@@ -1,25 +1,62 @@
-// A tool's result, block by block, exactly as the model gets it.
+// A tool's result: what a person wants of it first, then block by block exactly as the model gets it.
 
 import { textOf } from "./api.js";
-import { address, badge, el } from "./dom.js";
+import { address, badge, button, el, hint, webLink } from "./dom.js";
 import { counted, duration } from "./format.js";
+import { checkCard, isPassing } from "./verdicts.js";
 
 export const imageUrl = (block) => `data:${block.mimeType};base64,${block.data}`;
 export const textBlock = (text) => el("pre", { tabIndex: 0 }, text);
 
-export function showResult(result, seconds) {
-  const jobs = new Set(Array.from(textOf(result).matchAll(/^ *"job_id": "(\w+)"/gm), (found) => found[1]));
+export function showResult(result, seconds, readPage) {
+  const text = textOf(result);
+  const data = parsed(text);
+  const job = data.job_id ?? data.report_id ?? data.jobs?.[0]?.job_id;
   const facts = [duration(seconds), ...result.content.map(sizeOf)].join(" · ");
+  const faults = (data.claims ?? []).filter((check) => !isPassing(check));
+  const hits = result.isError ? [] : hitsOf(data, text);
   return [
     el(
       "p.row",
       { role: "status" },
-      result.isError ? badge("isError", "bad") : badge("ok", "good"),
+      outcomeBadge(result, data, faults),
       el("span.hint", {}, facts),
-      jobs.size > 0 && el("a", { href: address("research", { job: [...jobs][0] }) }, "Open in Research"),
+      job && el("a", { href: address("research", { job }) }, "Open in Research"),
     ),
+    faults.map((check) => el("div.problem.stack", {}, el("b", {}, check.claim), checkCard(check))),
+    hits.length > 0 && el("ol.hits", { ariaLabel: "Pages found" }, hits.map((hit) => hitItem(hit, readPage))),
+    el("h2", {}, "What the model gets"),
     ...result.content.map(showBlock),
   ];
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function outcomeBadge(result, data, faults) {
+  if (result.isError) return badge("failed", "bad");
+  if (faults.length) return badge(`${counted(faults.length, "citation")} not borne out`, "bad");
+  if (data.job_id && data.status && data.status !== "done") return badge(`job ${data.status}`, "warn");
+  return badge("ok", "good");
+}
+
+function hitsOf(data, text) {
+  const listed = data.citations ?? data.results ?? data.sources;
+  if (Array.isArray(listed)) return listed.filter((hit) => hit.url);
+  if (!/^Found \d+ results:/.test(text)) return [];
+  const blocks = text.matchAll(/^\[\d+\] (.*)\n {4}URL: (.+)(?:\n {4}Relevance.*)?(?:\n {4}Snippet: (.*))?/gm);
+  return Array.from(blocks, ([, title, url, summary]) => ({ title, url, summary }));
+}
+
+function hitItem({ title, url, summary }, readPage) {
+  const read = button("Read this", () => readPage(url));
+  const head = el("div.row", {}, webLink(url, title), el("span.end", {}, read));
+  return el("li", {}, head, summary && hint(el("small.clamped", {}, summary)));
 }
 
 function showBlock(block) {

@@ -1,24 +1,26 @@
 // The fields of a tool's form, made from its input schema.
 
-import { el } from "./dom.js";
+import { el, remembered } from "./dom.js";
 
 const LONG_TEXTS = new Set(["text", "instructions"]);
 let lastId = 0;
 
 /** `values()` gives the required arguments and those that differ from their default, as a model would send them. */
-export function schemaFields(schema) {
+export function schemaFields({ name: tool, inputSchema: schema }) {
   const required = new Set(schema.required);
-  const fields = Object.entries(schema.properties ?? {}).map(([name, spec]) => field(name, spec, required.has(name)));
+  const specs = Object.entries(schema.properties ?? {});
+  const fields = specs.map(([name, spec]) => field(tool, name, spec, required.has(name)));
   return {
     element: el("div.fields", {}, fields.map((each) => each.element)),
     values: () => Object.fromEntries(fields.flatMap((each) => each.entries())),
   };
 }
 
-function field(name, spec, isRequired) {
+function field(tool, name, spec, isRequired) {
   const id = `field-${++lastId}`;
   const { input, read } = control(name, spec);
   Object.assign(input, { id, name, ariaRequired: String(isRequired) });
+  if (input.type !== "checkbox") remembered(`tool ${tool} ${name}`, input);
   input.setAttribute("aria-describedby", `${id}-help`);
   const help = [spec.description, spec.type === "array" && "One on each line."].filter(Boolean).join(" ");
   const isWide = isRequired || input.tagName === "TEXTAREA";

@@ -1,0 +1,210 @@
+"""Jobs in the console, in real Chromium. A call waits one second here, so that every held job outlasts its wait."""
+
+import json
+import re
+import time
+from contextlib import contextmanager
+from io import BytesIO
+from types import SimpleNamespace
+from zipfile import ZipFile
+
+import pytest
+
+from tests.standins import World
+from tests.support.console import call_tool, expect, get, opened, post, run_tool, serious_faults, writing_held
+from tests.support.loopback import free_port
+from tests.support.processes import serving, wait_until
+
+pytestmark = pytest.mark.outside
+
+
+@contextmanager
+def served(folder, world, *keyed, port=0):
+    env = world.env(*keyed, SCOUTKIT_WAIT_S=1, SCOUTKIT_CACHE_TTL_S=0)
+    with serving(folder, "--port", port, env=env) as server:
+        yield SimpleNamespace(url=server.url, world=world)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with World() as world, served(tmp_path_factory.mktemp("console"), world, "tavily", "openrouter") as site:
+        yield site
+
+
+@pytest.fixture
+def page(chromium, site):
+    with opened(chromium, site.url, permissions=["clipboard-read", "clipboard-write"]) as page:
+        yield page
+
+
+def start(page, topic):
+    """Gives the id of the job that the page then shows."""
+    page.get_by_label("Topic", exact=True).fill(topic)
+    with page.expect_response("**/console/research*") as answer:
+        page.keyboard.press("Enter")
+    job = answer.value.json()["job_id"]
+    page.wait_for_url(f"**job={job}")
+    return job
+
+
+def state(site, job):
+    return get(site, f"/console/jobs/{job}").json()
+
+
+def wait_for_writing(site, job):
+    wait_until(lambda: any("Writing" in step for step in state(site, job)["progress"]), "the writing")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def activity_row(page, words):
+    return page.get_by_role("region", name="Recent calls").get_by_role("row").filter(has_text=words)
+
+
+def test_a_report_is_downloaded_copied_and_printed(page):
+    page.goto("/")
+    start(page, "Lindholm ferry fares")
+    files = {}
+    for form in ("Word", "Web page", "Markdown", "BibTeX references"):
+        press(page, "Download")
+        with page.expect_download() as saved:
+            press(page, form)
+        files[saved.value.suggested_filename.removeprefix("lindholm-ferry-fares.")] = saved.value.path().read_bytes()
+    assert b"6 euros" in ZipFile(BytesIO(files["docx"])).read("word/document.xml")
+    assert b"6 euros" in files["html"] and b"/page/2" in files["bib"]
+    press(page, "Copy")
+    expect(page.get_by_text("Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == files["md"].decode()
+    page.frame_locator("iframe").locator("main").select_text()
+    page.keyboard.press("Control+C")
+    assert re.search(r"6 euros\s*\[\d\]", page.evaluate("navigator.clipboard.readText()"))
+    page.evaluate("""document.addEventListener("load", ({target}) => {
+        target.contentWindow.onbeforeprint = () => (window.printed = target.contentDocument.body.innerText);
+    }, true)""")
+    press(page, "Print")
+    assert "/page/2" in files["md"].decode() and "Sources" in wait_until(lambda: page.evaluate("window.printed"), "it")
+    page.emulate_media(media="print")
+    assert page.locator("body").inner_text().strip() == files["md"].decode().strip()
+
+
+def test_depth_and_filters_are_sent_the_plan_shows_and_a_follow_up_uses_the_report(page, site):
+    page.goto("/")
+    page.get_by_label("Depth").select_option("deep")
+    page.get_by_text("Filters").click()
+    page.get_by_label("Never these sites").fill("example.org")
+    with writing_held(site.world.model):
+        job = start(page, "The Lindholm ferry in depth")
+        expect(page.get_by_role("list", name="Plan")).to_contain_text(re.compile("sources so far: [1-9]"))
+        assert not serious_faults(page)
+    page.get_by_label("Follow-up").fill("And dogs on the ferry?")
+    page.keyboard.press("Enter")
+    expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_have_text("And dogs on the ferry?")
+    asked = state(site, page.url.rpartition("=")[2])["arguments"]
+    assert (asked["follow_up"], asked["exclude_sites"]) == (job, "example.org")
+
+
+def test_activity_tells_how_a_job_ended_and_not_how_its_call_did(page, site):
+    with writing_held(site.world.model):
+        run_tool(page, "research", "research", topic="ferry to be cancelled")
+        wait_until(lambda: "to be cancelled" in get(site, "/console/jobs").text, "the job")
+        page.reload()
+        page.get_by_role("link", name="Activity").click()
+        row = activity_row(page, "to be cancelled")
+        expect(row).to_contain_text("running")
+        job = row.get_by_role("link").get_attribute("href").rpartition("=")[2]
+        wait_for_writing(site, job)
+        time.sleep(2)
+        call_tool(site, "research", "get_result", job_id=job, cancel=True)
+        expect(row.locator(".badge")).to_have_text("cancelled")
+    expect(row).to_contain_text("openrouter, tavily")
+    expect(row).to_contain_text("$")
+    assert float(row.get_by_role("cell").last.inner_text().removesuffix(" s")) >= 2
+    expect(page.get_by_text("A restart sets the totals to zero")).to_be_visible()
+
+
+def test_the_same_topic_runs_anew_once_it_has_ended(page, site):
+    page.goto("/")
+    with writing_held(site.world.model):
+        first = json.loads(call_tool(site, "research", "research", topic="ferry twice"))["job_id"]
+        assert start(page, "ferry twice") == first
+        expect(page.get_by_text("already under way")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("done")
+    assert start(page, "ferry twice") != first
+
+
+def test_seven_topics_that_begin_alike_each_open_their_own_job(page, site):
+    page.goto("/")
+    topics = [f"Everything that is known about the Lindholm ferry and its piers, part {n}" for n in range(7)]
+    with writing_held(site.world.model):
+        jobs = []
+        for topic in topics:
+            jobs.append(start(page, topic))
+            expect(page.get_by_role("heading", level=1)).to_have_text(topic)
+        press(page, "Cancel")
+        expect(page.get_by_role("status")).to_contain_text("cancelled")
+        assert [post(site, f"/console/jobs/{job}/cancel").json()["status"] for job in set(jobs)] == ["cancelled"] * 7
+
+
+def test_old_jobs_are_paged_searched_opened_in_view_and_deleted(page, site):
+    for number in range(55):
+        post(site, "/console/check", text=f"Draft number{number:02} cites nothing.")
+    page.goto("/")
+    jobs = page.get_by_role("navigation", name="Jobs").get_by_role("link")
+    expect(jobs).to_have_count(50)
+    press(page, "Show older")
+    jobs.filter(has_text="number01").click()
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    page.get_by_label("Search reports").fill("NUMBER01 draft")
+    expect(jobs).to_have_count(1)
+    press(page, "Delete")
+    press(page, "Delete for good")
+    expect(page.get_by_text("No report has these words")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("alert")).to_have_text(re.compile("^There is no job.*days old.$"))
+
+
+def test_failures_show_in_activity_and_a_failed_topic_runs_again_whole(chromium, tmp_path):
+    topic = "The Lindholm ferry " + "and its long history " * 20 + "to the end"
+    with World() as world, served(tmp_path, world, "tavily", "deepseek") as site, opened(chromium, site.url) as page:
+        page.goto("/")
+        start(page, "Lindholm ferry")
+        expect(page.get_by_role("status")).to_contain_text("done")
+        page.get_by_role("link", name="Activity").click()
+        expect(page.locator(".figures")).to_contain_text("Costnot stated")
+        world.tavily.always, world.deepseek.always, world.tavily.latency_s = 400, 401, 1.5
+        job = json.loads(call_tool(site, "research", "research", topic=topic))["job_id"]
+        expect(activity_row(page, job).locator(".badge")).to_have_text("failed")
+        expect(page.get_by_role("region", name="Providers")).to_contain_text("tavilyfailing")
+        expect(page.get_by_role("region", name="Providers")).to_contain_text(re.compile("deepseekfailing.*401"))
+        assert not serious_faults(page)
+        activity_row(page, job).get_by_role("link").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(topic)
+        world.tavily.always, world.tavily.latency_s = None, 0
+        press(page, "Run again")
+        expect(page.get_by_role("status").locator(".warn")).to_have_text("quotes only")
+        assert state(site, page.url.rpartition("=")[2])["arguments"]["topic"] == topic
+
+
+def test_after_a_restart_jobs_resume_or_say_that_they_cannot(chromium, tmp_path):
+    port = free_port()
+    with World() as world, opened(chromium, f"http://127.0.0.1:{port}") as page:
+        with writing_held(world.model):
+            with served(tmp_path, world, "tavily", "openrouter", port=port) as site:
+                jobs = [post(site, "/console/research", topic=f"ferry {n}").json()["job_id"] for n in range(3)]
+                for job in jobs:
+                    wait_for_writing(site, job)
+            with served(tmp_path, world, "tavily", "openrouter", "brave", port=port):
+                page.goto(f"/#research?job={jobs[0]}")
+                expect(page.locator(".jobs .badge")).to_have_text(["interrupted"] * 3)
+                expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+                press(page, "Run again")
+                expect(page.locator(".jobs .badge")).to_have_text(["running", *["interrupted"] * 2, "cancelled"])
+                press(page, "Cancel")
+                expect(page.get_by_role("status")).to_contain_text("cancelled")
+                page.goto("/#research")
+            expect(page.get_by_role("alert")).to_have_count(1)
+        with served(tmp_path, world, "tavily", "openrouter", port=port):
+            expect(page.locator(".jobs .badge")).to_have_text(["cancelled", "done", "done", "cancelled"])
+            expect(page.get_by_role("alert")).to_have_count(0)
