@@ -1,7 +1,7 @@
 """Photographs the console, served for real over the tests' stand-ins.
 
 python -m scripts.screenshot_console          # renews docs/console.png
-python -m scripts.screenshot_console FOLDER   # every view in both themes, to look over after a change
+python -m scripts.screenshot_console FOLDER   # every view in both themes and at 390 px, to look over
 """
 
 import shutil
@@ -13,8 +13,8 @@ from pathlib import Path
 from PIL import Image, ImageOps
 from playwright.sync_api import Page, sync_playwright
 
-from tests.hub.test_console import ONLY_LOOPBACK
 from tests.standins import World
+from tests.support.console import ONLY_LOOPBACK
 from tests.support.outside import PROJECT
 from tests.support.processes import serving
 
@@ -64,18 +64,24 @@ def tour(page: Page, world: World) -> Iterator[str]:
     page.goto("/#research")
     for topic in TOPICS:
         world.set_latency(0.6 * (topic == TOPICS[-1]))
-        page.get_by_label("Topic").fill(topic)
+        page.get_by_label("Topic", exact=True).fill(topic)
         page.keyboard.press("Enter")
         if topic == TOPICS[-1]:
             page.get_by_role("log").get_by_text("Writing").wait_for()
             yield "progress"
         page.frame_locator("iframe").get_by_role("heading", name=topic, exact=True).wait_for()
     page.locator(".jobs .live").wait_for(state="detached")
-    page.get_by_label("Topic").blur()
+    page.get_by_label("Topic", exact=True).blur()
     page.mouse.move(0, 0)
     yield "report"
     page.frame_locator("iframe").locator("button.cite").first.click()
     yield "citation"
+    page.goto("/#check")
+    sources = "\n".join(f"[{number}] {world.library.address(number - 1)}" for number in (1, 2, 3))
+    page.get_by_label("Draft").fill(f"{REPORT.format(notice=1, history=2, fares=3)}\n{sources}")
+    page.keyboard.press("Control+Enter")
+    page.locator(".sentence").first.wait_for()
+    yield "check"
     page.goto("/#activity")
     page.get_by_role("button", name="Check keys").click()
     page.get_by_text("accepted").first.wait_for()
@@ -94,6 +100,9 @@ def main(folder: Path | None) -> None:
                     for theme in ("light", "dark"):
                         page.emulate_media(color_scheme=theme)
                         page.screenshot(path=folder / f"{view}-{theme}.png")
+                    page.set_viewport_size({"width": 390, "height": 860})
+                    page.screenshot(path=folder / f"{view}-phone.png")
+                    page.set_viewport_size({"width": 1280, "height": 860})
                 elif view == "report":
                     page.screenshot(path=PROJECT / "docs" / "console.png")
 
