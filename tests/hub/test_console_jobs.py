@@ -173,7 +173,8 @@ def test_failures_show_in_activity_and_a_failed_topic_runs_again_whole(chromium,
         expect(page.get_by_role("status")).to_contain_text("done")
         page.get_by_role("link", name="Activity").click()
         expect(page.locator(".figures")).to_contain_text("Costnot stated")
-        world.tavily.always, world.deepseek.always, world.tavily.latency_s = 400, 401, 1.5
+        world.tavily.always, world.deepseek.always, world.deepseek.latency_s = 400, 401, 2
+        call_tool(site, "research", "quick_search", query="ferry")
         job = json.loads(call_tool(site, "research", "research", topic=topic))["job_id"]
         expect(activity_row(page, job).locator(".badge")).to_have_text("failed")
         expect(page.get_by_role("region", name="Providers")).to_contain_text("tavilyfailing")
@@ -181,9 +182,9 @@ def test_failures_show_in_activity_and_a_failed_topic_runs_again_whole(chromium,
         assert not serious_faults(page)
         activity_row(page, job).get_by_role("link").click()
         expect(page.get_by_role("heading", level=1)).to_have_text(topic)
-        world.tavily.always, world.tavily.latency_s = None, 0
+        world.tavily.always, world.deepseek.always, world.deepseek.latency_s = None, None, 0
         press(page, "Run again")
-        expect(page.get_by_role("status").locator(".warn")).to_have_text("quotes only")
+        expect(page.get_by_role("status")).to_contain_text("done")
         assert state(site, page.url.rpartition("=")[2])["arguments"]["topic"] == topic
 
 
@@ -208,3 +209,10 @@ def test_after_a_restart_jobs_resume_or_say_that_they_cannot(chromium, tmp_path)
         with served(tmp_path, world, "tavily", "openrouter", port=port):
             expect(page.locator(".jobs .badge")).to_have_text(["cancelled", "done", "done", "cancelled"])
             expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_report_that_no_model_wrote_is_not_called_done(chromium, tmp_path):
+    with World() as world, served(tmp_path, world, "tavily") as site, opened(chromium, site.url) as page:
+        page.goto("/")
+        start(page, "Lindholm ferry")
+        expect(page.locator(".badge.warn")).to_have_text(["quotes only"] * 2)

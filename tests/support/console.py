@@ -82,7 +82,7 @@ def get(site, path, /, **query):
 
 def run_tool(page, server, tool, **texts):
     page.goto(f"/#tools?server={server}&tool={tool}")
-    expect(page.get_by_role("heading", name=tool, exact=True)).to_be_visible()
+    expect(page.get_by_role("heading", name=tool, exact=True, level=1)).to_be_visible()
     for name, text in texts.items():
         page.locator(f".pair [name={name}]").fill(text)
     page.get_by_role("button", name="Run", exact=True).click()

@@ -42,10 +42,10 @@ class Job:
     result: Result | None = None
     page: str = ""  # the result as HTML, where it has such a form
     error: Json | None = None
-    spend: Json = field(default_factory=dict)  # tokens, stated cost and vendors, so far
     warning: str = ""  # about the store, so never stored
     # Large parts of the outcome, stored beside the job. `JobRunner.attachment` loads one.
     attachments: dict[str, Json] = field(default_factory=dict, repr=False)
+    spend: Json = field(default_factory=dict)  # tokens, stated cost and vendors, so far
 
     @property
     def is_finished(self) -> bool:
