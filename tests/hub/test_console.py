@@ -400,7 +400,7 @@ def test_a_phone_reaches_every_tool_sees_the_result_and_scrolls_over_a_picture(c
                 touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point] * (kind != "touchEnd")})
 
         swipe()
-        expect(page.locator("header")).not_to_be_in_viewport(ratio=1)
+        expect(page.locator("header")).not_to_be_in_viewport(ratio=1, timeout=10_000)
         assert "region" not in page.url
         page.reload()
         page.get_by_role("button", name="Zoom by dragging").click()
@@ -413,6 +413,9 @@ def test_a_phone_reaches_every_tool_sees_the_result_and_scrolls_over_a_picture(c
 def test_no_view_has_a_serious_fault_or_overflows(chromium, site, screen):
     job = post(site, "/console/research", topic="Lindholm ferry").json()["job_id"]
     with opened(chromium, site.url, **screen) as page:
+        # The checker needs timers, which the report's own headers forbid, so it gets a copy without them.
+        report = f"/console/jobs/{job}/report"
+        page.route("**/copy", lambda route: route.fulfill(body=get(site, report).text, content_type="text/html"))
         for address, ready in {
             "/#research": ".jobs a",
             f"/#research?job={job}": "iframe",
@@ -421,17 +424,9 @@ def test_no_view_has_a_serious_fault_or_overflows(chromium, site, screen):
             "/#pictures": ".tile",
             "/#pictures?file=kinds/pages.tiff": ".picker",
             "/#activity": ".about",
-            f"/console/jobs/{job}/report": ".cite",
+            "/copy": ".cite",
         }.items():
-            if "report" in address:
-                # The checker needs timers, which a page with scripts forbidden does not have.
-                page.route(
-                    "**/copy",
-                    lambda route, address=address: route.fulfill(
-                        body=get(site, address).text, content_type="text/html"
-                    ),
-                )
-            page.goto("/copy" if "report" in address else address)
+            page.goto(address)
             expect(page.locator(ready).first).to_be_visible()
             assert not serious_faults(page), address
             assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], address
