@@ -137,7 +137,7 @@ def _is_alike(text: str, figure: Number, place: Place, other: Number) -> bool:
     if figure.is_year != other.is_year or _is_in_a_date(text, figure) != _is_in_a_date(place.text, other):
         return False
     if figure.unit and other.unit:
-        return figure.unit.measures == other.unit.measures
+        return figure.unit.measures == other.unit.measures or figure.is_among(other.values)
     if figure.is_spelled:
         return _noun(text, figure) == _noun(place.text, other)
     return figure.is_year or place.is_row or not _beside(text, figure).isdisjoint(_beside(place.text, other))
