@@ -154,8 +154,16 @@ def _doubted(
 
 
 def _changed(claim: Statement, places: list[Place], titled: frozenset[str]) -> Difference | None:
-    """Sentences often come in pairs, one for each case, so any that is as near and agrees will do."""
-    found = [difference(claim, place, titled) for place in places[:3] if place.rank >= _AS_NEAR * places[0].rank]
+    """Sentences often come in pairs, one for each case, so any that is as near and agrees will do.
+
+    It must be as near by its own words, since the sentence after the best one borrows that one's rank.
+    """
+    found = [
+        difference(claim, place, titled)
+        for place in places[:3]
+        if place.rank >= _AS_NEAR * places[0].rank
+        and len(claim.terms & place.terms) >= len(claim.terms & places[0].terms)
+    ]
     return found[0] if found and all(found) else None
 
 
