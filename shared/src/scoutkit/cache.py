@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
+from scoutkit.paths.private import make_folder, write_whole
+
 FORMAT_VERSION = 1
 MAX_CACHE_BYTES = 256_000_000
 PRUNE_EVERY_S = 3600
@@ -87,7 +89,7 @@ class DiskCache:
         if version > FORMAT_VERSION:
             return
         if version < FORMAT_VERSION:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_folder(self._folder)
             self._swap_in(self._folder / "FORMAT", str(FORMAT_VERSION).encode())
         self._swap_in(self._path(key), _HEADER.pack(time.time() + keep_s, zlib.crc32(value)) + value)
         self._written += max(len(value), _DISK_BLOCK)
@@ -108,12 +110,8 @@ class DiskCache:
         return version
 
     def _swap_in(self, path: Path, content: bytes) -> None:
-        draft = self._path(path.name).with_suffix(f".{os.urandom(8).hex()}.part")
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        # Pruning knows a draft by this name, should a killed process leave one.
+        write_whole(path, content, self._path(path.name).with_suffix(f".{os.urandom(8).hex()}.part"))
 
     def _prune(self) -> None:
         now, kept = time.time(), []

@@ -201,5 +201,7 @@ class Settings(BaseSettings):
                     secret = secret.partition("://")[2].rpartition("@")[0].partition(":")[2]
                 # Local servers take placeholder keys such as "lm-studio", which are ordinary words too.
                 if len(secret) >= 8 and not (name == "llm_api_key" and re.fullmatch(r"[a-z_-]{1,19}", secret)):
-                    text = text.replace(secret, "[hidden]")
+                    # Markdown may have put a backslash before a sign.
+                    rest = "".join(c if c.isalnum() else rf"\\{{0,2}}{re.escape(c)}" for c in secret[1:])
+                    text = re.sub(re.escape(secret[0]) + rest, "[hidden]", text)
         return text

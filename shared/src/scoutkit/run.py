@@ -3,8 +3,10 @@
 import copy
 import hashlib
 import json
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any, Protocol
@@ -48,10 +50,14 @@ class Run:
         on_findings: Callable[[str], None] | None = None,
         journal: Journal | None = None,
         started: datetime | None = None,
+        around_step: Callable[[], AbstractAsyncContextManager[object]] = nullcontext,
     ) -> None:
         self.spend = Spend()
         self.vendors: set[str] = set()  # those who answered; inner runs share the set
         self.started = started or datetime.now().astimezone()
+        # The clock may be set back, so it is read only once.
+        self._began = time.monotonic() - max(0, time.time() - self.started.timestamp())
+        self._around_step = around_step
         self._on_progress = on_progress
         self._on_findings = on_findings
         self._journal = journal
@@ -61,7 +67,7 @@ class Run:
 
     @property
     def elapsed_s(self) -> float:
-        return round((datetime.now().astimezone() - self.started).total_seconds(), 1)
+        return round(time.monotonic() - self._began, 1)
 
     def progress(self, message: str) -> None:
         if self._on_progress:
@@ -94,9 +100,10 @@ class Run:
         key = f"{name}.{self._repeats[name]}"
         entry = await self._journal.recall(key) if self._journal else None
         if entry is None:
-            entry = await self._step(key, work)
-            if self._journal:
-                await self._journal.record(key, entry)
+            async with self._around_step():
+                entry = await self._step(key, work)
+                if self._journal:
+                    await self._journal.record(key, entry)
         self.add_spend(from_record(Spend, entry["spend"]))
         if "error" in entry:
             raise unpack_error(entry["error"])

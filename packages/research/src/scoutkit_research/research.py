@@ -89,7 +89,7 @@ class Research:
             job_id=self._job_id,
         )
         if request.save:
-            await save_report(report, resources.settings.scoutkit_home, self._run)
+            await save_report(report, resources.settings, self._run)
         return report
 
     async def _gather(self, team: Team, scope: Scope) -> None:

@@ -15,6 +15,7 @@ from scoutkit.documents.format import Document
 from scoutkit.documents.result import MAX_TEXT_CHARS, DocumentError
 from scoutkit.errors import InputError, ScoutkitError
 from scoutkit.fetch.body import MAX_DOWNLOAD_BYTES
+from scoutkit.fetch.hidden_keys import without_keys
 from scoutkit.fetch.page import Reading, reading_of
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.forms import path_forms, printable
@@ -33,6 +34,7 @@ class LocalFiles:
 
     def __init__(self, settings: Settings, extractor: Extractor) -> None:
         self._roots = AllowedRoots(settings.document_roots, _HOW_TO_ALLOW)
+        self._settings = settings
         self._extractor = extractor
         self._recent: LRUCache[Hashable, Reading] = LRUCache(
             2 * MAX_TEXT_CHARS, lambda each: len(each.page.text) + 1000
@@ -81,7 +83,7 @@ class LocalFiles:
         except DocumentError as error:
             raise InputError(f"{printable(str(real))} {error}") from None
         found = found.lacking(_NOT_RENDERED) if found.needs_scripts else found
-        return reading_of(found, document.locator, document.locator, kind)
+        return without_keys(reading_of(found, document.locator, document.locator, kind), self._settings)
 
     def _version(self, real: Path) -> Hashable:
         with self._roots.open(real) as file:

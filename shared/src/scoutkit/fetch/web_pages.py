@@ -6,8 +6,10 @@ from scoutkit.cache import Cache
 from scoutkit.concurrency import SingleFlight
 from scoutkit.config import Settings
 from scoutkit.documents.extractor import Extractor
+from scoutkit.errors import ScoutkitError
 from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.download import Downloader, Visit
+from scoutkit.fetch.hidden_keys import without_keys
 from scoutkit.fetch.loader import Loader
 from scoutkit.fetch.page import Reading
 from scoutkit.fetch.page_cache import PageCache
@@ -29,6 +31,7 @@ class WebPages:
         resolver: "Resolver | None",
         connector: "AsyncNetworkBackend | None",
     ) -> None:
+        self._settings = settings
         self.cache_hits = 0
         self.cache_misses = 0
         self.cache = PageCache(settings, cache)
@@ -66,7 +69,12 @@ class WebPages:
             headers_for={stored.reading.page.final_url: stored.validators} if stored else {},
         )
         self.cache_misses += 1  # a revalidation too, since it asks the site
-        loaded = await self.loader.load(url, visit, stored.reading if stored else None, patient=patient)
+        try:
+            loaded = await self.loader.load(url, visit, stored.reading if stored else None, patient=patient)
+        except ScoutkitError as error:
+            error.args = (self._settings.redact(str(error)),)  # it may name the address that a redirect gave
+            raise
+        reading = without_keys(loaded.reading, self._settings)
         if loaded.reusable:
-            await self.cache.save(url, loaded.reading, loaded.headers, stored if loaded.unchanged else None)
-        return loaded.reading
+            await self.cache.save(url, reading, loaded.headers, stored if loaded.unchanged else None)
+        return reading

@@ -10,6 +10,8 @@ from typing import Any
 from filelock import FileLock
 
 from scoutkit.errors import ConfigError
+from scoutkit.paths.private import FILE_MODE, make_database_file
+from scoutkit.paths.trouble import write_trouble
 
 # It can always be made again, so another format gets another file, and two releases can share a home.
 FORMAT_VERSION = 1
@@ -47,16 +49,15 @@ def opened(home: Path) -> Iterator[Database]:
     folder = home / "pictures"
     path = folder / f"index-{FORMAT_VERSION}.sqlite3"
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_database_file(path)
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")) as db:
-            with FileLock(folder / "opening.lock", timeout=_BUSY_SECONDS):
+            with FileLock(folder / "opening.lock", timeout=_BUSY_SECONDS, mode=FILE_MODE):
                 if not db.execute("PRAGMA user_version").fetchone()[0]:
                     db.executescript(_SCHEMA)
             db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
             yield db
     except (OSError, sqlite3.OperationalError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise ConfigError(f"{path} cannot be written ({reason}). Free some space, or change SCOUTKIT_HOME.") from None
+        raise ConfigError(f"{path} {write_trouble(error)}") from None
     except sqlite3.DatabaseError:
         raise ConfigError(f"The picture index is damaged. Delete {folder}, and it will be made again.") from None
 

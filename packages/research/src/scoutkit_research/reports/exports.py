@@ -5,6 +5,8 @@ from pathlib import Path
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError
+from scoutkit.paths.private import make_folder, write_whole
+from scoutkit.paths.trouble import write_trouble
 from scoutkit_research.reports.bibtex import render_bibtex
 from scoutkit_research.reports.contents import Contents
 from scoutkit_research.reports.markdown import unframed
@@ -39,14 +41,12 @@ def save_export(name: str, content: bytes, job_id: str, settings: Settings) -> P
     """An earlier export that someone has edited since is never written over."""
     folder = settings.scoutkit_home.absolute() / "exports" / job_id
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(folder)
         path, number = folder / name, 1
         while path.exists() and path.read_bytes() != content:
             number += 1
             path = folder / f"{Path(name).stem}-{number}{Path(name).suffix}"
-        path.write_bytes(content)
+        write_whole(path, content)
     except OSError as error:
-        raise ConfigError(
-            f"The export could not be saved in {folder}: {error.strerror}. Check SCOUTKIT_HOME."
-        ) from None
+        raise ConfigError(f"The export could not be saved: {folder} {write_trouble(error)}") from None
     return path

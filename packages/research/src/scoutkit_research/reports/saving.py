@@ -4,29 +4,34 @@ import asyncio
 import json
 import re
 import unicodedata
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from scoutkit.config import Settings
 from scoutkit.loose_json import Json
+from scoutkit.paths.private import FOLDER_MODE, make_folder, write_whole
+from scoutkit.paths.trouble import write_trouble
 from scoutkit.run import Run
 from scoutkit_research.reports.report import FORMAT_VERSION, Report
 
 _MAX_SLUG_CHARS = 50
 
 
-async def save_report(report: Report, home: Path, run: Run) -> None:
+async def save_report(report: Report, settings: Settings, run: Run) -> None:
     """Sets `report.saved_to`. If saving fails the report gets a warning, so that it is still returned."""
-    name = f"{run.started:%Y-%m-%dT%H-%M-%S}-{slug(report.topic)}"
+    parent = settings.scoutkit_home.absolute() / "reports"
+    name = f"{run.started:%Y-%m-%dT%H-%M-%S}-{slug(settings.redact(report.topic))}"
 
     async def reserve(_: Run) -> Json:
-        return {"name": await asyncio.to_thread(_new_folder, home / "reports", name)}
+        return {"name": await asyncio.to_thread(_new_folder, parent, name)}
 
     try:
-        report.saved_to = home.absolute() / "reports" / (await run.recorded_step("folder", reserve))["name"]
-        await asyncio.to_thread(_write_files, report, report.saved_to)
+        report.saved_to = parent / (await run.recorded_step("folder", reserve))["name"]
+        await asyncio.to_thread(_write_files, report, report.saved_to, settings)
     except OSError as error:
         report.saved_to = None
-        report.warnings.append(f"The report could not be saved in {home}: {error.strerror}. Check SCOUTKIT_HOME.")
+        report.warnings.append(f"The report could not be saved: {parent} {write_trouble(error)}")
 
 
 def slug(topic: str) -> str:
@@ -36,17 +41,17 @@ def slug(topic: str) -> str:
 
 
 def _new_folder(parent: Path, name: str) -> str:
-    parent.mkdir(parents=True, exist_ok=True)
+    make_folder(parent)
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
     while True:
         try:
-            (folder := parent / next(names)).mkdir()
+            (folder := parent / next(names)).mkdir(FOLDER_MODE)
         except FileExistsError:
             continue
         return folder.name
 
 
-def _write_files(report: Report, folder: Path) -> None:
+def _write_files(report: Report, folder: Path, settings: Settings) -> None:
     whole = {"version": FORMAT_VERSION, **report.to_json(), "claims": [check.to_json() for check in report.claims]}
     files = {
         "report.md": report.to_markdown(),
@@ -54,6 +59,14 @@ def _write_files(report: Report, folder: Path) -> None:
         "notes.json": json.dumps(whole["notes"], indent=2, ensure_ascii=False),
         "report.html": report.to_html(),
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        (folder / name).write_text(text + "\n", encoding="utf-8", errors="replace")
+    make_folder(folder)
+    try:
+        for name, text in files.items():
+            # A script's topic has passed no job runner, which would have taken a key out.
+            write_whole(folder / name, f"{settings.redact(text)}\n".encode(errors="replace"))
+    except OSError:
+        with suppress(OSError):
+            for name in files:
+                (folder / name).unlink(missing_ok=True)
+            folder.rmdir()
+        raise

@@ -1,5 +1,6 @@
 """Where jobs and reports are kept: the home folder, then SQLite, or Redis and its workers."""
 
+import os
 import tempfile
 from contextlib import aclosing
 from pathlib import Path
@@ -29,6 +30,8 @@ def _check_home(home: Path) -> Finding:
     except OSError as error:
         reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
         return Finding("fault", f"{home} cannot be written: {reason}. Set SCOUTKIT_HOME to a folder that can.")
+    if os.name == "posix" and home.stat().st_mode & 0o077:
+        return Finding("ok", f"{home} can be written. Other users can look into it; `chmod 700` on it stops that.")
     return Finding("ok", f"{home} can be written.")
 
 

@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from scoutkit.errors import ConfigError
+from scoutkit.paths.private import make_database_file
+from scoutkit.paths.trouble import write_trouble
 from scoutkit.text.language import FILLER
 from scoutkit.text.lines import one_line
 from scoutkit.text.markdown import without_links
@@ -85,9 +87,7 @@ class DocumentIndex:
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self._path.exists():
-                self._path.touch(0o600)
+            make_database_file(self._path)
             with closing(sqlite3.connect(self._path, timeout=_BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")) as db:
                 version = db.execute("PRAGMA user_version").fetchone()[0]
                 if version > FORMAT_VERSION:
@@ -96,9 +96,7 @@ class DocumentIndex:
                 with db:
                     yield db
         except (sqlite3.OperationalError, OSError) as error:
-            raise ConfigError(
-                f"{self._path} cannot be used ({error}). Check SCOUTKIT_HOME and its free space."
-            ) from None
+            raise ConfigError(f"{self._path} {write_trouble(error)}") from None
         except sqlite3.DatabaseError:
             raise ConfigError(f"{self._path} is damaged. Delete it, and it will be built again.") from None
 
