@@ -113,7 +113,7 @@ def test_citations(text, page):
         assert "[flag]" in with_marks(cleaned[claim.start : claim.end], (1,), "[flag]")
         assert match_claim(claim.text, [source.index]).verdict != "supported"
     with suppress(ScoutkitError):
-        assert take_note(evidence, text, text, text[:2] or "1", page[:30], "").source == 1
+        assert asyncio.run(take_note(evidence, text, text, text[:2] or "1", page[:30], "")).source == 1
 
 
 @fuzz

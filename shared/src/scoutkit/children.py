@@ -7,8 +7,11 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import dataclass
-from typing import Literal
+from typing import IO, Literal
+
+from scoutkit.concurrency import is_cancelled, stop_if_cancelled
 
 # -P: the working directory may be any project, and nothing is to be imported from it.
 PYTHON_MODULE = (sys.executable, "-P", "-m")
@@ -45,6 +48,10 @@ class Child:
             creationflags=_FLAGS,
         )
 
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
     def finish(self, given: bytes, seconds: float) -> Outcome:
         """Send all the input, and wait for the child to end."""
         with self._watched(seconds):
@@ -61,8 +68,16 @@ class Child:
             line = self._process.stdout.readline()
         return Outcome(line) if line.endswith(b"\n") else Outcome(line, self._exceeded or "crash")
 
+    def exchange(self, message: bytes) -> bytes:
+        """Send one message to a child that stays, and wait for its reply. That is empty if the child has ended."""
+        assert self._process.stdin and self._process.stdout
+        with suppress(OSError):
+            write_message(self._process.stdin, message)
+            return read_message(self._process.stdout)
+        return b""
+
     def kill(self) -> None:
-        """Safe from any thread. A waiting `finish` or `ask` then returns."""
+        """Safe from any thread. Whatever waits for the child then returns."""
         self._process.kill()
 
     def close(self) -> None:
@@ -72,11 +87,13 @@ class Child:
     @contextmanager
     def _watched(self, seconds: float) -> Iterator[None]:
         done = threading.Event()
-        threading.Thread(target=self._watch, args=(time.monotonic() + seconds, done), daemon=True).start()
+        watching = (self._watch, time.monotonic() + seconds, done)
+        threading.Thread(target=copy_context().run, args=watching, daemon=True).start()
         try:
             yield
         finally:
             done.set()
+        stop_if_cancelled()
 
     def _watch(self, deadline: float, done: threading.Event) -> None:
         while not done.wait(_WATCH_EVERY_S):
@@ -84,7 +101,7 @@ class Child:
                 self._exceeded = "time"
             elif self._max_bytes and self._resident_bytes() > self._max_bytes:
                 self._exceeded = "memory"
-            if self._exceeded:
+            if self._exceeded or is_cancelled():
                 self.kill()
                 return
 
@@ -99,6 +116,19 @@ class Child:
 
 def run_child(command: Sequence[str], given: bytes, seconds: float, **variables: str) -> Outcome:
     return Child(command, 0, **variables).finish(given, seconds)
+
+
+def write_message(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8))
+    pipe.write(message)
+    pipe.flush()
+
+
+def read_message(pipe: IO[bytes]) -> bytes:
+    """Empty if the pipe closed before the whole message came."""
+    size = int.from_bytes(pipe.read(8))
+    message = pipe.read(size)
+    return message if len(message) == size else b""
 
 
 def limit_self(seconds: float, max_bytes: int) -> None:

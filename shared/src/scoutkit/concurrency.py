@@ -26,8 +26,13 @@ async def compute(work: Callable[..., T], *arguments: Any) -> T:
         cancelled.set()
 
 
+def is_cancelled() -> bool:
+    """Whether the caller of the `compute` that this runs in has gone."""
+    return bool((cancelled := _cancelled.get()) and cancelled.is_set())
+
+
 def stop_if_cancelled() -> None:
-    if (cancelled := _cancelled.get()) and cancelled.is_set():
+    if is_cancelled():
         raise asyncio.CancelledError
 
 

@@ -106,7 +106,7 @@ class ImageReader:
         """The lines of text in a picture, with their places."""
         real = await asyncio.to_thread(self._roots.locate, path)
         async with self._recognising:
-            return await asyncio.to_thread(self._read_text, real, region, language)
+            return await compute(self._read_text, real, region, language)
 
     async def list_folder(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scoutkit.concurrency import compute, gather
+from scoutkit.cores.pool import offload
 from scoutkit.errors import InputError, ScoutkitError
 from scoutkit.limits import MAX_CHECKED_CHARS, checked_text
 from scoutkit.run import Run
@@ -21,7 +22,7 @@ from scoutkit_research.resources import Resources
 
 MAX_PAGES = 100
 MAX_CITATIONS = 2000
-_PAGES_AT_ONCE = 8
+_PAGES_AT_ONCE, _INDEXED_AT_ONCE = 8, 2
 _NO_ADDRESS = Match("unreachable", "the text gives no web address for this citation", is_final=True)
 _OVER_THE_LIMIT = Match("unchecked", f"only {MAX_PAGES} pages are read in one call", is_final=True)
 _NO_CLAIM = Match("unchecked", "the citation stands by no claim", is_final=True)
@@ -83,14 +84,9 @@ def _check_counts(claims: list[Claim]) -> None:
 async def _read_all(
     cited: CitedSources, citing: dict[int, list[Claim]], statements: dict[Claim, Statement], run: Run
 ) -> tuple[dict[int, Source | Match], dict[tuple[Claim, int], Reading]]:
-    """One source is indexed at a time, and its index is let go once its claims have what they need of it."""
+    """A few sources are indexed at a time, and an index is let go once its claims have what they need of it."""
     readings: dict[tuple[Claim, int], Reading] = {}
-    downloads, indexing = asyncio.Semaphore(_PAGES_AT_ONCE), asyncio.Lock()
-
-    def take_readings(source: Source, author: str) -> None:
-        index = source.new_index(author)
-        for claim in citing[source.number]:
-            readings[claim, source.number] = read_for(statements[claim], index)
+    downloads, indexing = asyncio.Semaphore(_PAGES_AT_ONCE), asyncio.Semaphore(_INDEXED_AT_ONCE)
 
     async def read(number: int) -> Source | Match:
         async with downloads:
@@ -99,12 +95,18 @@ async def _read_all(
             except ScoutkitError as error:
                 return Match("unreachable", str(error), is_final=True)
             async with indexing:
-                await compute(take_readings, source, author)
+                found = await offload(_readings_of, source, author, [statements[claim] for claim in citing[number]])
+        readings.update(((claim, number), each) for claim, each in zip(citing[number], found, strict=True))
         return source
 
     numbers = sorted(citing.keys() - {NO_SOURCE})
     found = dict(zip(numbers, await gather(map(read, numbers[:MAX_PAGES])), strict=False))
     return {NO_SOURCE: _NO_ADDRESS} | dict.fromkeys(numbers, _OVER_THE_LIMIT) | found, readings
+
+
+def _readings_of(source: Source, author: str, statements: list[Statement]) -> list[Reading]:
+    index = source.new_index(author)
+    return [read_for(statement, index) for statement in statements]
 
 
 def _weigh(

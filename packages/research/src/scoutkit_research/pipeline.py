@@ -5,8 +5,9 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from scoutkit.concurrency import compute
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError, UpstreamError
 from scoutkit.models.interface import Chat
 from scoutkit.run import Run
@@ -83,7 +84,7 @@ class Pipeline:
         review = Review(self._topic, self._evidence, self.phrases, self._run)
         await review.take("")
         notes = (await review.result()).notes
-        return await compute(lambda: dossier(self._evidence, question, notes, room, bullets=bullets))
+        return await offload(partial(dossier, bullets=bullets), self._evidence, question, notes, room)
 
     async def _draft(self, model: Chat, write: Callable[[], Awaitable[Draft]]) -> Draft | None:
         if self._run.spend.tokens >= self.tokens:

@@ -3,7 +3,8 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from scoutkit.concurrency import compute, gather
+from scoutkit.concurrency import gather
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError, ScoutkitError
 from scoutkit.fetch.reader import Reader
 from scoutkit.models.chat import HOW_TO_GET_A_MODEL, prompt
@@ -73,7 +74,7 @@ async def _quotes_from(
         except (ScoutkitError, TimeoutError):
             pass  # the snippet stands in, and is labelled as one
         else:
-            if passages := await compute(best_passages, page.text, query.text, _CHARS_A_PAGE):
+            if passages := await offload(best_passages, page.text, query.text, _CHARS_A_PAGE):
                 return [_Quote(number, hit, without_links(each.shown), True, each.heading) for each in passages]
     return [_Quote(number, hit, without_footnote_marks(hit.snippet or hit.title), was_read=False)]
 

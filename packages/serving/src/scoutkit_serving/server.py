@@ -14,6 +14,7 @@ from fastmcp.utilities.components import FastMCPComponent
 from mcp_types import ImageContent, TextContent, ToolAnnotations
 
 from scoutkit import __version__
+from scoutkit.turns import Caller
 from scoutkit_serving.calls import ToolCalls
 from scoutkit_serving.fastmcp_internals import QuickStartServer
 from scoutkit_serving.stdio import input_closed
@@ -65,7 +66,8 @@ def new_server(name: str, instructions: str, tool_names: Sequence[str], services
 
 def _add_tool(server: Server, tool: Tool) -> None:
     async def handle(context: Context, **arguments: Any) -> ToolResult:
-        reply = await tool.function(_call_in(context, server.services), **arguments)
+        with server.services.cores.working_for(Caller()):
+            reply = await tool.function(_call_in(context, server.services), **arguments)
         return _result(reply if isinstance(reply, Reply) else Reply(reply))
 
     # FastMCP builds the schema from the signature, so the handler takes on the tool's.

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError
+from scoutkit.turns import Caller
 from scoutkit_tools.call_ids import call_id
 
 if TYPE_CHECKING:
+    from scoutkit.cores.pool import Cores
     from scoutkit.models.ocr import Ocr
     from scoutkit.parts import Parts
     from scoutkit.run import Run
@@ -43,6 +45,12 @@ class Services:
         self.settings = settings
         self._images: ImageReader | None = None
         self._loading_images = asyncio.Lock()
+
+    @cached_property
+    def cores(self) -> "Cores":
+        from scoutkit.cores.pool import Cores
+
+        return Cores()
 
     @cached_property
     def parts(self) -> "Parts":
@@ -82,8 +90,8 @@ class Services:
     async def aclose(self) -> None:
         """Jobs go first, because they use the rest. A later call builds the parts anew."""
         images, self._images = self._images, None
-        built = {name: vars(self).pop(name, None) for name in ("jobs", "research", "searcher", "parts")}
-        for part in (built["jobs"], built["parts"], images):
+        built = {name: vars(self).pop(name, None) for name in ("jobs", "research", "searcher", "parts", "cores")}
+        for part in (built["jobs"], built["parts"], built["cores"], images):
             if part:
                 await part.aclose()
 
@@ -100,7 +108,8 @@ class Services:
         call_id.set(call_id.get() or job.id)
         started, problem = time.monotonic(), "stopped"
         try:
-            result: Result = await kind.work(self, job, run)
+            with self.cores.working_for(Caller(is_long=job.lane != "quick")):
+                result: Result = await kind.work(self, job, run)
             problem = ""
         except Exception as error:
             problem = str(error) or type(error).__name__

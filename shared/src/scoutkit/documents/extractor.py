@@ -4,11 +4,13 @@ import asyncio
 import hashlib
 import math
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Literal
 
 from cachetools import LRUCache
 
+from scoutkit.cores.pool import offload
 from scoutkit.documents.format import MAX_DECODED_BYTES, Document, Format
 from scoutkit.documents.formats import formats
 from scoutkit.documents.heap import trim_heap
@@ -17,6 +19,7 @@ from scoutkit.documents.result import MAX_TEXT_CHARS, DocumentError, Extracted, 
 from scoutkit.documents.scans import with_scans_read
 from scoutkit.errors import ConfigError
 from scoutkit.models.ocr import Ocr
+from scoutkit.turns import Turns, is_quick
 
 LARGE_BYTES = 1_000_000
 PATIENT_S = 180
@@ -32,8 +35,7 @@ class Extractor:
     """Large documents take turns, which bounds memory and leaves room for the small ones."""
 
     def __init__(self, ocr: Ocr | None = None) -> None:
-        self._small = asyncio.Semaphore(4)
-        self._large = asyncio.Semaphore(1)
+        self._large = {True: Turns(1), False: Turns(1)}  # by whether the caller is quick
         self._isolation = Isolation()
         self._ocr = ocr
         # A patient read goes on from the page at which a hurried one stopped.
@@ -43,10 +45,8 @@ class Extractor:
         """Its real media type and its content. A `patient` read, which a job makes, outlasts `timeout_s`."""
         chosen = await asyncio.to_thread(format_of, document)
         if not chosen.child_memory_bytes:
-            async with self._large if len(document.data) > LARGE_BYTES else self._small:
-                if len(document.data) > _TRIM_BYTES:
-                    await asyncio.to_thread(trim_heap)
-                return await asyncio.to_thread(extract_here, document)
+            async with self._large[is_quick()] if len(document.data) > LARGE_BYTES else nullcontext():
+                return await offload(extract_here, document)
 
         async def recognise(number: int) -> str:
             if self._ocr is None:
@@ -68,6 +68,8 @@ class Extractor:
 
 def extract_here(document: Document) -> tuple[str, Extracted]:
     """In this thread, with no limit of time or memory besides the format's own."""
+    if len(document.data) > _TRIM_BYTES:
+        trim_heap()
     chosen = format_of(document)
     found = _assembled(chosen.read(document))
     if document.head and len(document.data) > MAX_DECODED_BYTES and _TOO_LONG not in found.notices:

@@ -11,13 +11,14 @@ from scoutkit.children import PYTHON_MODULE, Child, Outcome
 from scoutkit.documents.format import Document, Format
 from scoutkit.documents.heap import trim_heap
 from scoutkit.documents.result import DocumentError, Extracted
+from scoutkit.turns import Turns
 
 
 class Isolation:
     """Two documents are read at once, each with half its format's memory. One that needs more is read again, alone."""
 
     def __init__(self) -> None:
-        self._halves = asyncio.Semaphore(2)
+        self._halves = Turns(2)
         self._whole = asyncio.Lock()
 
     async def read(self, chosen: Format, document: Document, timeout_s: float) -> list[Extracted]:

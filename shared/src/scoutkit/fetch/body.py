@@ -11,6 +11,7 @@ from scoutkit.errors import UpstreamError
 from scoutkit.fetch.address import shown
 from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.inflate import GZIP_MAGIC, DamagedStreamError, inflate
+from scoutkit.turns import Turns
 
 MAX_DOWNLOAD_BYTES = 25_000_000
 LARGE_BYTES = 2_000_000
@@ -21,7 +22,7 @@ _MAX_CODINGS = 3
 class BodyReader:
     def __init__(self) -> None:
         # Only a few bodies may be large at one time. That bounds memory, and ordinary pages never wait.
-        self._large = asyncio.Semaphore(MAX_LARGE_AT_ONCE)
+        self._large = Turns(MAX_LARGE_AT_ONCE)
 
     async def read(
         self, url: str, response: httpcore.Response, headers: httpx.Headers, held: AsyncExitStack, deadline: Deadline

@@ -13,6 +13,7 @@ from scoutkit.errors import ConfigError
 from scoutkit.fetch.body import MAX_DOWNLOAD_BYTES
 from scoutkit.fetch.download import USER_AGENT, Download, Downloader, Visit
 from scoutkit.fetch.relay import Relay
+from scoutkit.turns import Turns
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
@@ -63,7 +64,7 @@ class Browser:
     def __init__(self, settings: Settings, downloader: Downloader) -> None:
         self._program = settings.scoutkit_browser
         self._downloader = downloader
-        self._tabs = asyncio.Semaphore(MAX_TABS)
+        self._tabs = Turns(MAX_TABS)
         self._switching = asyncio.Lock()
         self._running = AsyncExitStack()
         self._chromium: Chromium | None = None

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 from scoutkit.errors import UpstreamError
 from scoutkit.fetch.address import shown
+from scoutkit.turns import Turns
 
 
 class Deadline:
@@ -44,7 +45,7 @@ class Deadline:
             timeout.reschedule(clock() + left_s)
 
     @asynccontextmanager
-    async def turn(self, queue: asyncio.Semaphore) -> AsyncIterator[None]:
+    async def turn(self, queue: Turns) -> AsyncIterator[None]:
         with self.paused():
             await queue.acquire()
         try:

@@ -20,6 +20,7 @@ from scoutkit.fetch.connections import Connections
 from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.guard import AddressGuard, Resolver, system_resolver
 from scoutkit.fetch.inflate import ACCEPTED_CODINGS
+from scoutkit.turns import Turns
 
 AGENT_NAME = "Scoutkit"
 USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT_NAME}/1; page reader for AI assistants)"
@@ -92,7 +93,7 @@ class Downloader:
     ) -> None:
         self._connections = Connections(settings, AddressGuard(settings, resolver or system_resolver), connector)
         self._bodies = BodyReader()
-        self._host_slots: WeakValueDictionary[tuple[bytes, int | None], asyncio.Semaphore] = WeakValueDictionary()
+        self._host_slots: WeakValueDictionary[tuple[bytes, int | None], Turns] = WeakValueDictionary()
 
     async def fetch(self, url: str, visit: Visit, method: str = "GET", content: bytes | None = None) -> Download:
         """The answer at the end of the redirects, whatever its status."""
@@ -118,9 +119,7 @@ class Downloader:
         self, url: str, visit: Visit, method: str, content: bytes | None, *, may_repeat: bool
     ) -> Download:
         request = _build_request(url, visit, method, content)
-        slots = self._host_slots.setdefault(
-            (request.url.raw_host, request.url.port), asyncio.Semaphore(MAX_REQUESTS_PER_HOST)
-        )
+        slots = self._host_slots.setdefault((request.url.raw_host, request.url.port), Turns(MAX_REQUESTS_PER_HOST))
         try:
             async with (
                 visit.deadline.turn(slots),

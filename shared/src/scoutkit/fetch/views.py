@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from scoutkit.concurrency import compute
+from scoutkit.cores.pool import offload
 from scoutkit.documents.extractor import Extractor, picture_source
 from scoutkit.documents.format import Document
 from scoutkit.documents.result import DocumentError
@@ -93,9 +93,9 @@ class Views:
             raise InputError(_CHANGED)
         reading = replace(reading, page=with_notice(reading.page, notice)) if notice else reading
         if view != "text":
-            return await compute(_listing, reading, view, max_chars, start, query.strip())
+            return await offload(_listing, reading, view, max_chars, start, query.strip())
         if query.strip() or (target.fragment and not start):
-            return await compute(_from_fragment, reading, target.fragment, max_chars, start, query.strip())
+            return await offload(_from_fragment, reading, target.fragment, max_chars, start, query.strip())
         return cut_excerpt(reading.page, max_chars, start, "")
 
     async def picture(self, target: Target, side: int, timeout_s: float) -> Snapshot:

@@ -1,7 +1,7 @@
 """The one Markdown parser: markdown-it's view of a text, with the offsets that its tokens lack."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -11,6 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from scoutkit.concurrency import stop_if_cancelled
+from scoutkit.text.remembering import remembered
 
 _InlineRule = Callable[[StateInline, bool], bool]
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -51,7 +52,8 @@ class Span:
     target: str = ""
 
 
-def blocks(markdown: str) -> list[Block]:
+@remembered(bytes_a_char=5)
+def blocks(markdown: str) -> Sequence[Block]:
     """Every line that holds a word is in exactly one block."""
     breaks = list(_LINE_END.finditer(markdown))
     lines = list(zip([0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(markdown)], strict=True))
@@ -145,6 +147,7 @@ def plain_text(markdown: str, *, footnotes: bool = True) -> str:
     )
 
 
+@remembered(bytes_a_char=3)
 def without_links(markdown: str) -> str:
     """Still Markdown, with its code and tables, but with links as their text and no images or footnote marks."""
     parts, position = [], 0

@@ -10,8 +10,9 @@ from itertools import chain
 from typing import TypeVar
 
 from scoutkit.concurrency import stop_if_cancelled
+from scoutkit.text.remembering import remembered
 from scoutkit.text.sentences import split_sentences
-from scoutkit.text.splitting import Passage, split_passages
+from scoutkit.text.splitting import MAX_PASSAGE_CHARS, Passage, split_passages
 from scoutkit.text.words import fold, long_words, search_terms
 
 _Term = TypeVar("_Term")
@@ -88,6 +89,11 @@ class PassageIndex:
             else 0
             for text, by_terms, by_trigrams, is_defined in scores
         ]
+
+
+@remembered(bytes_a_char=12)
+def index_of(text: str, max_chars: int = MAX_PASSAGE_CHARS) -> PassageIndex:
+    return PassageIndex(split_passages(text, max_chars))
 
 
 def best_passages(

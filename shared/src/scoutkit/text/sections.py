@@ -1,10 +1,12 @@
 """What each block of a document stands under: its heading, its term, its table's head and the line that leads in."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scoutkit.text.language import FILLER
 from scoutkit.text.markdown import Block, blocks, plain_words
+from scoutkit.text.remembering import remembered
 
 _LONGEST_TERM = 200
 _LONGEST_TITLE = 500
@@ -33,7 +35,8 @@ class Placed:
         return " > ".join(filter(None, (self.heading, self.term)))
 
 
-def placed_blocks(markdown: str) -> list[Placed]:
+@remembered(bytes_a_char=3)
+def placed_blocks(markdown: str) -> Sequence[Placed]:
     found = blocks(markdown)
     placed: list[Placed] = []
     heading = term = ""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scoutkit.text.sections import Placed, leads_on, placed_blocks
@@ -58,7 +58,7 @@ def break_before(text: str, earliest: int, latest: int) -> int:
     ]
 
 
-def _groups(placed: list[Placed]) -> Iterator[list[Placed]]:
+def _groups(placed: Sequence[Placed]) -> Iterator[list[Placed]]:
     group: list[Placed] = []
     for each in placed:
         if group and not _belongs(each, group):

@@ -8,6 +8,7 @@ from contextlib import closing
 
 from PIL import Image
 
+from scoutkit.concurrency import compute
 from scoutkit.errors import UpstreamError
 from scoutkit_images.ocr.panel import Panel
 from scoutkit_images.ocr.rapid import Rapid
@@ -25,7 +26,7 @@ class ScanOcr:
 
     async def recognise(self, picture: bytes) -> str:
         async with self._turn:
-            return await asyncio.to_thread(_recognise, picture)
+            return await compute(_recognise, picture)
 
 
 def _recognise(picture: bytes) -> str:

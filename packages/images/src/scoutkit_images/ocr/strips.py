@@ -3,11 +3,13 @@
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from PIL import Image
 
+from scoutkit.concurrency import stop_if_cancelled
 from scoutkit_images.decoding.raster import TURNS
 from scoutkit_images.geometry import Size
 from scoutkit_images.ocr.lines import in_rows
@@ -57,13 +59,18 @@ def _read_strips(
     """Each strip's first row, the last that it answers for, and its lines, or None if time ran out."""
 
     def read(strip: tuple[int, int, int, int]) -> tuple[int, int, list[TextLine] | None]:
+        stop_if_cancelled()
         start, end, top, bottom = strip
         found = panel.read(image.crop((0, start, image.width, end)), top - start, bottom - start)
         placed = found and [replace(line, region=line.region._replace(y=line.region.y + start)) for line in found]
         return start, bottom, placed
 
+    # Each strip gets the caller's context, through which it learns of a cancellation.
+    context = copy_context()
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(read, _strips(image.height, max(_STRIP_HEIGHT, image.width // 3)))
+        yield from pool.map(
+            lambda strip: context.copy().run(read, strip), _strips(image.height, max(_STRIP_HEIGHT, image.width // 3))
+        )
 
 
 def _strips(height: int, tallest: int) -> Iterator[tuple[int, int, int, int]]:

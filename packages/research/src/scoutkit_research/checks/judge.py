@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scoutkit.concurrency import compute, gather
+from scoutkit.concurrency import gather
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, find_json, number_at, objects_at, text_at
 from scoutkit.models.chat import prompt
@@ -96,19 +97,14 @@ class ModelJudge:
         opinions = _by_id(reply.text, "verdicts")
         if not opinions:
             raise ApiError("its verdicts could not be read.", "transient")
-
-        def rule() -> list[Match | None]:
-            texts = {each["source"]: SourceText(each["text"], each["title"]) for each in shown}
-            return [ruling(case, opinions[at], texts) if at in opinions else None for at, case in enumerate(cases, 1)]
-
-        return await compute(rule)
+        return await offload(_rulings, cases, opinions, shown)
 
     async def _shown(self, source: Cited, own: list[Case], room: int, run: Run) -> Json:
-        text, is_whole = await compute(shown_text, source, own, room, {})
+        text, is_whole = await offload(shown_text, source, own, room, {})
         language = language_of(source.text)
         foreign = [case for case in own if not case.known_quotes and not language_of(case.claim).may_be(language)]
         if foreign and not is_whole:
-            text, is_whole = await compute(
+            text, is_whole = await offload(
                 shown_text, source, own, room, await self._search_words(source, foreign, run)
             )
         return {
@@ -127,6 +123,11 @@ class ModelJudge:
         messages = prompt(TRANSLATOR, json.dumps(asked, ensure_ascii=False))
         words = _by_id((await self._model.chat(messages, run, max_tokens=1000 + 60 * len(cases))).text, "claims")
         return {case.claim: text_at(words.get(at), "words") for at, case in enumerate(cases, 1)}
+
+
+def _rulings(cases: list[Case], opinions: dict[float, Json], shown: list[Json]) -> list[Match | None]:
+    texts = {each["source"]: SourceText(each["text"], each["title"]) for each in shown}
+    return [ruling(case, opinions[at], texts) if at in opinions else None for at, case in enumerate(cases, 1)]
 
 
 def _cases_of(source: Cited, cases: list[Case]) -> list[Case]:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import nlargest
-from itertools import pairwise
 
 from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.text.language import FILLER, language_of
@@ -41,7 +40,7 @@ class Statement:
 
     @cached_property
     def pairs(self) -> frozenset[int]:
-        return frozenset(map(hash, pairwise(terms(self.text))))
+        return frozenset(wording.word_pairs(self.text))
 
     @cached_property
     def figures(self) -> list[Number]:
@@ -182,9 +181,7 @@ def _place(claim: Statement, source: SourceText, at: int, rarity: dict[str, floa
     place = Place(sentence.text, sentence.section, f"{sentence.section}\n{sentence.lead_in}\n{before}", paragraph, 0)
     shares = {term: 1 if term in place.terms else _NEARBY_SHARE for term in rarity if term in place.nearby_terms}
     rank = sum(rarity[term] * share * (1 if term in claim.terms else _SUBJECT_SHARE) for term, share in shares.items())
-    rank *= 1 + _PAIR_SHARE * len(claim.pairs.intersection(map(hash, pairwise(terms(place.text))))) / max(
-        1, len(claim.pairs)
-    )
+    rank *= 1 + _PAIR_SHARE * len(claim.pairs.intersection(wording.word_pairs(place.text))) / max(1, len(claim.pairs))
     if sentence.cells and (head := set(terms(sentence.cells[0][1])) - FILLER) and head <= set(terms(claim.text)):
         rank *= 1.3
     # A heading or a line of code repeats many words and states little.

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from scoutkit.text.markdown import without_links
-from scoutkit.text.passages import PassageIndex, labelled
-from scoutkit.text.splitting import Passage, split_passages
+from scoutkit.text.passages import PassageIndex, index_of, labelled
+from scoutkit.text.splitting import Passage
 from scoutkit_research.checks.cases import Case, Cited
 from scoutkit_research.checks.source_text import GAP
 
@@ -17,7 +17,7 @@ def shown_text(source: Cited, cases: Sequence[Case], room: int, search_words: Ma
     text = without_links(source.text)
     if len(text) <= room and any(case.needs_sources for case in cases):
         return text, True
-    index = PassageIndex(split_passages(text, min(_PASSAGE_CHARS, room)))
+    index = index_of(text, min(_PASSAGE_CHARS, room))
     wishes = [_wanted(case, index, search_words.get(case.claim, "")) for case in cases]
     chosen: dict[int, Passage] = {}
     # Every claim gets its best passage before any gets its second.

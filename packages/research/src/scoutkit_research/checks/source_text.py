@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.text.language import Language, language_of
@@ -16,7 +16,7 @@ from scoutkit.text.sections import Placed, placed_blocks
 from scoutkit.text.sentences import split_sentences
 from scoutkit.text.words import terms
 from scoutkit_research.checks.numbers import Number, figures_in, months_in, values_in
-from scoutkit_research.checks.wording import NEGATION, WORD, content_terms, skeleton
+from scoutkit_research.checks.wording import NEGATION, WORD, content_terms, skeleton, word_pairs
 
 GAP = " [...] "
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
@@ -77,7 +77,7 @@ class SourceText:
 
     @cached_property
     def word_pairs(self) -> frozenset[int]:
-        return frozenset(hash(pair) for each in self._each_sentence() for pair in pairwise(terms(each.text)))
+        return frozenset(pair for each in self._each_sentence() for pair in word_pairs(each.text))
 
     @cached_property
     def figures(self) -> list[tuple[int, list[Number], frozenset[float]]]:

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
+from zlib import crc32
 
 from scoutkit.text.language import FILLER
 from scoutkit.text.words import UNSPACED, terms
@@ -60,3 +63,8 @@ def quotations_in(sentence: str) -> list[str]:
 def skeleton(text: str) -> str:
     """Letters and digits alone, so that a quote survives retyped punctuation, spacing and case."""
     return re.sub(r"(?!(?<=\d)[.,]\d)[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def word_pairs(text: str) -> Iterator[int]:
+    """A checksum for each two neighbouring words. Unlike `hash`, it is the same in every process."""
+    return (crc32(f"{one} {other}".encode()) for one, other in pairwise(terms(text)))

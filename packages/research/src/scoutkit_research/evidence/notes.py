@@ -1,18 +1,18 @@
 """Taking notes. Each carries a quote that code has found in the stored page."""
 
+from scoutkit.cores.pool import offload
 from scoutkit.errors import InputError
 from scoutkit.text.lines import one_line
 from scoutkit_research.checks.matching import MAX_QUOTE_CHARS, match_claim
-from scoutkit_research.checks.source_text import SourceText
 from scoutkit_research.citations.drafts import without_citations
-from scoutkit_research.evidence.sources import Note
+from scoutkit_research.evidence.sources import Note, Source
 from scoutkit_research.evidence.store import Evidence
 
 CONFIDENCES = ("high", "medium", "low")
 _MAX_FINDING_CHARS = 1000
 
 
-def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote: str, confidence: str) -> Note:
+async def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote: str, confidence: str) -> Note:
     """File a model's note. Raises `InputError` with what the model must mend."""
     finding = one_line(without_citations(finding), _MAX_FINDING_CHARS)
     if not finding:
@@ -20,16 +20,9 @@ def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote:
     number = address.strip("[] ")
     source = evidence.numbered(int(number)) if number.isdecimal() and len(number) < 5 else evidence.source_at(address)
     lead = evidence.lead_to(source.url if source else address)
-    snippet = [SourceText(lead.snippet, lead.title)] if lead and not source else []
-    if not (texts := [source.index] if source else snippet):
+    if not (read := source or (Source(0, "", lead.title, "", False, text=lead.snippet) if lead else None)):
         raise InputError("That source has not been read. Use the address of a page that you read.")
-    match = match_claim(finding, texts)
-    found = texts[0].find_quote(quote) if quote.strip() else match.quote if match.verdict == "matched" else ""
-    if not found:
-        where = "page" if source and source.was_read else "search snippet; read the page first"
-        raise InputError(f"The quote is not in that {where}. Copy the source's exact words into `quote`.")
-    if match.is_final or any(not figure.is_spelled for figure in match.missing):
-        raise InputError(f"The finding goes beyond the page: {match.reason}.")
+    found = await offload(_quote_for, finding, quote, read)
     if source is None:
         assert lead is not None
         source = evidence.add_snippet(lead)
@@ -46,3 +39,15 @@ def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote:
     )
     evidence.notes.append(note)
     return note
+
+
+def _quote_for(finding: str, quote: str, source: Source) -> str:
+    """The source's own words for a finding."""
+    match = match_claim(finding, [source.index])
+    found = source.index.find_quote(quote) if quote.strip() else match.quote if match.verdict == "matched" else ""
+    if not found:
+        where = "page" if source.was_read else "search snippet; read the page first"
+        raise InputError(f"The quote is not in that {where}. Copy the source's exact words into `quote`.")
+    if match.is_final or any(not figure.is_spelled for figure in match.missing):
+        raise InputError(f"The finding goes beyond the page: {match.reason}.")
+    return found

@@ -1,23 +1,19 @@
 """A source that was really seen, and a note taken from one."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from scoutkit.loose_json import Json
 from scoutkit.records import from_record
-from scoutkit.text.markdown import plain_text, without_links
-from scoutkit.text.passages import PassageIndex
-from scoutkit.text.splitting import split_passages
-from scoutkit.text.words import terms
+from scoutkit.text.markdown import without_links
+from scoutkit.text.passages import PassageIndex, index_of
+from scoutkit.text.remembering import remembered
 from scoutkit_research.checks.source_text import SourceText
 from scoutkit_research.corpora.corpus import Work, is_local
-
-_SHINGLE_TERMS = 5
-_COMPARED_CHARS = 20_000
-_COPY_OVERLAP = 0.8
+from scoutkit_research.evidence.surveys import Survey, survey_of
 
 
 @dataclass
@@ -37,11 +33,15 @@ class Source:
 
     @cached_property
     def index(self) -> SourceText:
-        return self.new_index()
+        return _kept_index(self.text, *self._facts, url=self.url, is_partial=self.is_partial)
 
     @cached_property
     def passages(self) -> PassageIndex:
-        return PassageIndex(split_passages(without_links(self.text)))
+        return index_of(without_links(self.text))
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey_of(self.text)
 
     @property
     def file_name(self) -> str:
@@ -49,29 +49,30 @@ class Source:
         return PurePosixPath(unquote(self.url)).name if is_local(self.url) else ""
 
     def new_index(self, *facts: str) -> SourceText:
-        authors = ", ".join(self.work.authors) if self.work else ""
-        return SourceText(self.text, self.title, self.date, authors, *facts, url=self.url, is_partial=self.is_partial)
+        return SourceText(self.text, *self._facts, *facts, url=self.url, is_partial=self.is_partial)
 
-    def is_copy_of(self, other: "Source") -> bool:
-        own, theirs = self._shingles, other._shingles
-        if not own or len(own.keys() & theirs.keys()) < _COPY_OVERLAP * len(own) or len(own) * 2 < len(theirs):
-            return False
-        # The same words around another figure make another version, whose difference matters.
-        return {own[run] for run in own.keys() - theirs.keys()}.isdisjoint(
-            theirs[run] for run in theirs.keys() - own.keys()
-        )
+    def renumbered(self, number: int) -> "Source":
+        """A copy that keeps the indexes that this one has built."""
+        own = replace(self)
+        vars(own).update(vars(self), number=number)
+        return own
+
+    def __getstate__(self) -> Json:
+        """Its indexes are many times its size, so they are not sent to another process."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def from_record(cls, stored: Json) -> "Source":
         return from_record(cls, stored, work=Work.from_record(stored["work"]) if stored.get("work") else None)
 
-    @cached_property
-    def _shingles(self) -> dict[int, int]:
-        """Each run of a few words, with the same run without its figures."""
-        words = terms(plain_text(self.text[:_COMPARED_CHARS], footnotes=False))
-        shapes = ["#" if word[0].isdigit() else word for word in words]
-        runs = (slice(at, at + _SHINGLE_TERMS) for at in range(len(words) - _SHINGLE_TERMS + 1))
-        return {hash(tuple(words[run])): hash(tuple(shapes[run])) for run in runs}
+    @property
+    def _facts(self) -> tuple[str, str, str]:
+        return self.title, self.date, ", ".join(self.work.authors) if self.work else ""
+
+
+@remembered(bytes_a_char=25)
+def _kept_index(text: str, *facts: str, url: str, is_partial: bool) -> SourceText:
+    return SourceText(text, *facts, url=url, is_partial=is_partial)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """What a run has found. Only code numbers sources, and only what was really seen becomes one."""
 
-import copy
 from collections.abc import Iterable
 from dataclasses import replace
 
 from scoutkit.text.lines import one_line
-from scoutkit.text.links import URL
 from scoutkit_research.corpora.corpus import Lead, Obtained, is_local, source_identity
 from scoutkit_research.evidence.sources import Note, Source
+from scoutkit_research.evidence.surveys import Survey
 from scoutkit_search import Hit
 
 
@@ -60,7 +59,8 @@ class Evidence:
         if gap not in self.gaps:
             self.gaps.append(gap)
 
-    def add_page(self, url: str, obtained: Obtained) -> Source:
+    def add_page(self, url: str, obtained: Obtained, survey: Survey | None = None) -> Source:
+        """`survey` is that of the page's text, if it has been made already."""
         page, lead = obtained.page, self.lead_to(url) or Hit(url)
         known = self.source_at(url) or self.source_at(page.final_url)
         if known and (known.was_read or obtained.is_abstract):
@@ -77,6 +77,8 @@ class Evidence:
                 is_partial=page.is_partial or obtained.is_abstract,
                 work=obtained.work,
             )
+            if survey and not known:
+                source.survey = survey
             self._keep(source)
         self._by_identity |= {source_identity(url): source, source_identity(page.final_url): source}
         return source
@@ -105,15 +107,15 @@ class Evidence:
         known = self.source_at(source.url)
         if known and (known.was_read or not source.was_read):
             return known
-        own = copy.copy(source)  # with the indexes that it has built
-        own.number = known.number if known else len(self.sources) + 1
+        own = source.renumbered(known.number if known else len(self.sources) + 1)
         return self._keep(replace(own, text=f"{own.text}\n\n{known.text}") if known else own)
 
     def _keep(self, source: Source) -> Source:
-        originals = (earlier for earlier in self.sources[: source.number - 1] if not earlier.copy_of)
-        source.copy_of = next((each.number for each in originals if source.is_copy_of(each)), None)
+        originals = [earlier for earlier in self.sources[: source.number - 1] if not earlier.copy_of]
+        copied = source.survey.first_copied([each.survey for each in originals])
+        source.copy_of = None if copied is None else originals[copied].number
         self.sources[source.number - 1 : source.number] = [source]
         self._by_identity[source_identity(source.url)] = source
         if source.was_read and not is_local(source.url):
-            self._links = {source_identity(link): link for link in URL.findall(source.text)} | self._links
+            self._links = source.survey.links | self._links
         return source

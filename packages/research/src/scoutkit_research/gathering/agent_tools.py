@@ -2,7 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
-from scoutkit.concurrency import compute, gather
+from scoutkit.concurrency import gather
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ScoutkitError
 from scoutkit.limits import clamp
 from scoutkit.loose_json import Json, number_at
@@ -136,7 +137,7 @@ class Toolbox:
             room = clamp(int(number_at(call.arguments, "max_length") or PAGE_CHARS), 500, self.page_chars)
             query = _argument(call, "query") or " ".join([self._topic, *self._work.evidence.queries[-3:]])
             self._work.evidence.asked.setdefault(source.number, []).append(query)
-            return await compute(_page_for_model, source, query, room)
+            return await offload(_page_for_model, source, query, room)
 
         return file
 
@@ -153,7 +154,7 @@ class Toolbox:
         )
         evidence, address = self._work.evidence, _argument(call, "source_url", "source", "url")
         try:
-            note = await compute(take_note, evidence, topic, finding, address, quote, confidence)
+            note = await take_note(evidence, topic, finding, address, quote, confidence)
         except ScoutkitError as error:
             return f"Error: not saved. {error}"
         self._work.run.progress(f'Note {len(evidence.notes)} from [{note.source}]: "{one_line(note.quote, 160)}"')

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from scoutkit.concurrency import compute
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError
 from scoutkit.models.interface import Chat
 from scoutkit.run import Run
@@ -61,7 +61,7 @@ class BySection:
                 for (section, questions), assignment in zip(wanted, assignments, strict=True):
                     section.sources = list(dict.fromkeys(section.sources + assignment.sources))
                     _file_notes(assignment.notes, questions)
-            wanted = await compute(self._still_open)
+            wanted = await self._still_open()
             if (
                 not wanted
                 or len(team.evidence.notes) == noted
@@ -118,18 +118,16 @@ class BySection:
         )
         return Assignment(f"{number}/{self.plan.sections.index(section)}", one_line(section.title, 40), brief)
 
-    def _still_open(self) -> list[tuple[Section, list[Question]]]:
-        evidence = self._team.evidence
-
-        def is_open(question: Question) -> bool:
+    async def _still_open(self) -> list[tuple[Section, list[Question]]]:
+        async def is_open(question: Question) -> bool:
             said = [(note.source, note.quote) for note in question.notes]
             # One of the user's own documents settles a question about that document.
             is_settled = self._independent(question) >= _ENOUGH_SOURCES or any(
                 is_local(n.source_url) for n in question.notes
             )
-            return not is_settled or bool(find_disagreements(said, evidence))
+            return not is_settled or bool(await offload(find_disagreements, said, self._team.evidence))
 
-        found = [(section, list(filter(is_open, section.questions))) for section in self.plan.sections]
+        found = [(each, [asked for asked in each.questions if await is_open(asked)]) for each in self.plan.sections]
         return [(section, questions) for section, questions in found if questions]
 
     def _independent(self, question: Question) -> int:

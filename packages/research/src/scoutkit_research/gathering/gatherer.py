@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from scoutkit.concurrency import compute, gather
+from scoutkit.concurrency import gather
+from scoutkit.cores.pool import offload
 from scoutkit.errors import RefusedError, ScoutkitError, UpstreamError
 from scoutkit.limits import checked_text
 from scoutkit.run import Run
@@ -13,6 +14,7 @@ from scoutkit.text.lines import one_line
 from scoutkit_research.corpora.corpus import Corpus, Obtained, source_identity
 from scoutkit_research.evidence.sources import Source
 from scoutkit_research.evidence.store import Evidence
+from scoutkit_research.evidence.surveys import survey_of
 from scoutkit_research.outside_text import as_text
 from scoutkit_search import Answer, Hit
 from scoutkit_search.query import Query
@@ -98,7 +100,7 @@ class Gatherer:
     async def file_page(self, url: str, outcome: Obtained | Source | ScoutkitError) -> Source | ScoutkitError:
         address = self.evidence.known_address(url)
         if isinstance(outcome, Obtained):
-            source = await compute(self.evidence.add_page, address, outcome)
+            source = self.evidence.add_page(address, outcome, await offload(survey_of, outcome.page.text))
             self.run.progress(f"Read [{source.number}] {source.title} - {source.url}")
             self.show_findings()
             return source

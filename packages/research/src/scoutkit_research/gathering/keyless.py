@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoutkit.concurrency import compute
+from scoutkit.cores.pool import offload
 from scoutkit.text.language import FILLER
 from scoutkit.text.lines import one_line
 from scoutkit.text.links import LOCATOR
@@ -50,7 +50,7 @@ async def explore(topic: str, work: Gatherer, most_sources: int) -> None:
     evidence = work.evidence
     question = one_line(LOCATOR.sub("", topic), 400) or topic
     known = len(evidence.sources)
-    if known and await compute(_is_answered, question, evidence.sources):
+    if known and await offload(_is_answered, question, evidence.sources):
         return
 
     def room() -> int:
@@ -64,7 +64,7 @@ async def explore(topic: str, work: Gatherer, most_sources: int) -> None:
     while fresh and (searches := min(most_sources - len(evidence.queries), room())) > 0:
         leads = [
             lead
-            for lead in await compute(_leads, question, fresh, evidence.sources)
+            for lead in await offload(_leads, question, fresh, evidence.sources)
             if lead.query not in evidence.queries
         ]
         leads = leads[: min(searches, _FOLLOW_UPS_A_ROUND)]

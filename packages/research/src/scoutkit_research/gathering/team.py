@@ -6,7 +6,8 @@ That keeps source numbers the same on a replay, and keeps private documents from
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from scoutkit.concurrency import compute, gather
+from scoutkit.concurrency import gather
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError, UpstreamError
 from scoutkit.models.interface import Chat
 from scoutkit.run import Run
@@ -126,21 +127,21 @@ class Team:
 
 
 async def _with_what_is_known(brief: Brief, evidence: Evidence) -> Brief:
-    def known() -> str:
-        query = brief.searched_for or brief.topic
-        best = [(passage, source) for source in evidence.sources for passage in source.passages.ranked(query)[:2]]
-        parts, room = [], _KNOWN_CHARS
-        for passage, source in sorted(best, key=lambda pair: -pair[0].score):
-            if (passage.score or source.url in evidence.user_addresses.values()) and (
-                room := room - len(passage.shown)
-            ) >= 0:
-                parts.append(f"From {source.url}\n{labelled([passage])}")
-        return "\n\n".join(
-            [*parts, "Read already:\n" + "\n".join(f"{each.title} URL: {each.url}" for each in evidence.sources)]
-        )
-
     details = [brief.details]
     if evidence.sources:
         advice = "These pages are read already, and reading one again is free. Search only for what they lack."
-        details.append(f"{advice}\n{quoted(await compute(known))}")
+        details.append(f"{advice}\n{quoted(await offload(_known, brief.searched_for or brief.topic, evidence))}")
     return replace(brief, details="\n\n".join(filter(None, details)))
+
+
+def _known(query: str, evidence: Evidence) -> str:
+    best = [(passage, source) for source in evidence.sources for passage in source.passages.ranked(query)[:2]]
+    parts, room = [], _KNOWN_CHARS
+    for passage, source in sorted(best, key=lambda pair: -pair[0].score):
+        if (passage.score or source.url in evidence.user_addresses.values()) and (
+            room := room - len(passage.shown)
+        ) >= 0:
+            parts.append(f"From {source.url}\n{labelled([passage])}")
+    return "\n\n".join(
+        [*parts, "Read already:\n" + "\n".join(f"{each.title} URL: {each.url}" for each in evidence.sources)]
+    )

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from scoutkit.text.links import URL
+from scoutkit.text.markdown import blocks
 from scoutkit.text.passages import bm25_scores
 from scoutkit_research.checks.cases import Case
 from scoutkit_research.checks.matching import Match, contributors, match_claim, match_readings
-from scoutkit_research.checks.numbers import numbers_in
+from scoutkit_research.checks.numbers import numbers_in, values_in
 from scoutkit_research.checks.opposites import negated_terms
 from scoutkit_research.checks.reading import Statement, read_for
 from scoutkit_research.checks.wording import content_terms
-from scoutkit_research.citations.claims import Claim
+from scoutkit_research.citations.claims import Claim, find_claims
 from scoutkit_research.citations.drafts import NO_SOURCE
 from scoutkit_research.evidence.sources import Note
 from scoutkit_research.evidence.store import Evidence
@@ -34,7 +35,21 @@ class Item:
         return tuple(source.number for source in self.case.sources)
 
 
-def item_for(claim: Claim, evidence: Evidence, given: frozenset[float]) -> Item | None:
+def items_in(text: str, asked: str, evidence: Evidence) -> tuple[list[Item], list[tuple[int, int]], int]:
+    """A draft's claims that need a check, where its lines of credit stand, and how many sentences need none."""
+    claims, credits = find_claims(text)
+    # A figure needs no source of its own if what was asked, the draft's code or a cited sentence gives it.
+    code = [block.text for block in blocks(text) if block.kind == "code"]
+    given = values_in("\n".join([asked, *code, *(claim.words for claim in claims if claim.cites)]))
+    found = [(claim, _item_for(claim, evidence, given)) for claim in claims]
+    return [item for _, item in found if item], credits, sum(not item and claim.is_prose for claim, item in found)
+
+
+def note_cases(evidence: Evidence) -> list[Case]:
+    return [_note_case(note, evidence) for note in evidence.notes]
+
+
+def _item_for(claim: Claim, evidence: Evidence, given: frozenset[float]) -> Item | None:
     """None for a sentence that needs no check. `given` are the figures that need no source."""
     statement = Statement(claim.words, claim.subject, claim.code)
 
@@ -57,7 +72,7 @@ def item_for(claim: Claim, evidence: Evidence, given: frozenset[float]) -> Item 
     return item(cites, match)
 
 
-def note_case(note: Note, evidence: Evidence) -> Case:
+def _note_case(note: Note, evidence: Evidence) -> Case:
     source, statement = evidence.sources[note.source - 1], Statement(note.finding)
     match = match_claim(statement, [source.index])
     # Its quote was found in the page when it was saved, so one that also matches needs no judge.

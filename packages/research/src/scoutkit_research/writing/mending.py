@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scoutkit.concurrency import compute
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, find_json, number_at, objects_at, text_at
 from scoutkit.models.chat import prompt
@@ -35,7 +35,7 @@ async def corrections(
     text: str, failed: Sequence[tuple[Item, Match]], evidence: Evidence, model: Chat, run: Run
 ) -> dict[int, str]:
     """The new wording of each sentence that the writer changed, by its start in `text`. Raises `ApiError`."""
-    asked = await compute(_request, text, failed)
+    asked = await offload(_request, text, failed)
     messages = prompt(MENDER, json.dumps(asked, ensure_ascii=False))
     reply = await model.chat(messages, run, max_tokens=1000 + _TOKENS_A_SENTENCE * len(failed))
     found = find_json(reply.text)

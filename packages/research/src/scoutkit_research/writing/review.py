@@ -4,17 +4,16 @@ import re
 from dataclasses import replace
 
 from scoutkit.concurrency import compute
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError
 from scoutkit.models.interface import Chat
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
-from scoutkit.text.markdown import blocks
 from scoutkit_research.checks.cases import Case, Judge
 from scoutkit_research.checks.matching import Match, settled
-from scoutkit_research.checks.numbers import values_in
 from scoutkit_research.checks.source_text import GAP
 from scoutkit_research.checks.verdicts import PASSING, Check
-from scoutkit_research.citations.claims import as_bullets, find_claims
+from scoutkit_research.citations.claims import as_bullets
 from scoutkit_research.citations.marks import cites_in, with_marks
 from scoutkit_research.evidence.conflicts import find_disagreements
 from scoutkit_research.evidence.sources import Note
@@ -22,7 +21,7 @@ from scoutkit_research.evidence.store import Evidence
 from scoutkit_research.outside_text import as_text
 from scoutkit_research.phrases import Phrases
 from scoutkit_research.writing.checked_text import CheckedText, Citation
-from scoutkit_research.writing.citing import Item, item_for, note_case
+from scoutkit_research.writing.citing import Item, items_in, note_cases
 from scoutkit_research.writing.cleaning import clean_draft
 from scoutkit_research.writing.mending import MOST_MENDED, corrections
 
@@ -50,7 +49,7 @@ class Review:
         """Find the draft's claims, and check them by code."""
         text = await compute(clean_draft, draft, self._evidence)
         await self._take_text(as_bullets(text) if bullets else text)
-        self._notes = await compute(lambda: [note_case(note, self._evidence) for note in self._evidence.notes])
+        self._notes = list(map(self._with_own_sources, await offload(note_cases, self._evidence)))
 
     async def judge(self, judge: Judge, *, needs_sources: bool = True) -> None:
         cases = {_key(case): case for case in (*(item.case for item in self._items), *self._notes)}
@@ -100,26 +99,18 @@ class Review:
         result.mended = sum(any(sentence in new for _, sentence in passing) for new in self._rewritten)
         relied_on = [(c.sources[0], c.check.quote.partition(GAP)[0]) for c in result.citations if c.sources]
         relied_on += [(note.source, note.quote) for note in result.notes]
-        result.disagreements = await compute(find_disagreements, relied_on, self._evidence)
+        result.disagreements = await offload(find_disagreements, relied_on, self._evidence)
         return result
 
     async def _take_text(self, text: str) -> None:
-        def prepare() -> tuple[list[Item], list[tuple[int, int]], int]:
-            claims, credits = find_claims(text)
-            # A figure needs no source of its own if the topic, the draft's code or a cited sentence gives it.
-            code = [block.text for block in blocks(text) if block.kind == "code"]
-            given = values_in(
-                "\n".join([self._topic, str(self._run.started.date()), *code, *(c.words for c in claims if c.cites)])
-            )
-            found = [(claim, item_for(claim, self._evidence, given)) for claim in claims]
-            return (
-                [item for _, item in found if item],
-                credits,
-                sum(not item and claim.is_prose for claim, item in found),
-            )
-
-        self._items, self._credits, self._uncited = await compute(prepare)
+        asked = f"{self._topic}\n{self._run.started.date()}"
+        items, self._credits, self._uncited = await offload(items_in, text, asked, self._evidence)
+        self._items = [replace(item, case=self._with_own_sources(item.case)) for item in items]
         self._text = text
+
+    def _with_own_sources(self, case: Case) -> Case:
+        """A case that was made in another process comes with copies of its sources."""
+        return replace(case, sources=[self._evidence.sources[each.number - 1] for each in case.sources])
 
     def _judged(self) -> list[tuple[Item, Match]]:
         matches = (self._rulings.get(_key(item.case), item.case.match) for item in self._items)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoutkit.concurrency import compute
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json
 from scoutkit.models.chat import prompt
@@ -64,7 +64,7 @@ class Draft:
 async def write(task: WritingTask, evidence: Evidence, model: Chat, run: Run) -> Draft:
     room, max_tokens, text = _PACK_CHARS, task.max_tokens, ""
     continuations = 0
-    pack = await compute(source_pack, evidence, task.sources, task.notes, task.query, room)
+    pack = await offload(source_pack, evidence, task.sources, task.notes, task.query, room)
     while True:
         messages = prompt(f"{WRITER} Today is {run.started.date()}.", f"{quoted(pack)}\n\n{task.text}")
         messages += _continuation(text, room)
@@ -74,7 +74,7 @@ async def write(task: WritingTask, evidence: Evidence, model: Chat, run: Run) ->
             if error.fault == "overflow" and (len(pack) > _SMALLEST_PACK_CHARS or max_tokens > _FEWEST_TOKENS):
                 room = max(_SMALLEST_PACK_CHARS, min(room, len(pack)) // 2)
                 max_tokens = max(_FEWEST_TOKENS, max_tokens // 2)
-                pack = await compute(source_pack, evidence, task.sources, task.notes, task.query, room)
+                pack = await offload(source_pack, evidence, task.sources, task.notes, task.query, room)
                 continue
             if not text:
                 raise

@@ -7,6 +7,7 @@ from copy import deepcopy
 
 from lxml import etree  # type: ignore[import-untyped]
 
+from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.documents.html.class_names import is_special, name_flags
 from scoutkit.documents.html.facts import NOTED_TAGS, FactCollector
 from scoutkit.documents.html.figures import picture_address
@@ -117,6 +118,7 @@ def _parse(data: bytes, visibility: Visibility, revealed: int = 0) -> "_Builder"
         if builder.is_full() or time.thread_time() > give_up_at:
             builder.tree.partial = True
             break
+        stop_if_cancelled()
         parser.feed(data[at : at + _CHUNK_BYTES])
     parser.close()
     return builder

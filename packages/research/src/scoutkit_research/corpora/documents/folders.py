@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from scoutkit.concurrency import SingleFlight, compute, gather
+from scoutkit.cores.pool import offload
 from scoutkit.errors import ConfigError, ScoutkitError
 from scoutkit.loose_json import Json
 from scoutkit.parts import Parts
@@ -18,7 +19,7 @@ from scoutkit.paths.forms import printable
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_research.corpora.corpus import Corpus, Obtained, is_local
-from scoutkit_research.corpora.documents.index import DocumentIndex
+from scoutkit_research.corpora.documents.index import DocumentIndex, rows_of
 from scoutkit_research.corpora.documents.naming import HOW_TO_ALLOW, SUFFIXES
 from scoutkit_search import Answer, Hit
 from scoutkit_search.pages import recorded_page
@@ -114,7 +115,7 @@ class Folders:
             )
         except ScoutkitError as error:
             problem = one_line(printable(str(error)), 300)
-        await compute(self._index.put, path, stamp, about, text, problem)
+        await compute(self._index.put, path, stamp, about, await offload(rows_of, about.title, text), problem)
         return problem
 
     def _files_in(self, roots: AllowedRoots, root: Path) -> Iterator[tuple[bytes, str]]:

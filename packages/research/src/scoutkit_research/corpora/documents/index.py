@@ -44,14 +44,7 @@ class DocumentIndex:
                 path: (stamp, problem) for path, stamp, problem in db.execute("SELECT path, stamp, problem FROM files")
             }
 
-    def put(self, path: bytes, stamp: str, about: Hit, text: str, problem: str = "") -> None:
-        rows = [
-            (
-                " ".join(terms(f"{about.title} {each.heading} {each.shown}")),
-                one_line(f"{each.heading}: {each.text}".removeprefix(": "), _SNIPPET_CHARS),
-            )
-            for each in split_passages(without_links(text))
-        ]
+    def put(self, path: bytes, stamp: str, about: Hit, rows: list[tuple[str, str]], problem: str = "") -> None:
         with self._open() as db:
             _remove(db, path)
             values = (path, stamp, about.url, about.title, about.published, problem)
@@ -99,6 +92,17 @@ class DocumentIndex:
             raise ConfigError(f"{self._path} {write_trouble(error)}") from None
         except sqlite3.DatabaseError:
             raise ConfigError(f"{self._path} is damaged. Delete it, and it will be built again.") from None
+
+
+def rows_of(title: str, text: str) -> list[tuple[str, str]]:
+    """Each passage's index terms and its snippet."""
+    return [
+        (
+            " ".join(terms(f"{title} {each.heading} {each.shown}")),
+            one_line(f"{each.heading}: {each.text}".removeprefix(": "), _SNIPPET_CHARS),
+        )
+        for each in split_passages(without_links(text))
+    ]
 
 
 def _remove(db: sqlite3.Connection, path: bytes) -> None:

@@ -1,0 +1,1 @@
+"""Heavy computing, spread over the cores."""
