@@ -1,6 +1,6 @@
 """Citation checks on real material: claims about the manuals, whole reports, and many long pages.
 
-The claims in `data/manual_claims.txt` are model-written and model-labelled. Half of their pages are held out.
+The claims in `data/*_claims.txt` are model-written and model-labelled. Half of their pages are held out.
 """
 
 import json
@@ -38,9 +38,9 @@ class Labelled:
     found: dict = field(default_factory=dict)
 
 
-def labelled_claims():
+def labelled_claims(name="manual_claims"):
     claims = []
-    for line in (Path(__file__).parent / "data" / "manual_claims.txt").read_text("utf-8").splitlines():
+    for line in (Path(__file__).parent / "data" / f"{name}.txt").read_text("utf-8").splitlines():
         if line.startswith("@"):
             half, page = line.split()[1:]
         elif not line.startswith("#"):
@@ -58,7 +58,7 @@ def draft_of(claims, site):
 
 
 async def manuals(folder):
-    claims = labelled_claims()
+    claims, reworded = labelled_claims(), labelled_claims("reworded_claims")
     ways = {"No model": folder}
     if weights := ENTAILMENT.folder(Settings()):
         ways["With the `models` extra"] = weights.parents[2]
@@ -66,7 +66,7 @@ async def manuals(folder):
         for way, models in ways.items():
             env = PATIENT | {"MCP_FETCH_ALLOW_HOSTS": site.host, "SCOUTKIT_MODELS_DIR": models}
             async with spawn("scoutkit-research", env=env) as client:
-                for own in by_page(claims):
+                for own in (*by_page(claims), *by_page(reworded)):
                     result = await call_whole(client, "check_citations", text=draft_of(own, site))
                     for claim, found in zip(own, result["claims"], strict=True):
                         claim.found[way] = found["verdict"] == "matched"
@@ -74,14 +74,18 @@ async def manuals(folder):
     rows = []
     for half in ("held-out", "tuning"):
         true, false, translated = ([c for c in claims if c.half == half and c.sign == sign] for sign in "+-~")
-        for way in ways:
-            kept, caught = sum(c.found[way] for c in true), sum(not c.found[way] for c in false)
-            rows.append(
-                [half, way, (kept + caught) / len(true + false), f"{kept} of {len(true)}", f"{caught} of {len(false)}"]
-            )
+        rows += [["Near copies", half, way, *accuracy(true, false, way)] for way in ways]
+        freer = [[c for c in reworded if c.half == half and c.sign == sign] for sign in "+-"]
+        rows += [["Reworded", half, way, *accuracy(*freer, way)] for way in ways]
         shown = [f"{sum(c.found['shown'] for c in each)} of {len(each)}" for each in (true, translated)]
         print(f"{half}: the judge was shown the deciding words of {shown[0]} true claims and {shown[1]} translations.")
-    print_table("Claims about the manuals, no key", ["Half", "Way", "Right", "True passed", "False caught"], rows)
+    header = ["False claims", "Half", "Way", "Right", "True passed", "False caught"]
+    print_table("Claims about the manuals, no key", header, rows)
+
+
+def accuracy(true, false, way):
+    kept, caught = sum(c.found[way] for c in true), sum(not c.found[way] for c in false)
+    return (kept + caught) / len(true + false), f"{kept} of {len(true)}", f"{caught} of {len(false)}"
 
 
 async def record_the_judges_prompts(claims, site):

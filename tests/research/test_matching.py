@@ -49,6 +49,35 @@ def test_verdicts_by_code(claim, verdict):
     assert match_claim(claim, [PAGE]).verdict == verdict
 
 
+RULES = SourceText(
+    "## Berths\n\nA fixed berth is paid for when it is booked. A floating berth is paid for when the boat leaves. "
+    "A berth cannot be sublet to another owner. Guests can have floating berths. "
+    "A skipper cannot enter a private pier, except the fuel pier. "
+    "Increasing the deposit reduces the needless bookings of berths.\n\n## Notes\n\nThe crane lifts masts.\n\n"
+    + "\n\n".join(f"Locker {name} holds {thing}." for name in "ABCDEFGHIJ" for thing in ("flags", "oars", "paint"))
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("One berth may be passed on to another owner.", "doubtful"),
+        ("Guests do not qualify for floating berths.", "doubtful"),
+        ("Each fixed berth gets paid for when the boat leaves.", "doubtful"),
+        ("The crane lifts guests' oars and paint.", "doubtful"),
+        ("The fuel pier is the one private pier that a skipper may enter.", "matched"),
+        ("Raising the deposit cuts the needless bookings of berths.", "matched"),
+        ("No berth can be sublet to another owner.", "matched"),
+    ],
+)
+def test_claims_in_the_writers_own_words(claim, verdict):
+    assert match_claim(claim, [RULES]).verdict == verdict
+
+
+def test_a_main_heading_called_notes_is_a_section():
+    assert match_claim("The crane lifts masts.", [RULES]).section == "Notes"
+
+
 def test_chinese_claims_are_matched_against_chinese_pages():
     page = SourceText("林霍尔姆渡轮于1887年创立。上层甲板不允许携带自行车。")
     verdicts = [match_claim(claim, [page]).verdict for claim in ("渡轮于1887年创立。", "上层甲板允许携带自行车。")]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from scoutkit_research.corpora.corpus import Work
     from scoutkit_research.evidence.sources import Note, Source
     from scoutkit_research.reports.report import Report
+    from scoutkit_research.request import Depth, Format
     from scoutkit_research.researcher import Researcher
 else:
     __getattr__ = lazy_exports(
@@ -18,8 +19,9 @@ else:
             "corpora.corpus": ["Work"],
             "evidence.sources": ["Note", "Source"],
             "reports.report": ["Report"],
+            "request": ["Depth", "Format"],
             "researcher": ["Researcher"],
         },
     )
 
-__all__ = ["Check", "Note", "Report", "Researcher", "Source", "Work"]
+__all__ = ["Check", "Depth", "Format", "Note", "Report", "Researcher", "Source", "Work"]

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 _LONGEST_CLAIM = 2000
 _NO_JUDGE = (
-    "No language model judged these claims. `matched` only compares words, and `doubtful` may be a fair paraphrase. "
-    "Read each claim against its `quote` and `passage`, and judge it yourself."
+    "No language model judged these claims. `matched` only compares words, so a false claim can get it, and "
+    "`doubtful` may be a fair paraphrase. Read each claim against its `quote` and `passage`, and judge it yourself."
 )
 
 

@@ -44,6 +44,7 @@ def placed_blocks(markdown: str) -> Sequence[Placed]:
     lead_ins: dict[int, Block] = {}
     for at, block in enumerate(found):
         is_box = block.kind != "code" and len(block.text) < 30 and bool(_BOX_TITLE.fullmatch(block.text))
+        is_box = is_box and block.level not in (1, 2)  # that high up, "Notes" is a section of its own
         is_term = not is_box and at + 1 < len(found) and _is_term(block, found[at + 1])
         if block.kind == "heading" and not is_box:
             heading, term = _title(block), ""

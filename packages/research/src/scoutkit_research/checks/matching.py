@@ -23,6 +23,7 @@ _UNRELATED_COVERAGE = 0.25
 _MONTH_TERMS = frozenset(wording.content_terms(" ".join(MONTHS)))  # a source may give them in digits
 _SHORT_CLAIM_TERMS = 3
 _AS_NEAR = 0.95
+_TOGETHER = 0.6
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,8 @@ def _match(claim: Statement, readings: Sequence[Reading]) -> Match:
         return replace(match, verdict="unchecked", reason="the source is in another language")
     if coverage < _UNRELATED_COVERAGE and score < _MATCHING_SCORE:
         return Match("unsupported", "the source does not seem to speak of this", score=score, is_unrelated=True)
-    if doubted := _doubted(
-        claim, match, places, figures, absent, frozenset().union(*(each.titled for each in readings))
-    ):
+    changed = _changed(claim, places, frozenset().union(*(each.titled for each in readings)), pairs)
+    if doubted := _doubted(claim, match, places, figures, absent, changed):
         return doubted
     lacks_a_word = not (claim.terms - _MONTH_TERMS) <= found and not figures.derivations
     if score < _needed_score(claim, readings) or (
@@ -122,7 +122,19 @@ def _match(claim: Statement, readings: Sequence[Reading]) -> Match:
         return replace(
             match, verdict="doubtful", reason="much of its wording is not in the source", is_loosely_worded=True
         )
+    if not claim.figures and _is_scattered(claim, readings, places):
+        return replace(
+            match, verdict="doubtful", reason="its words do not stand together in the source", is_loosely_worded=True
+        )
     return match
+
+
+def _is_scattered(claim: Statement, readings: Sequence[Reading], places: list[Place]) -> bool:
+    """A long page has a short claim's words somewhere by chance, so most of them must be in one place."""
+    is_long = len(readings) == 1 and readings[0].sentence_count >= _SHORT_SOURCE_SENTENCES
+    titled = claim.terms.intersection(wording.content_terms(readings[0].about))
+    together = max((len(claim.terms & place.nearby_terms | titled) for place in places[:3]), default=0)
+    return is_long and len(claim.terms) <= _LONG_CLAIM_TERMS and together < _TOGETHER * len(claim.terms)
 
 
 def _needed_score(claim: Statement, readings: Sequence[Reading]) -> float:
@@ -138,28 +150,26 @@ def _doubted(
     places: list[Place],
     figures: FigureCheck,
     absent: frozenset[str],
-    titled: frozenset[str],
+    changed: Difference | None,
 ) -> Match | None:
     if figures.doubt:
         match = replace(match, verdict="doubtful", reason=figures.doubt)
         return _contradicted(match, figures.rival) if figures.rival else match
-    if changed := _changed(claim, places, titled):
-        match = replace(
-            match, verdict="doubtful", reason=changed.reason, is_loosely_worded=not changed.is_contradiction
-        )
+    if changed:
+        match = replace(match, verdict="doubtful", reason=changed.reason, is_loosely_worded=changed.may_be_wording)
         return _contradicted(match, places[0]) if changed.is_contradiction else match
     if name := next((each for each in (*claim.names, *MONTHS) if each in absent), ""):
         return replace(match, verdict="doubtful", reason=f"the source does not name {name}")
     return None
 
 
-def _changed(claim: Statement, places: list[Place], titled: frozenset[str]) -> Difference | None:
+def _changed(claim: Statement, places: list[Place], titled: frozenset[str], pairs: frozenset[int]) -> Difference | None:
     """Sentences often come in pairs, one for each case, so any that is as near and agrees will do.
 
     It must be as near by its own words, since the sentence after the best one borrows that one's rank.
     """
     found = [
-        difference(claim, place, titled)
+        difference(claim, place, titled, pairs)
         for place in places[:3]
         if place.rank >= _AS_NEAR * places[0].rank
         and len(claim.terms & place.terms) >= len(claim.terms & places[0].terms)

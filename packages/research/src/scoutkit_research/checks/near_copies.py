@@ -7,8 +7,9 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from scoutkit.text.language import FILLER
-from scoutkit.text.words import UNSPACED
+from scoutkit.text.words import UNSPACED, terms
 from scoutkit_research.checks import wording
+from scoutkit_research.checks.denials import is_denied_by
 from scoutkit_research.checks.numbers import figures_in
 from scoutkit_research.checks.opposites import IMPLIED_NEGATION, are_opposites, negated_terms, opposite_in
 from scoutkit_research.checks.reading import Place, Statement
@@ -21,17 +22,19 @@ _PASSIVE = re.compile(r"\b(?:\w+ed|\w+en|built|made|held|won|sent|led|run)(?: \S
 _IS_ADVICE = re.compile(r"Do not|Don['’]t|Never")
 _HEDGING = re.compile(r"\b(?:longer|even|always|yet|\w{3,}(?<!pp)ly)\b|[会能可再]")
 _MOST_TOKENS = 80
-_NEAR_COPY = 0.6
+_SAME_MATTER, _NEAR_COPY = 0.5, 0.6
 _NEARLY_ALL = 0.8
-_FEWEST_COPIED = 4
+_FEWEST_COPIED, _MOST_NEW = 4, 2
+_LONGEST_DENIED_CLAIM = 12  # terms
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`is_contradiction` means that the source says otherwise, and does not merely use another word."""
+    """With `is_contradiction` the source says otherwise. With `may_be_wording` it may only use other words."""
 
     reason: str
     is_contradiction: bool = True
+    may_be_wording: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,13 @@ class _Token:
     is_figure: bool
 
 
-def difference(claim: Statement, place: Place, titled: frozenset[str]) -> Difference | None:
+def difference(claim: Statement, place: Place, titled: frozenset[str], pairs: frozenset[int]) -> Difference | None:
+    """`pairs` are the claim's neighbouring words that stand side by side anywhere in the source."""
     shared = claim.terms & place.nearby_terms
-    if len(shared) < _NEAR_COPY * len(claim.terms) or claim.terms.isdisjoint(place.terms):
+    if len(shared) < _SAME_MATTER * len(claim.terms) or claim.terms.isdisjoint(place.terms):
         return None
+    if len(shared) < _NEAR_COPY * len(claim.terms):
+        return _denied(claim, place)
     ours, theirs = _tokens(claim.text, claim.names), _tokens(place.text, [])
     return (
         _turned_round(claim, place)
@@ -54,7 +60,32 @@ def difference(claim: Statement, place: Place, titled: frozenset[str]) -> Differ
         or _renamed(claim, place, ours, theirs)
         or _said_of_another(claim, place, titled)
         or _other_default(claim, place)
+        or _denied(claim, place)
+        or _other_kind(claim, place, pairs)
     )
+
+
+def _denied(claim: Statement, place: Place) -> Difference | None:
+    """The wording differs too much to be sure, so this is a doubt and no contradiction."""
+    if len(claim.terms) > _LONGEST_DENIED_CLAIM:
+        return None
+    if is_denied_by(claim.text, place.text) or (
+        is_denied_by(place.text, claim.text) and not _IS_ADVICE.match(claim.text)
+    ):
+        return Difference("one of this and the source denies what the other states", False, may_be_wording=True)
+    return None
+
+
+def _other_kind(claim: Statement, place: Place, pairs: frozenset[int]) -> Difference | None:
+    """The source knows two kinds of a thing, as in "stored column" and "virtual column", and says this of the other."""
+    theirs = list(pairwise(_TOKEN.findall(place.text)[:_MOST_TOKENS]))
+    for kind, thing in pairwise(_TOKEN.findall(claim.text)) if len(claim.terms - place.terms) <= _MOST_NEW else ():
+        own = wording.terms_of_word(kind)
+        is_known = hash(tuple(terms(f"{kind} {thing}"))) in pairs and wording.terms_of_word(thing)
+        for other, same in theirs if is_known and kind.isascii() and own and own[0] not in place.terms else ():
+            if terms(same) == terms(thing) and not claim.terms.issuperset(wording.terms_of_word(other)):
+                return Difference(f'the source has "{other} {same}" where this has "{kind} {thing}"', False, True)
+    return None
 
 
 def _tokens(text: str, names: list[str]) -> list[_Token]:
@@ -83,7 +114,8 @@ def _copied(ours: list[_Token], theirs: list[_Token]) -> set[int]:
 
 def _turned_round(claim: Statement, place: Place) -> Difference | None:
     shared = claim.terms & place.terms
-    if _IS_ADVICE.match(claim.text):
+    excepted = wording.content_terms(place.text.partition(" except ")[2])
+    if _IS_ADVICE.match(claim.text) or (excepted and claim.terms.issuperset(excepted)):
         return None
     # "No new tasks" denies nothing of "tasks", while "no longer runs" does of "runs".
     denies = [bool(negated_terms(_HEDGING.sub("", text)) & shared) for text in (claim.text, place.text)]
@@ -148,7 +180,7 @@ def _replaced(claim: Statement, place: Place, ours: list[_Token], theirs: list[_
             and len(put) == len(original) <= 2 - put[0].word.isascii()
             and not any(token.key in place.nearby_terms for token in put)
         ):
-            return Difference(f'the source has "{_spelled(original)}" where this has "{_spelled(put)}"', False)
+            return Difference(f'the source has "{_spelled(original)}" where this has "{_spelled(put)}"', False, True)
     return None
 
 
@@ -189,11 +221,18 @@ def _rivals(claim: Statement, place: Place, put: list[_Token], original: list[_T
             )
             or (
                 are_opposites(one.word, other.word)
+                and not _has_a_like_word(claim, place, one)
                 and bool(negated_terms(claim.text)) == bool(negated_terms(place.text))
             )
         ):
             return one.word, other.word
     return None
+
+
+def _has_a_like_word(claim: Statement, place: Place, one: _Token) -> bool:
+    """In "raising it cuts the cost", the source's "reduces" has become "cuts", and not "raising"."""
+    own = set(wording.WORD.findall(claim.text)).difference(wording.WORD.findall(place.text))
+    return any(are_opposites(one.word, word) for word in own)
 
 
 def _is_subject(claim: Statement, first: _Token) -> bool:

@@ -28,6 +28,7 @@ easy simple / difficult hard
 good better best / bad worse worst
 always / never sometimes
 all every / one some
+any anyone everyone / only
 required mandatory must / optional
 automatic automatically / manual manually
 exact exactly precise / approximate approximately
@@ -57,7 +58,7 @@ _ENDING = re.compile(r"(?<=[a-z]{3})(?:(?<=pp)ed|ing|ed|es|(?<!s)s|e)$")
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "non", "dis")
 # These deny something without a word such as "not".
 IMPLIED_NEGATION = re.compile(
-    r"\b(?:without|unless|except|only|nothing|nobody|lack\w*|forbid\w*|prohibit\w*|prevent\w*|disabl\w*|ignor\w*"
+    r"\b(?:without|unless|except|only|nothing|nobody|lack\w*|forbid\w*|prohibit\w*|prevent\w*|skip\w*|omit\w*|limit\w*|disabl\w*|ignor\w*"
     r"|fail\w*|avoid\w*|instead|rather than|exclud\w*|discourag\w*|refus\w*|free of|un(?!der|til|i[tqxov])\w{4,}"
     r"|im(?:poss|mut)\w+|in(?:val|fin|exa|sig|sen|comp)\w+|non-?\w{3,}|\w{3,}less)\b|禁止|避免|忽略|只|无",
     re.IGNORECASE,

@@ -18,6 +18,7 @@ _CANDIDATES = 40
 _PLACES_KEPT = 5
 _COVERING_SENTENCES = 4
 _NEARBY_SHARE, _SUBJECT_SHARE, _PAIR_SHARE = 0.7, 0.4, 0.25
+_LENGTH_SHARE, _LONG_SENTENCE_TERMS = 0.25, 20
 _FIGURE_WEIGHT = 1.5
 _LONGEST_PARAGRAPH = 6  # sentences on each side
 
@@ -184,6 +185,8 @@ def _place(claim: Statement, source: SourceText, at: int, rarity: dict[str, floa
     rank *= 1 + _PAIR_SHARE * len(claim.pairs.intersection(wording.word_pairs(place.text))) / max(1, len(claim.pairs))
     if sentence.cells and (head := set(terms(sentence.cells[0][1])) - FILLER) and head <= set(terms(claim.text)):
         rank *= 1.3
+    # A long sentence holds more of any claim's words by chance.
+    rank *= 1 - _LENGTH_SHARE * min(1, len(place.terms - claim.terms) / _LONG_SENTENCE_TERMS) * (not sentence.cells)
     # A heading or a line of code repeats many words and states little.
     rank = (rank + _FIGURE_WEIGHT * figures_given * bool(rank)) * (1 if sentence.is_prose else 0.7)
     return replace(place, rank=rank, is_row=bool(sentence.cells))

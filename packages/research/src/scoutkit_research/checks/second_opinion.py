@@ -15,8 +15,8 @@ from scoutkit_research.checks.cases import Case
 from scoutkit_research.checks.matching import Match
 from scoutkit_research.checks.source_text import GAP
 
-# Set on the tuning half of the manuals' claims.
-_SURE = 0.9
+# Set on the tuning halves of the manuals' claims.
+_SURE = 0.7
 _ENGLISH = Language("LATIN", is_english=True)
 
 
