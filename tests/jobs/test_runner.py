@@ -2,14 +2,18 @@
 
 import asyncio
 import gc
+import sqlite3
 import time
 from collections import Counter
-from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, ExitStack, aclosing, closing, suppress
+from datetime import datetime, timedelta
 
 import pytest
 
 from scoutkit import InputError, ScoutkitError, UpstreamError
+from scoutkit.run import Run, digest
 from scoutkit_jobs import JobRunner
+from scoutkit_jobs.request import setup_of
 from scoutkit_jobs.store import StoreError
 from tests.support.outside import needs_module
 from tests.support.processes import Redis
@@ -200,7 +204,7 @@ async def test_a_claim_that_fails_after_its_caller_left_logs_no_traceback(shop, 
 
 
 async def test_outlines_page_through_every_job_and_a_deleted_one_is_gone(shop, monkeypatch):
-    monkeypatch.setattr("scoutkit_jobs.runner._OUTLINES_AT_ONCE", 2)
+    monkeypatch.setattr("scoutkit_jobs.listing._OUTLINES_AT_ONCE", 2)
     runner = await shop.runner(worker=True)
     shop.gate.set()
     jobs = [await wait(runner, await runner.submit("research", {"topic": topic})) for topic in "abcde"]
@@ -235,3 +239,62 @@ async def test_an_interrupted_job_is_known_and_resumes_only_with_its_own_setting
     before = time.time()
     await same.cancel(job.id)
     assert [(each.state, each.updated >= before) async for each in other.outlines()] == [("cancelled", True)]
+
+
+@pytest.mark.parametrize("is_shown", [False, True])
+async def test_an_abandoned_job_pauses_wherever_it_runs_unless_its_id_was_shown(shop, monkeypatch, is_shown):
+    monkeypatch.setattr("scoutkit_jobs.pausing.GRACE_S", 0)
+    if shop.has_workers:
+        monkeypatch.setattr("scoutkit_jobs.workers._RESEND_AFTER_S", 0)
+    here, there = await shop.runner(worker=True), await shop.runner()
+    job = await here.submit("research", {"topic": "tides"})
+    await eventually(lambda: shop.at_gate)
+    if is_shown:
+        await here.flag(job, "listed")
+    there.abandon(job.id)
+    await eventually(lambda: not there._pauses._timers if is_shown else not shop.at_gate)
+    await there.aclose()
+    assert ["Paused" in each.warning for each in await here.recent(5)] == [not is_shown]
+    shop.gate.set()
+    assert (await wait(here, job)).result == {"receipts": [1, 2], "searches": 2}
+
+
+async def test_a_damaged_record_costs_only_its_own_job(shop, tmp_path):
+    runner = await shop.runner(worker=True)
+    shop.gate.set()
+    jobs = [await wait(runner, await runner.submit("research", {"topic": topic})) for topic in "abcde\ud800"]
+    damage = [("work", b'{"resu'), ("request", b"[]"), ("work", b'{"progress": 3}'), ("request", b"\xff\xfe")]
+    for job, (name, value) in zip(jobs, damage, strict=False):
+        if shop.has_workers:
+            await runner._store._redis.hset(f"scoutkit:1:job:{job.id}", name, value)
+        else:
+            with closing(sqlite3.connect(tmp_path / "home" / "jobs.sqlite3")) as db, db:
+                db.execute(f"UPDATE jobs SET {name} = CAST(? AS TEXT) WHERE id = ?", (value, job.id))
+    states = {job.id: job.state for job in await runner.recent(10)}
+    assert [states[job.id] for job in jobs] == ["failed"] * 4 + ["done"] * 2
+    assert len([job async for job in runner.outlines()]) == 6
+    for job in jobs[:4]:
+        assert f"job {job.id} is damaged" in (await runner.get(job.id)).error["message"]
+        again = await wait(runner, await runner.submit("research", job.arguments))
+        assert (again.state, again.warning) == ("done", "")
+
+
+@pytest.mark.parametrize(
+    ("change", "is_same"),
+    [
+        ({"DEEPSEEK_MODEL": "deepseek-other"}, False),
+        ({"MIMO_MODEL": "mimo-other"}, False),
+        ({"LLM_FAST_MODEL": "small"}, False),
+        ({"DEEPSEEK_MODEL": "deepseek-chat", "DEEPSEEK_API_KEY": "sk-renewed"}, True),
+    ],
+)
+def test_another_model_is_another_set_up_and_the_defaults_are_the_released_one(settings_for, change, is_same):
+    env = {"DEEPSEEK_API_KEY": "sk-one", "MIMO_API_KEY": "sk-two"}
+    released = digest([["deepseek_api_key", "mimo_api_key"], "auto", ""])
+    assert setup_of(settings_for(env)) == released
+    assert (setup_of(settings_for(env | change)) == released) == is_same
+
+
+def test_a_clock_that_was_set_back_gives_no_negative_duration():
+    assert 0 <= Run(started=datetime.now().astimezone() + timedelta(hours=1)).elapsed_s < 3600
+    assert Run(started=datetime.now().astimezone() - timedelta(hours=1)).elapsed_s >= 3600

@@ -1,4 +1,6 @@
 import asyncio
+import json
+import os
 import signal
 import socket
 import sqlite3
@@ -11,7 +13,9 @@ import pytest
 from scoutkit.redis_cache import RedisCache
 from scoutkit_jobs.redis_store import RedisStore
 from scoutkit_jobs.store import StoreError
+from tests.jobs.test_stored_format import FORMAT_1
 from tests.support.clients import call_error, call_json, call_text, connect, spawn
+from tests.support.crashes import finish, hold_the_model
 from tests.support.loopback import free_port
 from tests.support.outside import needs_module
 from tests.support.processes import Redis, run_command
@@ -138,3 +142,76 @@ async def test_old_jobs_are_pruned_and_saved_reports_are_not(world, tmp_path):
         assert "ferry history" in await call_text(client, "get_result", job_id=young)
         assert "kept for 30 days" in await call_error(client, "get_result", job_id=old)
     assert len(list(tmp_path.glob("reports/*/report.md"))) == 2
+
+
+def move_the_file(home):
+    (home / "jobs.sqlite3").rename(home.parent / "jobs.sqlite3")
+
+
+def move_the_home(home):
+    home.rename(home.parent / "old")
+
+
+def put_another_in_its_place(home):
+    with database(home.parent) as db:
+        db.executescript(FORMAT_1)
+    (home.parent / "jobs.sqlite3").replace(home / "jobs.sqlite3")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be moved")
+@pytest.mark.parametrize("change", [move_the_file, move_the_home, put_another_in_its_place])
+async def test_a_store_that_is_moved_is_opened_anew_and_a_running_job_goes_along(world, tmp_path, change):
+    env = world.env("tavily", "openrouter", SCOUTKIT_HOME=(home := tmp_path / "home"), SCOUTKIT_CACHE_TTL_S=0)
+    asked, go_on = hold_the_model(world)
+    async with connect("scoutkit-research", env=env) as idle:
+        await call_json(idle, "get_result")
+        async with connect("scoutkit-research", env=env | {"SCOUTKIT_WAIT_S": 0}) as client:
+            first = await call_json(client, "research", topic="Lindholm ferry", format="json")
+            await asyncio.to_thread(asked.wait, 30)
+            change(home)
+            assert (await call_json(client, "research", topic="Lindholm ferry", format="json"))["job_id"] == first[
+                "job_id"
+            ]
+            go_on.set()
+            assert not (await finish(idle, first)).get("warnings")
+        assert len(world.paid_calls) == 8
+        await call_text(idle, "research", topic="ferry fares")
+    async with connect("scoutkit-research", env=env) as client:
+        subjects = [job["subject"] for job in (await call_json(client, "get_result"))["jobs"]]
+    assert subjects == ["ferry fares", "Lindholm ferry", *["Tides"] * (change is put_another_in_its_place)]
+
+
+async def test_a_locked_store_is_waited_for_once_and_is_said_to_be_locked(world, tmp_path, monkeypatch):
+    statements, connect_to = [], sqlite3.connect
+
+    def traced(*arguments, **options):
+        (db := connect_to(*arguments, **options)).set_trace_callback(statements.append)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    async with connect("scoutkit-research", env=world.env("tavily", SCOUTKIT_HOME=tmp_path)) as client:
+        await call_text(client, "quick_search", query="ferry")
+        with database(tmp_path) as db:
+            db.execute("BEGIN EXCLUSIVE")
+            answers = await asyncio.gather(*(call_text(client, "quick_search", query=f"ferry {n}") for n in range(6)))
+            assert all("is locked by another program" in answer and "space" not in answer for answer in answers)
+            assert {each for each in statements if "busy_timeout" in each} == {"PRAGMA busy_timeout = 0"}
+        assert "Warning" not in await call_text(client, "quick_search", query="ferry fares")
+    assert "PRAGMA busy_timeout = 1000" in statements
+    with database(tmp_path) as db:
+        assert db.execute("SELECT count(*) FROM jobs WHERE state = 'done' AND delivered").fetchone() == (8,)
+
+
+async def test_a_damaged_page_of_one_long_row_leaves_the_list_whole(world, tmp_path):
+    env = world.env("tavily", SCOUTKIT_HOME=tmp_path)
+    async with connect("scoutkit-research", env=env) as client:
+        for topic in ("ferry fares", "ferry history"):
+            await call_text(client, "research", topic=topic)
+    with database(tmp_path) as db:
+        db.execute("UPDATE jobs SET work = ? WHERE rowid = 1", (json.dumps({"result": "~" * 50_000}),))
+    raw = bytearray((tmp_path / "jobs.sqlite3").read_bytes())
+    page = raw.index(b"~" * 4092) // 4096 * 4096
+    raw[page : page + 4096] = b"\xff" * 4096
+    (tmp_path / "jobs.sqlite3").write_bytes(raw)
+    async with connect("scoutkit-research", env=env) as client:
+        assert sorted(job["status"] for job in (await call_json(client, "get_result"))["jobs"]) == ["done", "failed"]

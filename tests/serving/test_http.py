@@ -9,9 +9,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from scoutkit import ConfigError, Settings
 from scoutkit_serving.http import listen
-from tests.support.clients import call_error, call_json, call_text
+from tests.support.clients import call_error, call_json, call_text, connect
 from tests.support.loopback import Loopback, Reply
-from tests.support.processes import run_command, serving, started
+from tests.support.outside import needs_module
+from tests.support.processes import Redis, run_command, serving, started
 
 TOKEN = "team-token-0123456789"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -136,3 +137,27 @@ def test_a_listening_client_does_not_hold_up_the_shutdown(tmp_path):
         server.send_signal(signal.SIGTERM)
         assert server.wait(20) == 0
     assert "timeout graceful shutdown exceeded" not in server.log.read_text()
+
+
+async def test_a_subscription_is_ended_and_does_not_hold_up_the_shutdown(tmp_path):
+    with serving(tmp_path) as server:
+        async with Client(f"{server.url}/search/mcp") as client, client.listen(tools_list_changed=True) as events:
+            server.send_signal(signal.SIGTERM)
+            assert await asyncio.to_thread(server.wait, 20) == 0
+            assert [event async for event in events] == []
+    assert "timeout graceful shutdown exceeded" not in server.log.read_text()
+
+
+@pytest.mark.outside
+async def test_a_worker_serves_its_metrics_behind_the_token(world, tmp_path):
+    needs_module("docket", "redis")
+    with Redis(tmp_path) as redis:
+        env = world.env("tavily", "openrouter", SCOUTKIT_REDIS_URL=redis.url, SCOUTKIT_TOKEN=TOKEN)
+        with started("scoutkit", "worker", "--port", 0, folder=tmp_path, env=env) as worker:
+            async with connect("scoutkit-research", env=env) as client:
+                await call_text(client, "research", topic="Lindholm ferry")
+            assert httpx.get(f"{worker.url}/metrics").status_code == 401
+            page = httpx.get(f"{worker.url}/metrics", headers=BEARER).text
+            assert 'scoutkit_cost_usd_total{vendor="openrouter"} 0.006' in page
+            worker.send_signal(signal.SIGTERM)
+            assert worker.wait(20) == 0

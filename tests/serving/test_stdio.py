@@ -1,9 +1,12 @@
 import json
+import subprocess
+import threading
 
 import pytest
 
 from scoutkit import __version__
-from tests.support.processes import run_command
+from tests.support.clients import clean_environment, installed
+from tests.support.processes import run_command, running
 
 COMMANDS = ["scoutkit-search", "scoutkit-research", "scoutkit-images"]
 HELLO = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": {"name": "echo", "version": "1"}}
@@ -84,3 +87,25 @@ def test_a_bad_setting_is_one_line_that_names_it(tmp_path):
     finished = run_command("scoutkit-search", folder=tmp_path, env={"MIMO_TIMEOUT_S": "soon"}, stdin="")
     assert (finished.returncode, finished.stdout) == (2, "")
     assert finished.stderr == "scoutkit-search: MIMO_TIMEOUT_S=soon (from the environment) should be a valid number.\n"
+
+
+def test_a_line_of_broken_json_gets_one_parse_error_and_the_next_line_its_answer(tmp_path):
+    stdin = lines(request(1, "initialize", **HELLO), '{"jsonrpc": "2.0", "id": 2, "meth', "", request(3, "ping"))
+    finished = run_command("scoutkit-search", folder=tmp_path, stdin=stdin)
+    assert replies(finished)[None]["error"]["code"] == -32700 and "result" in replies(finished)[3]
+    assert finished.stdout.count('"id":null') == 1
+
+
+def test_a_client_that_never_reads_the_log_is_answered_and_the_log_counts_what_it_dropped(tmp_path):
+    calls, pipes = 1600, dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    options = {"env": clean_environment(tmp_path), "cwd": tmp_path, "text": True, "bufsize": 1}
+    with running([installed("scoutkit-images")], tmp_path / "log", **pipes, **options) as server:
+        (watchdog := threading.Timer(60, server.kill)).start()
+        for number in range(calls + 1):
+            call = request(number, "tools/call", name="x" * 60) if number else request(0, "initialize", **HELLO)
+            server.stdin.write(lines(call))
+            assert json.loads(server.stdout.readline())["id"] == number
+        watchdog.cancel()
+        logged = [json.loads(line) for line in server.communicate(timeout=30)[1].splitlines()]
+    dropped = sum(line.get("dropped", 0) for line in logged)
+    assert dropped and dropped + sum(line["message"] == "call" for line in logged) == calls

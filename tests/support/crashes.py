@@ -1,6 +1,7 @@
 """Kills servers, workers and Redis in the middle of jobs. The tests run these small, the benchmarks at full size."""
 
 import asyncio
+import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
@@ -26,6 +27,19 @@ async def finish(client, state):
 
 async def research_to_the_end(client, topic):
     return await finish(client, await call_json(client, "research", topic=topic, format="json"))
+
+
+def hold_the_model(world):
+    """The first event tells that the model was asked. It answers once the second is set."""
+    asked, go_on, reply = threading.Event(), threading.Event(), world.model.reply
+
+    def held(body):
+        asked.set()
+        go_on.wait(30)
+        return reply(body)
+
+    world.model.reply = held
+    return asked, go_on
 
 
 async def kill_at_model_call(world, env, topic, number):

@@ -12,6 +12,7 @@ from scoutkit.errors import ScoutkitError, pack_error
 from scoutkit.loose_json import Json
 from scoutkit.run import Run
 from scoutkit_jobs.job import PROGRESS_KEPT, Job, Result
+from scoutkit_jobs.pausing import StepGate, is_paused
 from scoutkit_jobs.store import Store, StoreError, pack_entry, unpack_entry
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,9 @@ class Execution:
         """`store` is None for a job that could not be stored. The work waits until `lane` has room for it."""
         self.job = job
         self.is_stored = store is not None
+        self.gate = StepGate()
         self._store = store
+        self._has_attachments_stored = True
         self._changed = asyncio.Event()
         self._unsaved = False
         self._run: Run | None = None
@@ -38,14 +41,15 @@ class Execution:
         self._work = asyncio.create_task(self._perform(perform, lane))
 
     async def supervise(self) -> None:
-        """Until the job ends, is cancelled, or is taken over. Cancelling this leaves the job to be resumed."""
+        """Until the job ends, is cancelled, paused or taken over. Cancelling this leaves the job to be resumed."""
         try:
             while not (await asyncio.wait([self._work], timeout=_BEAT_S))[0]:
-                if not await self._beat():
+                if not await self._beat() or await self._pauses():
                     return
             if not self._work.cancelled():
                 self._note_spend()
-                self.is_stored = await self._try(lambda store: store.save_and_renew(self.job, changed=True)) is not None
+                saved = await self._try(lambda store: store.save_and_renew(self.job, changed=True))
+                self.is_stored = saved is not None and self._has_attachments_stored
         finally:
             self._work.cancel()
             self._announce()
@@ -75,11 +79,15 @@ class Execution:
             # Stored before any step is, so that a job found `queued` is known to have no journal.
             await self._try(lambda store: store.save_and_renew(job, changed=True))
             run = self._run = Run(
-                self._add_progress, on_findings=self._show, journal=self, started=datetime.fromisoformat(job.created)
+                self._add_progress,
+                on_findings=self._show,
+                journal=self,
+                started=datetime.fromisoformat(job.created),
+                around_step=self.gate.step,
             )
             try:
                 result = await perform(job, run)
-                await self._try(self._store_attachments)
+                self._has_attachments_stored = bool(await self._try(self._store_attachments))
                 job.result, job.state = result, "done"
             except ScoutkitError as error:
                 job.error, job.state = pack_error(error), "failed"
@@ -90,13 +98,20 @@ class Execution:
                 )
                 job.error, job.state = pack_error(fault), "failed"
 
-    async def _store_attachments(self, store: Store) -> None:
+    async def _store_attachments(self, store: Store) -> bool:
         for name, entry in self.job.attachments.items():
             await store.attach(self.job.id, name, await asyncio.to_thread(pack_entry, entry))
+        return True
 
     async def _beat(self) -> bool:
         changed, self._unsaved = self._unsaved, False
         return await self._try(lambda store: store.save_and_renew(self.job, changed=changed)) is not False
+
+    async def _pauses(self) -> bool:
+        """After trouble with the store the journal has gaps, and a pause would make the job pay twice."""
+        is_marked = await self._try(lambda store: is_paused(store, self.job.id))
+        self.gate.set_shut(bool(is_marked) and not self.job.warning)
+        return self.gate.is_shut and not self.gate.steps_under_way and not self._work.done()
 
     def _add_progress(self, message: str) -> None:
         self.job.progress = [*self.job.progress[1 - PROGRESS_KEPT :], message]

@@ -4,11 +4,14 @@ import json
 import secrets
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from scoutkit import records
+from pydantic import TypeAdapter
+
+from scoutkit.errors import ScoutkitError, pack_error
 from scoutkit.loose_json import Json
 from scoutkit.run import digest
 
@@ -56,6 +59,10 @@ class Job:
         return digest([self.kind, self.arguments, self.setup])
 
 
+# It skips unknown keys, and so opens what a newer Scoutkit stored.
+_JOB = TypeAdapter(Job)
+
+
 def to_record(job: Job) -> dict[str, Any]:
     return {
         "id": job.id,
@@ -78,14 +85,17 @@ def changing_fields(job: Job) -> dict[str, Any]:
 
 
 def from_record(record: Mapping[str, Any]) -> Job:
-    """A record without `work` gives an outline: the request and its state."""
-    return records.from_record(
-        Job,
-        json.loads(record["request"]) | (json.loads(record["work"]) if "work" in set(record.keys()) else {}),
-        id=record["id"],
-        lane=record["lane"],
-        state=record["state"],
-        updated=float(record["updated"]),
-        listed=bool(int(record["listed"])),
-        delivered=bool(int(record["delivered"])),
-    )
+    """A record without `work` gives an outline: the request and its state. A damaged one gives a failed job."""
+    job = Job("unknown", {}, "long", id=str(record["id"]), listed=True)
+    with suppress(ValueError, TypeError, LookupError):
+        columns = {name: record[name] for name in OUTLINE_FIELDS if name != "request"}
+        outline = _JOB.validate_python(json.loads(record["request"]) | columns)
+        datetime.fromisoformat(outline.created)
+        job = outline
+        # Of an unfinished job only the progress is lost, and its journal brings that back.
+        with nullcontext() if job.is_finished else suppress(ValueError, TypeError):
+            if "work" in set(record.keys()):
+                job = _JOB.validate_python(vars(job) | json.loads(record["work"]))
+        return job
+    damage = ScoutkitError(f"The stored record of job {job.id} is damaged. Make the request again.")
+    return replace(job, state="failed", error=pack_error(damage))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from scoutkit.config import Settings
 from scoutkit.redis_cache import PREFIX, connect_redis
 from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, to_record
-from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError, StoreError
+from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError, StoreError, stored_text
 
 LEASE_S = 10
 _PATIENCE_S = 10
@@ -55,6 +55,7 @@ redis.call('HSET', job, unpack(ARGV, 6))
 redis.call('EXPIRE', job, {KEEP_LISTED_S})
 redis.call('SET', request, id, 'EX', {JOINABLE_S})
 if redis.call('HGET', job, 'listed') == '1' then list() end
+if not unfinished(job) then retire() end
 return redis.call('HGETALL', job)
 """
 _GET = "return redis.call('HGETALL', job)"
@@ -123,7 +124,7 @@ class RedisStore:
 
     async def outlines(self, offset: int, limit: int) -> list[Job] | None:
         rows = await self._run(_OUTLINES, "", offset, limit, *OUTLINE_FIELDS)
-        kept = [map(bytes.decode, row) for row in rows if all(row)]  # a job may expire before its place in the list
+        kept = [map(stored_text, row) for row in rows if all(row)]  # a job may expire before its place in the list
         return [from_record(dict(zip(OUTLINE_FIELDS, row, strict=True))) for row in kept] if rows else None
 
     async def delete(self, job_id: str) -> None:
@@ -190,5 +191,5 @@ def _unusable(reason: str) -> StoreError:
 
 
 def _job(flat: list[bytes]) -> Job | None:
-    words = [word.decode() for word in flat]
-    return from_record(dict(zip(words[::2], words[1::2], strict=True))) if words else None
+    words = list(map(stored_text, flat))
+    return from_record({"id": ""} | dict(zip(words[::2], words[1::2], strict=True))) if words else None

@@ -6,16 +6,19 @@ import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
-from itertools import count
 from typing import TYPE_CHECKING, Literal
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError, InputError
 from scoutkit.loose_json import Json
-from scoutkit.run import digest
 from scoutkit_jobs.execution import Execution, Perform, note_store_trouble
 from scoutkit_jobs.job import Job, Lane
+from scoutkit_jobs.listing import job_outlines, recent_jobs
+from scoutkit_jobs.pausing import Pauses, is_paused
+from scoutkit_jobs.request import setup_of, without_keys
 from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, QueueFullError, Store, StoreError, unpack_entry
+from scoutkit_jobs.twins import add_or_join, find_twin
+from scoutkit_jobs.unstored import Unstored
 
 if TYPE_CHECKING:
     from scoutkit_jobs.workers import WorkQueue
@@ -23,8 +26,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _POLL_S = 0.2
-_UNSTORED_KEPT = 100
-_OUTLINES_AT_ONCE = 60
 NO_WORKER = "No worker is running, so the job has to wait. Run `scoutkit worker`."
 
 
@@ -34,7 +35,7 @@ class JobRunner:
     def __init__(self, settings: Settings, perform: Perform) -> None:
         self._settings = settings
         self._perform = perform
-        self._setup = _setup_of(settings)
+        self._setup = setup_of(settings)
         self._store, self._queue = _open_backend(settings, self._run_to_end)
         self._lanes: dict[Lane, AbstractAsyncContextManager[object]] = {
             "long": asyncio.Semaphore(settings.scoutkit_max_jobs),
@@ -43,7 +44,8 @@ class JobRunner:
         self._running: dict[str, tuple[Execution, asyncio.Task[None]]] = {}
         self._is_worker = False
         self._claiming: set[str] = set()
-        self._unstored: dict[str, Job] = {}
+        self._unstored = Unstored(self._store)
+        self._pauses = Pauses(self._store)
 
     async def aclose(self) -> None:
         """Unfinished jobs stay in the store, ready to be resumed."""
@@ -51,21 +53,24 @@ class JobRunner:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        await self._pauses.aclose()
+        await self._unstored.store_all()
         if self._queue:
             await self._queue.aclose()
         await self._store.aclose()
 
     async def submit(self, kind: str, arguments: Json, lane: Lane = "long", *, anew: bool = False) -> Job:
         """Start a job, or join the one that has the same request. `anew` joins only one that is unfinished."""
-        job = Job(kind, arguments, lane, listed=lane != "quick", setup=self._setup)
+        job = Job(kind, without_keys(arguments, self._settings), lane, listed=lane != "quick", setup=self._setup)
+        await self._unstored.store_all()
+        if twin := self._twin_here(job, anew):
+            return twin
         try:
-            while (added := await self._store.add(job, self._settings.scoutkit_max_queue)).is_finished and anew:
-                await self._store.flag(added.id, "delivered")
-            job = added
+            added = await add_or_join(self._store, self._unstored, job, self._settings.scoutkit_max_queue, anew)
         except StoreError as error:
-            return self._submit_unstored(job, error)
-        await self._keep_going(job)
-        return job
+            return self._twin_here(job, anew) or self._submit_unstored(job, error)
+        await self._keep_going(added)
+        return added
 
     async def get(self, job_id: str) -> Job:
         if job_id in self._running:
@@ -84,25 +89,12 @@ class JobRunner:
         self, job_id: str, is_patient: Callable[[], bool], on_progress: Callable[[int, str], Awaitable[None]]
     ) -> Job:
         """The job, once it is finished or `is_patient()` turns false. Giving up does not stop it."""
-        job = await self.get(job_id)
-        told = max(0, job.progress_count - 1)
-        while True:
-            first = job.progress_count - len(job.progress) + 1
-            for number, message in enumerate(job.progress, first):
-                if number > told:
-                    told = number
-                    await on_progress(number, message)
-            if job.is_finished and job_id in self._running:
-                await asyncio.wait([self._running[job_id][1]])  # stored before it is handed over
-            if job.is_finished or not is_patient():
-                return await self._with_advice(job)
-            await self._keep_going(job)
-            if told == job.progress_count:
-                await self._pause(job_id)
-            try:
-                job = await self.get(job_id)
-            except StoreError as error:
-                note_store_trouble(job, error)
+        with self._pauses.waiting(job_id):
+            return await self._wait(job_id, is_patient, on_progress)
+
+    def abandon(self, job_id: str) -> None:
+        """Its caller has left. Unless its id was shown, it soon pauses until it is asked for again."""
+        self._pauses.abandon(job_id)
 
     async def cancel(self, job_id: str) -> Job:
         job = await self.get(job_id)
@@ -113,52 +105,29 @@ class JobRunner:
         except StoreError:
             if not job.is_finished:
                 raise
+            self._unstored.add(job)
         return job if job.is_finished else await self._store.get(job_id) or job
 
     async def recent(self, limit: int) -> list[Job]:
-        unstored = self._listed_unstored()
-        try:
-            stored = await self._store.recent(limit)
-        except StoreError:
-            if not unstored:
-                raise
-            stored = []
-        jobs = {job.id: job for job in (*stored, *unstored)}
-        return sorted(jobs.values(), key=lambda job: job.created, reverse=True)[:limit]
+        return await recent_jobs(self._store, self._listed_unstored(), limit)
 
-    async def outlines(self) -> AsyncIterator[Job]:
+    def outlines(self) -> AsyncIterator[Job]:
         """Every listed job, newest first. Progress and results are not loaded; `updated` is a finished job's end."""
-        unstored = self._listed_unstored()
-        seen = {job.id for job in unstored}
-        for job in reversed(unstored):
-            yield job
-        for offset in count(0, _OUTLINES_AT_ONCE):
-            try:
-                some = await self._store.outlines(offset, _OUTLINES_AT_ONCE)
-            except StoreError:
-                if not unstored:
-                    raise
-                return
-            if some is None:
-                return
-            for job in some:
-                if job.id not in seen:  # a job added meanwhile shifts the pages
-                    seen.add(job.id)
-                    yield job
+        return job_outlines(self._store, self._listed_unstored())
 
     async def delete(self, job_id: str) -> None:
         """Stop the job if it runs, and forget it and all that it left in the store."""
         await self.cancel(job_id)
         if job_id in self._running:
             await asyncio.wait([self._running[job_id][1]])
-        with suppress(StoreError) if self._unstored.pop(job_id, None) else nullcontext():
+        with suppress(StoreError) if self._unstored.pop(job_id) else nullcontext():
             await self._store.delete(job_id)
 
     async def resume_interrupted(self) -> None:
         """Take up the last day's jobs that nobody runs. An older one may be unwanted, so it waits to be asked for."""
         since = time.time() - JOINABLE_S
         for job in reversed([job async for job in self.outlines() if not job.is_finished and job.updated > since]):
-            if job.setup == self._setup:
+            if job.setup == self._setup and not await is_paused(self._store, job.id):
                 await self._keep_going(job)
 
     async def is_interrupted(self, job: Job) -> bool:
@@ -179,6 +148,9 @@ class JobRunner:
 
     async def flag(self, job: Job, name: Literal["listed", "delivered"]) -> None:
         """`listed` shows a job among the recent ones. After `delivered`, the same request starts a new job."""
+        if name == "listed" and not job.is_finished:
+            with suppress(StoreError):
+                await self._pauses.note_shown(job.id)
         if not getattr(job, name):
             setattr(job, name, True)
             with suppress(StoreError):
@@ -205,22 +177,50 @@ class JobRunner:
         log.info("working", extra={"fields": {"concurrency": concurrency}})
         await self._queue.work(concurrency)
 
+    async def _wait(
+        self, job_id: str, is_patient: Callable[[], bool], on_progress: Callable[[int, str], Awaitable[None]]
+    ) -> Job:
+        job = await self.get(job_id)
+        told = max(0, job.progress_count - 1)
+        while True:
+            first = job.progress_count - len(job.progress) + 1
+            for number, message in enumerate(job.progress, first):
+                if number > told:
+                    told = number
+                    await on_progress(number, message)
+            if job.is_finished and job_id in self._running:
+                await asyncio.wait([self._running[job_id][1]])  # stored before it is handed over
+            if job.is_finished or not is_patient():
+                return await self._with_advice(job)
+            await self._keep_going(job)
+            if told == job.progress_count:
+                await self._next_change(job_id)
+            try:
+                job = await self.get(job_id)
+            except StoreError as error:
+                note_store_trouble(job, error)
+
     def _listed_unstored(self) -> list[Job]:
         here = [execution.job for execution, _ in self._running.values() if not execution.is_stored]
-        return [job for job in (*self._unstored.values(), *here) if job.listed]
+        return [job for job in (*self._unstored, *here) if job.listed]
 
     async def _run_to_end(self, job_id: str) -> None:
         while (job := await self._store.get(job_id)) and not job.is_finished:
-            if finished := self._unstored.pop(job_id, None):  # Redis was away at the end
-                await self._store.save_and_renew(finished, changed=True)
+            if finished := self._unstored.get(job_id):  # Redis was away at the end
+                await self._unstored.store(finished)
                 continue
+            if await is_paused(self._store, job_id):
+                return
             await self._start(job_id)
             await (asyncio.wait([self._running[job_id][1]]) if job_id in self._running else asyncio.sleep(1))
 
+    def _twin_here(self, job: Job, anew: bool) -> Job | None:
+        """One that the store may not know, or knows only as it was before some trouble."""
+        troubled = [execution.job for execution, _ in self._running.values() if execution.job.warning]
+        return find_twin(job, [*troubled, *self._unstored], anew)
+
     def _submit_unstored(self, job: Job, error: StoreError) -> Job:
         here = [execution.job for execution, _ in self._running.values() if not execution.job.is_finished]
-        if twin := next((each for each in here if each.fingerprint == job.fingerprint), None):
-            return twin
         if job.lane != "quick" and len(here) >= self._settings.scoutkit_max_queue:
             raise QueueFullError(self._settings.scoutkit_max_queue)
         note_store_trouble(job, error)
@@ -228,13 +228,16 @@ class JobRunner:
         return job
 
     async def _keep_going(self, job: Job) -> None:
-        if job.is_finished or job.id in self._running:
+        running = self._running.get(job.id)
+        if job.is_finished or self._unstored.get(job.id) or (running and not running[0].gate.is_shut):
             return
+        with suppress(StoreError):
+            await self._pauses.lift(job.id)
         try:
             await (self._queue.send(job.id) if self._queue and job.lane != "quick" else self._start(job.id))
         except StoreError as error:
             note_store_trouble(job, error)
-            if not self._queue and job.id not in self._running and job.id not in self._unstored:
+            if not self._queue and job.id not in self._running and not self._unstored.get(job.id):
                 self._launch(job, None)
 
     async def _start(self, job_id: str) -> None:
@@ -264,22 +267,21 @@ class JobRunner:
 
     def _launch(self, job: Job, store: Store | None) -> None:
         execution = Execution(job, store, self._perform, self._lanes.get(job.lane, nullcontext()))
-        self._running[job.id] = execution, asyncio.create_task(self._supervise(execution, store))
+        self._running[job.id] = execution, asyncio.create_task(self._supervise(execution))
 
-    async def _supervise(self, execution: Execution, store: Store | None) -> None:
+    async def _supervise(self, execution: Execution) -> None:
         job = execution.job
         try:
             await execution.supervise()
         finally:
             job.updated = time.time()
             if job.is_finished and not execution.is_stored:
-                self._unstored = dict(list(self._unstored.items())[1 - _UNSTORED_KEPT :]) | {job.id: job}
-            if store:
-                with suppress(StoreError):
-                    await store.release(job.id)
+                self._unstored.add(job)
+            with suppress(StoreError):
+                await self._store.release(job.id)
             del self._running[job.id]
 
-    async def _pause(self, job_id: str) -> None:
+    async def _next_change(self, job_id: str) -> None:
         running = self._running.get(job_id)
         if running and running[0].job.is_finished:
             return
@@ -296,12 +298,6 @@ class JobRunner:
                     await self._store.release(job.id)
                     job.warning = NO_WORKER
         return job
-
-
-def _setup_of(settings: Settings) -> str:
-    """A resumed job meets its recorded answers only if it asks the same vendors. Keys themselves may change."""
-    given = [name for name, value in settings if value and name.endswith(("_api_key", "searxng_url", "llm_base_url"))]
-    return digest([given, settings.backend, settings.llm_model])
 
 
 def _open_backend(settings: Settings, run: Callable[[str], Awaitable[None]]) -> "tuple[Store, WorkQueue | None]":

@@ -14,44 +14,25 @@ from typing import Literal, TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from scoutkit.paths.private import FILE_MODE, make_folder
+from scoutkit.paths.trouble import is_damaged
 from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, to_record
-from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError, StoreError
+from scoutkit_jobs.sqlite_file import SqliteFile
+from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 1
-_BUSY_TIMEOUT_S = 5
 _PRUNE_EVERY_S = 600
 _UNFINISHED = "state IN ('queued', 'running')"
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS jobs (
-    id TEXT PRIMARY KEY, fingerprint TEXT, lane TEXT, listed INTEGER, delivered INTEGER,
-    state TEXT, updated REAL, request TEXT, work TEXT
-);
-CREATE INDEX IF NOT EXISTS jobs_by_fingerprint ON jobs (fingerprint, delivered);
-CREATE INDEX IF NOT EXISTS jobs_by_state ON jobs (state);
-CREATE INDEX IF NOT EXISTS jobs_by_age ON jobs (listed, updated);
-CREATE TABLE IF NOT EXISTS steps (
-    job TEXT REFERENCES jobs ON DELETE CASCADE, key TEXT, entry BLOB, PRIMARY KEY (job, key)
-);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
-# Readers that do not know this table are not disturbed by it, so it needs no new version.
-_ATTACHMENTS = """
-CREATE TABLE IF NOT EXISTS attachments (
-    job TEXT REFERENCES jobs ON DELETE CASCADE, name TEXT, entry BLOB, PRIMARY KEY (job, name)
-);
-"""
 
 
 class SqliteStore:
     def __init__(self, home: Path) -> None:
-        self._path = home / "jobs.sqlite3"
-        self._lock_folder = home / "locks"
+        self._file = SqliteFile(home, self._take_along)
+        self._lock_folder = self._file.lock_folder
         self._thread = ThreadPoolExecutor(1, "jobs")
-        self._connection: sqlite3.Connection | None = None
+        self._running: dict[str, Job] = {}
+        self._taken_along: list[tuple[Job, dict[str, list[sqlite3.Row]]]] = []
         self._claims: dict[str, BaseFileLock] = {}
         self._pruned_at = 0.0
 
@@ -68,20 +49,20 @@ class SqliteStore:
             if twin:
                 return from_record(twin)
             waiting = f"SELECT count(*) FROM jobs WHERE {_UNFINISHED} AND lane != 'quick' AND updated > ?"
-            if job.lane != "quick" and db.execute(waiting, (since,)).fetchone()[0] >= max_unfinished:
+            if job.lane != "quick" and 0 < max_unfinished <= db.execute(waiting, (since,)).fetchone()[0]:
                 raise QueueFullError(max_unfinished)
-            record = to_record(job)
-            db.execute(f"INSERT INTO jobs ({', '.join(record)}) VALUES (:{', :'.join(record)})", record)
+            _insert(db, job)
             return job
 
         return await self._transact(add)
 
     async def get(self, job_id: str) -> Job | None:
-        found = await self._select("WHERE id = ?", job_id)
-        return found[0] if found else None
+        row = await self._transact(lambda db: db.execute("SELECT * FROM jobs WHERE id = ?", (job_id,)).fetchone())
+        return from_record(row) if row else None
 
     async def recent(self, limit: int) -> list[Job]:
-        return await self._select("WHERE listed = 1 ORDER BY updated DESC LIMIT ?", limit)
+        find = "SELECT rowid, id FROM jobs WHERE listed = 1 ORDER BY updated DESC LIMIT ?"
+        return await self._transact(lambda db: [_load(db, *row) for row in db.execute(find, (limit,)).fetchall()])
 
     async def outlines(self, offset: int, limit: int) -> list[Job] | None:
         # The plus keeps SQLite from using the index on `listed`, after which it would have to sort every job.
@@ -92,21 +73,13 @@ class SqliteStore:
         await self._transact(lambda db: db.execute("DELETE FROM jobs WHERE id = ?", (job_id,)).rowcount)
 
     async def claim(self, job_id: str) -> bool:
-        def claim(_: sqlite3.Connection) -> bool:
-            lock = FileLock(self._lock_folder / job_id)
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                return False
-            self._claims[job_id] = lock
-            return True
-
-        return await self._transact(claim)
+        return await self._transact(lambda _: self._lock(job_id))
 
     async def release(self, job_id: str) -> None:
         def release(db: sqlite3.Connection) -> None:
             if lock := self._claims.pop(job_id, None):
                 lock.release()
+                self._running.pop(job_id, None)
                 # Removing the file of a job that can still run would let two processes each lock their own.
                 if not _is_unfinished(db, job_id):
                     with suppress(OSError):
@@ -115,11 +88,13 @@ class SqliteStore:
         await self._transact(release)
 
     async def save_and_renew(self, job: Job, *, changed: bool) -> bool:
-        if not changed:
-            return await self._transact(lambda db: _is_unfinished(db, job.id))
-        fields, finished = changing_fields(job) | {"id": job.id}, job.is_finished
+        fields, finished = changing_fields(job) | {"id": job.id} if changed else {}, job.is_finished
 
         def keep(db: sqlite3.Connection) -> bool:
+            if job.id in self._claims:
+                self._running[job.id] = job
+            if not changed:
+                return _is_unfinished(db, job.id)
             change = (
                 f"UPDATE jobs SET state = :state, updated = :updated, work = :work WHERE id = :id AND {_UNFINISHED}"
             )
@@ -166,47 +141,47 @@ class SqliteStore:
     async def aclose(self) -> None:
         await asyncio.wrap_future(self._thread.submit(self._close))
 
-    async def _select(self, clause: str, value: str | int) -> list[Job]:
-        return await self._transact(
-            lambda db: list(map(from_record, db.execute(f"SELECT * FROM jobs {clause}", (value,))))
-        )
-
     async def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        def transact() -> T:
-            try:
-                with self._open() as db:
-                    return work(db)
-            except (sqlite3.Error, OSError, ValueError, TypeError) as error:
-                raise self._trouble(error) from None
+        def transact(db: sqlite3.Connection) -> T:
+            if self._taken_along:
+                self._store_taken_along(db)
+            return work(db)
 
-        return await asyncio.wrap_future(self._thread.submit(transact))
+        return await asyncio.wrap_future(self._thread.submit(self._file.transact, transact))
 
-    def _open(self) -> sqlite3.Connection:
-        if self._connection is None:
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._lock_folder.mkdir(exist_ok=True)
-            db = sqlite3.connect(self._path, timeout=_BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")
-            try:
-                self._prepare(db)
-            except BaseException:
-                db.close()
-                raise
-            self._connection = db
-        return self._connection
+    def _lock(self, job_id: str) -> bool:
+        make_folder(self._lock_folder)
+        lock = FileLock(self._lock_folder / job_id, mode=FILE_MODE)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        self._claims[job_id] = lock
+        return True
 
-    def _prepare(self, db: sqlite3.Connection) -> None:
-        # Changing the journal mode does not wait for other processes, so they take turns here.
-        with FileLock(self._lock_folder / "opening", timeout=_BUSY_TIMEOUT_S):
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT_VERSION:
-                raise StoreError(
-                    f"{self._path} was written by a newer Scoutkit and is left untouched. Upgrade Scoutkit."
+    def _take_along(self, old: sqlite3.Connection) -> None:
+        """The jobs that run here go on in the new file, with those of their steps that can still be read."""
+        for job_id, lock in list(self._claims.items()):
+            job, rows = self._running.get(job_id), {}
+            with suppress(sqlite3.Error):
+                job = job or from_record(
+                    old.execute("SELECT * FROM jobs WHERE id = ?", (job_id,)).fetchone() or {"id": job_id}
                 )
-            db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
-            if version < FORMAT_VERSION:
-                db.executescript(_SCHEMA)
-            db.executescript(_ATTACHMENTS)
-        db.row_factory = sqlite3.Row
+                for table in ("steps", "attachments"):
+                    rows[table] = old.execute(f"SELECT * FROM {table} WHERE job = ?", (job_id,)).fetchall()
+            if job:
+                self._taken_along.append((job, rows))
+            if not (self._lock_folder / job_id).exists():  # the whole home was moved
+                lock.release()
+                self._lock(job_id)
+
+    def _store_taken_along(self, db: sqlite3.Connection) -> None:
+        for job, rows in self._taken_along:
+            _insert(db, job)
+            for table in rows:
+                db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", rows[table])
+        db.commit()
+        self._taken_along.clear()
 
     def _prune(self, db: sqlite3.Connection) -> None:
         now = time.time()
@@ -219,18 +194,26 @@ class SqliteStore:
                     with suppress(OSError):
                         path.unlink()
 
-    def _trouble(self, error: Exception) -> StoreError:
-        if isinstance(error, OSError | sqlite3.OperationalError):
-            reason = getattr(error, "strerror", None) or error
-            return StoreError(f"{self._path} cannot be written ({reason}). Free some space, or change SCOUTKIT_HOME.")
-        return StoreError(f"{self._path} is damaged. Move it away, and a new one will be made.")
-
     def _close(self) -> None:
         while self._claims:
             self._claims.popitem()[1].release()
-        if self._connection:
-            self._connection.close()
-            self._connection = None
+        self._file.close()
+
+
+def _insert(db: sqlite3.Connection, job: Job) -> None:
+    record = to_record(job)
+    db.execute(f"INSERT OR IGNORE INTO jobs ({', '.join(record)}) VALUES (:{', :'.join(record)})", record)
+
+
+def _load(db: sqlite3.Connection, row: int, job_id: str) -> Job:
+    """A long row has pages of the file to itself, and one of them may be damaged."""
+    try:
+        found = db.execute("SELECT * FROM jobs WHERE rowid = ?", (row,)).fetchone()
+    except sqlite3.DatabaseError as error:
+        if not is_damaged(error):
+            raise
+        found = None
+    return from_record(found or {"id": job_id})
 
 
 def _is_unfinished(db: sqlite3.Connection, job_id: str) -> bool:

@@ -27,7 +27,10 @@ class QueueFullError(ScoutkitError):
 
 class Store(Protocol):
     async def add(self, job: Job, max_unfinished: int) -> Job:
-        """The job, or its twin: one with the same request that is unfinished, or done but never handed over."""
+        """The job, or its twin: one with the same request that is unfinished, or done but never handed over.
+
+        With a `max_unfinished` of 0 there is no limit.
+        """
 
     async def get(self, job_id: str) -> Job | None: ...
 
@@ -72,6 +75,14 @@ def unpack_entry(packed: bytes) -> Json | None:
     """None for a damaged entry, whose step is then done again."""
     try:
         entry: Json = json.loads(zlib.decompress(packed))
-    except (zlib.error, ValueError):
+    except (zlib.error, ValueError, TypeError):
         return None
     return entry
+
+
+def stored_text(raw: bytes) -> str:
+    """Damaged text comes as none, which fails its own record and not a whole list."""
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return ""

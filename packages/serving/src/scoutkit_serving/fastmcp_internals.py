@@ -46,6 +46,12 @@ async def stdio_protocol(server: FastMCP) -> AsyncIterator[Callable[[Any, Any], 
         reset_transport(token)
 
 
+def end_subscriptions(server: FastMCP) -> None:
+    """Answer every open `subscriptions/listen` request, which would otherwise last for as long as its client."""
+    if entry := server._mcp_server.get_request_handler("subscriptions/listen"):
+        entry.handler.close()  # type: ignore[attr-defined]
+
+
 def fit_log_record(record: logging.LogRecord) -> bool:
     """False for a line that Scoutkit logs better itself. Advice that names FastMCP's own settings is replaced."""
     if str(record.msg).startswith(_REFUSED_HOST_LINE):

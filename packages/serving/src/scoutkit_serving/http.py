@@ -1,10 +1,11 @@
 """One or several servers on one HTTP port, behind the guards."""
 
+import asyncio
 import logging
 import signal
 import socket
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 import uvicorn
 from fastmcp import FastMCP
@@ -20,8 +21,10 @@ from starlette.routing import BaseRoute, Mount, Route
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError
 from scoutkit.network import is_loopback
+from scoutkit_serving.fastmcp_internals import end_subscriptions
 from scoutkit_serving.http_guard import MAX_REQUEST_BYTES, Guard
 from scoutkit_serving.metrics import Activity
+from scoutkit_tools.services import Services
 
 log = logging.getLogger(__name__)
 
@@ -29,28 +32,54 @@ MoreRoutes = Callable[[Activity], list[BaseRoute]]
 _DRAIN_MARGIN_S = 15
 
 
+class _McpServer(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, servers: Iterable[FastMCP]) -> None:
+        super().__init__(config)
+        self._mcp_servers = servers
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self._mcp_servers:
+            end_subscriptions(server)
+        await super().shutdown(sockets)
+
+
+class _SideServer(uvicorn.Server):
+    """Leaves signals to the program beside which it runs."""
+
+    @contextmanager
+    def capture_signals(self) -> Generator[None, None, None]:
+        yield
+
+
 async def serve_http(
     servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
 ) -> None:
     """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish."""
     listener = listen(settings, host, port)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    address = _address(host, listener)
     # By default a signal closes the event streams at once, and calls in progress would lose their answers.
     AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
-    config = uvicorn.Config(
-        _build_app(servers, settings, more_routes),
-        log_config=None,
-        access_log=False,
-        ws="none",
-        server_header=False,
-        timeout_keep_alive=75,  # longer than clients and load balancers keep theirs
-        timeout_graceful_shutdown=int(settings.scoutkit_wait_s) + _DRAIN_MARGIN_S,
-    )
     log.info("listening", extra={"fields": {"url": address, "mcp": [f"{address}{prefix}/mcp" for prefix in servers]}})
-    server = uvicorn.Server(config)
+    app = _build_app(servers, settings, Activity(list(servers.values())), more_routes)
+    server = _McpServer(_config(app, settings), servers.values())
     # Once it has drained, uvicorn raises the signal again. With a handler in place, the exit status stays 0.
     signal.signal(signal.SIGTERM, server.handle_exit)
     await server.serve([listener])
+
+
+@asynccontextmanager
+async def serving_metrics(services: Services, host: str, port: int) -> AsyncIterator[None]:
+    """Serve `/metrics` and `/healthz` alone, behind the same guards."""
+    settings = services.settings
+    listener = listen(settings, host, port)
+    server = _SideServer(_config(_build_app({}, settings, Activity([], services), None), settings))
+    log.info("listening", extra={"fields": {"url": _address(host, listener)}})
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await serving
 
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:
@@ -67,8 +96,25 @@ def listen(settings: Settings, host: str, port: int) -> socket.socket:
     return listener
 
 
-def _build_app(servers: Mapping[str, FastMCP], settings: Settings, more_routes: MoreRoutes | None) -> Starlette:
-    activity = Activity(list(servers.values()))
+def _address(host: str, listener: socket.socket) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+def _config(app: Starlette, settings: Settings) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        ws="none",
+        server_header=False,
+        timeout_keep_alive=75,  # longer than clients and load balancers keep theirs
+        timeout_graceful_shutdown=int(settings.scoutkit_wait_s) + _DRAIN_MARGIN_S,
+    )
+
+
+def _build_app(
+    servers: Mapping[str, FastMCP], settings: Settings, activity: Activity, more_routes: MoreRoutes | None
+) -> Starlette:
     # Stateless, so that any replica can take any request. The guards below cover every route, not these alone.
     apps = {
         prefix: server.http_app(

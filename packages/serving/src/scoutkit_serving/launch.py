@@ -69,7 +69,9 @@ def add_serving_flags(parser: argparse.ArgumentParser, *, takes_roots: bool) -> 
     if takes_roots:
         parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders, in place of IMAGE_ROOTS")
     parser.add_argument("--host", default="127.0.0.1", help="address for HTTP; beyond loopback needs SCOUTKIT_TOKEN")
-    parser.add_argument("--port", type=_port, default=8000, help="port for HTTP (default 8000; 0 picks a free one)")
+    parser.add_argument(
+        "--port", type=port_number, default=8000, help="port for HTTP (default 8000; 0 picks a free one)"
+    )
     add_env_file_flag(parser)
 
 
@@ -119,7 +121,7 @@ def clean_exits(command: str) -> Iterator[None]:
         raise SystemExit(141) from None
 
 
-def _port(text: str) -> int:
+def port_number(text: str) -> int:
     if not text.strip().isdecimal() or int(text) > 65535:
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
     return int(text)

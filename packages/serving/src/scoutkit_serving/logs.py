@@ -2,10 +2,13 @@
 
 import json
 import logging
+import os
+import stat
 import sys
 import time
 
 from scoutkit.config import Settings
+from scoutkit_serving.pipes import PipeHandler
 from scoutkit_tools.call_ids import call_id
 
 
@@ -28,6 +31,15 @@ class _JsonLines(logging.Formatter):
         return json.dumps({key: value for key, value in shown.items() if value != ""}, default=str)
 
 
+def _logs_to_a_pipe() -> bool:
+    """Node gives its children sockets for pipes."""
+    try:
+        mode = os.fstat(sys.stderr.fileno()).st_mode
+    except (AttributeError, OSError, ValueError):
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+
+
 def start_logging(settings: Settings) -> None:
     own_level = logging.DEBUG if settings.debug else logging.INFO
 
@@ -41,7 +53,7 @@ def start_logging(settings: Settings) -> None:
             return fit_log_record(record)
         return record.levelno >= level
 
-    handler = logging.StreamHandler(sys.stderr)
+    handler = PipeHandler(sys.stderr.fileno()) if _logs_to_a_pipe() else logging.StreamHandler(sys.stderr)
     handler.setFormatter(_JsonLines(settings))
     handler.addFilter(wanted)
     logging.basicConfig(level=own_level, handlers=[handler], force=True)

@@ -24,11 +24,11 @@ _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
 
 class Activity:
-    def __init__(self, servers: list[FastMCP]) -> None:
+    def __init__(self, servers: list[FastMCP], services: Services | None = None) -> None:
         self.registry = CollectorRegistry()
         self.since = time.time()
         self.latest_calls: deque[Json] = deque(maxlen=_CALLS_KEPT)
-        self.services = next((server.services for server in servers if isinstance(server, Server)), None)
+        self.services = next((server.services for server in servers if isinstance(server, Server)), services)
         labels = ["server", "tool"]
         self._calls = Counter("scoutkit_calls", "Tool calls.", labels, registry=self.registry)
         self._errors = Counter("scoutkit_errors", "Tool calls that failed.", labels, registry=self.registry)

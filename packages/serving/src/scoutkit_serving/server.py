@@ -17,7 +17,7 @@ from scoutkit import __version__
 from scoutkit.turns import Caller
 from scoutkit_serving.calls import ToolCalls
 from scoutkit_serving.fastmcp_internals import QuickStartServer
-from scoutkit_serving.stdio import input_closed
+from scoutkit_serving.stdio import stdio_relay
 from scoutkit_tools.paging import NEXT_PAGE_KEY
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Access, Call, Reply, Tool
@@ -68,7 +68,12 @@ def _add_tool(server: Server, tool: Tool) -> None:
     async def handle(context: Context, **arguments: Any) -> ToolResult:
         with server.services.cores.working_for(Caller()):
             reply = await tool.function(_call_in(context, server.services), **arguments)
-        return _result(reply if isinstance(reply, Reply) else Reply(reply))
+        reply = reply if isinstance(reply, Reply) else Reply(reply)
+        if reply.on_sent and (relay := stdio_relay.get()):
+            relay.when_answered(context.request_id, reply.on_sent)
+        elif reply.on_sent:
+            await reply.on_sent()  # over HTTP, the call of a client that has gone is cancelled before this
+        return _result(reply)
 
     # FastMCP builds the schema from the signature, so the handler takes on the tool's.
     defaults = tool.defaults(server.services.settings)
@@ -84,14 +89,14 @@ def _add_tool(server: Server, tool: Tool) -> None:
 def _call_in(context: Context, services: Services) -> Call:
     # Without a token FastMCP sends nothing either, but first spends 0.4 s importing Docket if that is installed.
     wants_progress = "progressToken" in ((context.request_context and context.request_context.meta) or {})
-    closed = input_closed.get()
+    relay = stdio_relay.get()
 
     async def send_progress(number: int, message: str) -> None:
         if wants_progress:
             with suppress(Exception):  # a client that has gone must not fail the others who wait
                 await context.report_progress(number, None, services.settings.redact(message))
 
-    return Call(services, send_progress, can_poll=lambda: not (closed and closed.is_set()))
+    return Call(services, send_progress, can_poll=lambda: not (relay and relay.is_input_closed))
 
 
 def _result(reply: Reply) -> ToolResult:

@@ -12,8 +12,7 @@ from scoutkit.limits import MAX_BATCH_TOPICS
 from scoutkit.loose_json import Json
 from scoutkit.text.lines import one_line
 from scoutkit_research.request import DEFAULT_TURNS, Request
-from scoutkit_tools.call_ids import jobs_of_call
-from scoutkit_tools.job_results import job_summary
+from scoutkit_tools.job_results import job_summary, submit_and_wait
 from scoutkit_tools.paging import to_json
 from scoutkit_tools.research import JOB as RESEARCH
 from scoutkit_tools.research import Instructions, Language, MaxTurns, Save, Shape, Skill
@@ -42,9 +41,11 @@ async def research_batch(
             await call.send_progress(next(numbers), f"{one_line(topic, 40)}: {message}")
 
         try:
-            job = await jobs.submit(RESEARCH.name, replace(options, topic=topic).to_record(), "batch")
-            jobs_of_call.get([]).append(job.id)
-            return job_summary(await jobs.wait(job.id, call.keeps_waiting, send_progress))
+            request = replace(options, topic=topic).to_record()
+            job = await submit_and_wait(call, RESEARCH.name, request, "batch", send_progress)
+            summary = job_summary(job)
+            await jobs.flag(job, "listed")
+            return summary
         except ScoutkitError as error:
             return {"status": "failed", "subject": one_line(topic, 120), "error": str(error)}
 

@@ -1,7 +1,7 @@
 """What a tool is made of. Each tool's file gives one `TOOL`, and a `JOB` if its work may outlast the call."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -17,15 +17,20 @@ if TYPE_CHECKING:
 
 Access = Literal["reads_files", "reads_the_web", "reads_the_web_and_writes"]
 SendProgress = Callable[[int, str], Awaitable[None]]
+OnSent = Callable[[], Coroutine[Any, Any, None]]
 
 
 @dataclass(frozen=True)
 class Reply:
-    """A result that is more than text. `next_page` holds the arguments of `get_result` for the rest of a long one."""
+    """A result that is more than text. `next_page` holds the arguments of `get_result` for the rest of a long one.
+
+    `on_sent` is called once the result has gone to the client, and never if the client has gone first.
+    """
 
     text: str
     images: Sequence["Rendition"] = ()
     next_page: Json | None = None
+    on_sent: OnSent | None = None
 
 
 @dataclass(frozen=True)
