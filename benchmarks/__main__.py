@@ -16,6 +16,7 @@ NAMES = [
     "research",
     "images",
     "jobs",
+    "crowd",
     "load",
 ]
 

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import cache
 from itertools import count
 from statistics import median
+from unittest.mock import patch
 
 import psutil
 from mcp import Client
@@ -34,7 +35,7 @@ def topics_of(site):
 
 @asynccontextmanager
 async def manuals_world():
-    with Manuals() as site, World(library=site) as world:
+    with Manuals() as site, World(library=site) as world, patch("scoutkit_hub.following.remark"):
         world.model.pages_to_read = PAGES_A_JOB
         # The stand-ins share the cores, so they do their searching beforehand.
         search = cache(site.search)

@@ -90,13 +90,14 @@ async def test_quick_calls_go_first_and_then_the_oldest_job():
         async with turns:
             order.append(name)
 
-    callers = {"young": Caller(True, now), "old": Caller(True, now - 9), "gone": Caller(), "a": Caller(), "b": None}
+    callers = {"young": Caller(True, now), "old": Caller(True, now - 9), "slow": Caller(computed_s=2)}
+    callers |= {"gone": Caller(), "a": Caller(), "b": None}
     async with turns:
         tasks = {name: asyncio.create_task(enter(name, own)) for name, own in callers.items()}
         await asyncio.sleep(0)
     tasks["gone"].cancel()  # It has just been let in.
     await asyncio.wait(tasks.values())
-    assert order == ["a", "b", "old", "young"]
+    assert order == ["a", "b", "slow", "old", "young"]
     assert not turns.is_full
 
 

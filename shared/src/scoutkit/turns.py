@@ -1,11 +1,11 @@
-"""Who goes first when calls and jobs need the same thing: quick calls as they came, and then the oldest job."""
+"""Who goes first when calls and jobs need the same thing: quick calls, then slow ones, then the oldest job."""
 
 import asyncio
 import time
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-# After this much computing a call gives way to the others, as a long job does from its start.
+# After this much computing a call is no longer quick, and gives way to those that are.
 _QUICK_S = 1
 
 
@@ -26,9 +26,10 @@ def is_quick() -> bool:
     return own is None or not (own.is_long or own.computed_s > _QUICK_S)
 
 
-def _rank() -> float:
+def _rank() -> tuple[int, float]:
     """Jobs end one after another instead of all at the end, so few hold their pages' indexes at one time."""
-    return own.began if (own := caller.get()) and not is_quick() else float("-inf")
+    own = caller.get()
+    return (1 + own.is_long, own.began) if own and not is_quick() else (0, 0)
 
 
 class Turns:
@@ -37,7 +38,7 @@ class Turns:
     def __init__(self, at_once: int) -> None:
         self._at_once = at_once
         self._inside = 0
-        self._waiting: dict[asyncio.Future[None], float] = {}
+        self._waiting: dict[asyncio.Future[None], tuple[int, float]] = {}
 
     @property
     def is_full(self) -> bool:
