@@ -81,7 +81,7 @@ def _other_kind(claim: Statement, place: Place, pairs: frozenset[int]) -> Differ
     theirs = list(pairwise(_TOKEN.findall(place.text)[:_MOST_TOKENS]))
     for kind, thing in pairwise(_TOKEN.findall(claim.text)) if len(claim.terms - place.terms) <= _MOST_NEW else ():
         own = wording.terms_of_word(kind)
-        is_known = hash(tuple(terms(f"{kind} {thing}"))) in pairs and wording.terms_of_word(thing)
+        is_known = not pairs.isdisjoint(wording.word_pairs(f"{kind} {thing}")) and wording.terms_of_word(thing)
         for other, same in theirs if is_known and kind.isascii() and own and own[0] not in place.terms else ():
             if terms(same) == terms(thing) and not claim.terms.issuperset(wording.terms_of_word(other)):
                 return Difference(f'the source has "{other} {same}" where this has "{kind} {thing}"', False, True)
