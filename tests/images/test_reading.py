@@ -91,6 +91,14 @@ async def test_colour_under_clear_pixels_never_bleeds_out(root, see, clear_at):
     assert difference(small, small.convert("L")) < 0.05
 
 
+async def test_black_art_with_a_white_part_is_not_put_on_a_dark_ground(root, see):
+    art = Image.new("RGBA", (100, 100))
+    art.paste("black", (10, 10, 60, 90))
+    art.paste("white", (70, 10, 90, 30))
+    art.save(root / "art.png")
+    assert 100 < (await see("art.png")).convert("L").getpixel((2, 2)) < 160
+
+
 async def test_cmyk_mpo_and_deep_grey(root, see):
     picture = scene((90, 60))
     picture.convert("CMYK").save(root / "print.jpg", quality=95)

@@ -11,7 +11,8 @@ from scoutkit_images.decoding import hdr, levels, streaming
 from scoutkit_images.decoding.source import Pixels
 
 _BACKDROPS = {"white": 255, "dark grey": 32, "mid grey": 128}
-_FAINT_CONTRAST = 24
+# The levels that melt into each. The eye tells dark shades apart worst.
+_HIDDEN_LEVELS = {"white": slice(231, 256), "dark grey": slice(0, 81), "mid grey": slice(104, 153)}
 _NEGLIGIBLE_SHARE = 0.01
 
 
@@ -77,8 +78,5 @@ def _choose_backdrop(image: Image.Image, alpha: Image.Image) -> str:
     strongest = cast("tuple[int, int]", alpha.getextrema())[1]
     visible = alpha.point(lambda value: 255 * (value > strongest // 4))
     shades = image.convert("L").histogram(Image.composite(visible, near_clear, near_clear))
-    hidden = {
-        name: sum(shades[max(0, level - _FAINT_CONTRAST) : level + _FAINT_CONTRAST + 1]) / (sum(shades) or 1)
-        for name, level in _BACKDROPS.items()
-    }
+    hidden = {name: sum(shades[span]) / (sum(shades) or 1) for name, span in _HIDDEN_LEVELS.items()}
     return min(hidden, key=lambda name: max(hidden[name], _NEGLIGIBLE_SHARE))
