@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.images import changes, finding, legibility, scale, speed
+from benchmarks.images import changes, finding, kills, legibility, scale, speed
 
 SECTIONS = {
     "reads": speed.reads,
@@ -17,6 +17,7 @@ SECTIONS = {
     "descriptions": finding.descriptions,
     "copies": finding.copies,
     "scale": scale.scale,
+    "kills": kills.kills,
     "changes": changes.changes,
 }
 

@@ -27,6 +27,7 @@ QUERIES = {
     "similarTo": {"similarTo": "seed.png"},
     "duplicates": {"duplicates": True},
     "takenAfter": {"takenAfter": "2020-06-01"},
+    "takenAfter and text": {"takenAfter": "2020-06-01", "text": "the inverse transition function can"},
 }
 
 

@@ -15,6 +15,7 @@ from scoutkit.errors import ConfigError, InputError
 from scoutkit.models.local.catalogue import IMAGE_TEXT
 from scoutkit_images import ImageReader, Region, TextLine
 from scoutkit_images.index import kinds, store, words
+from tests.images.killed_index import index_until_killed
 from tests.images.pictures import SAMPLES, scene, screenshot
 from tests.images.test_ocr import font, needs_tesseract
 from tests.support.clients import call_error, call_text, clean_environment, connect, installed
@@ -114,6 +115,37 @@ async def test_only_changed_files_are_read_again_and_deleted_ones_never_show(roo
                 while "b.png" in store.facts_under(db, "copies", root):
                     await asyncio.sleep(0.01)
     assert len(list(root.iterdir())) == 3
+
+
+@pytest.mark.skipif(os.name == "nt", reason="There is no SIGKILL.")
+async def test_what_was_read_before_a_kill_is_kept(root, reads):
+    for number in range(20):
+        scene((90, 60), number // 2).save(root / f"{number}.png")
+    # It reads all twenty for their dates, and dies on opening the twelfth for copies.
+    opened, died = index_until_killed(root, clean_environment(root.parent / "home"), 32)
+    assert died
+    async with reader_of(root) as reader:
+        resumed = await reader.list_folder(root, duplicates=True)
+    assert set(reads) >= {path.name for path in root.iterdir()} - set(opened[20:])
+    assert 9 <= len(reads) <= 12  # Each of up to four threads loses the picture in hand.
+    async with ImageReader(Settings(image_roots=(root,), scoutkit_home=root.parent / "calm")) as reader:
+        assert resumed == await reader.list_folder(root, duplicates=True) and resumed.total == 20
+
+
+async def test_a_filtered_search_keeps_what_is_known_of_the_other_files(root, reads):
+    (root / "sub").mkdir()
+    for name in ("a.png", "b é.png", "sub/c.png", "sub/gone.png"):
+        scene((60, 40)).save(root / name)
+    async with reader_of(root) as reader:
+        await reader.list_folder(root, recursive=True, duplicates=True)
+        (root / "sub/gone.png").unlink()
+        await reader.list_folder(root, pattern="a.png", duplicates=True)
+        async with asyncio.timeout(10):
+            with store.opened(root.parent / "home") as db:
+                while "sub/gone.png" in store.facts_under(db, "copies", root):
+                    await asyncio.sleep(0.01)
+        assert (await reader.list_folder(root, recursive=True, duplicates=True)).total == 3
+    assert len(reads) == 4
 
 
 async def test_capture_dates_are_the_cameras_and_undated_files_are_counted(root, reader):

@@ -9,7 +9,7 @@ from scoutkit_images.index.store import Database, add_content
 # SigLIP's cosines are small: about 0.1 for a picture and its description.
 _LEAST_FIT = 0.05
 _BEHIND_THE_BEST = 0.04
-_AT_ONCE = 2048
+_AT_ONCE = 128  # so that they stay in the processor's cache
 
 
 def save(db: Database, vector: Sequence[float]) -> int:
@@ -24,13 +24,16 @@ def rank(db: Database, wanted: Sequence[float], among: Collection[int]) -> dict[
 
     query = np.asarray(wanted, np.float32)
     query /= np.linalg.norm(query)
-    numbers = json.dumps(list(among))
-    found = db.execute("SELECT id, data FROM contents WHERE id IN (SELECT value FROM json_each(?))", (numbers,))
+    found = db.execute(
+        "SELECT contents.id, data FROM json_each(?) CROSS JOIN contents ON contents.id = value",
+        (json.dumps(sorted(among)),),
+    )
     scores: dict[int, float] = {}
     while rows := found.fetchmany(_AT_ONCE):
         ids, data = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(data), np.int8).reshape(len(rows), -1).astype(np.float32)
-        cosines = vectors @ query / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-        scores.update(zip(ids, cosines.tolist(), strict=True))
-    least = max(_LEAST_FIT, max(scores.values(), default=0) - _BEHIND_THE_BEST)
+        # A matrix product would wake BLAS's threads, which then spin for longer than the work takes.
+        cosines = np.einsum("ij,j->i", vectors, query) / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        scores.update((ids[at], float(cosines[at])) for at in np.flatnonzero(cosines >= _LEAST_FIT))
+    least = max(scores.values(), default=0) - _BEHIND_THE_BEST
     return {number: score for number, score in scores.items() if score >= least}

@@ -2,7 +2,9 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -20,6 +22,7 @@ from scoutkit_images.recent import file_version
 
 Files = dict[str, os.stat_result]
 _POLL_SECONDS = 0.1
+_ABSENT = object()
 
 
 @dataclass
@@ -48,11 +51,9 @@ class Filler:
         on_progress: Callable[[int], None] = lambda _: None,
     ) -> Known:
         """What is known of these files by the deadline. `on_progress` gets the number that is left."""
-        known = Known()
         with store.opened(self._home) as db:
-            facts = store.facts_under(db, kind.name, folder)
-        _sort_into(known, kind, files, facts)
-        if others := facts.keys() - files.keys():
+            known, others = _recall(db, kind, folder, files)
+        if others:
             self._backlog.add(("forget", kind.name, folder), [partial(_forget_missing, folder, others)])
         if not known.unread:
             return known
@@ -67,10 +68,7 @@ class Filler:
         if batch.error:
             raise batch.error
         with store.opened(self._home) as db:
-            if len(waiting) > len(facts) // 10:
-                facts = store.facts_under(db, kind.name, folder)
-            else:
-                facts = {name: fact for name in waiting if (fact := store.fact_of(db, kind.name, folder / name))}
+            facts = store.facts_of(db, kind.name, folder, waiting)
         known.unread = []
         _sort_into(known, kind, waiting, facts | failed)
         return known
@@ -107,6 +105,20 @@ class Filler:
             store.add_fact(db, kind.name, path, (stamp, makers, problem, None if problem else kind.save(db, found)))
 
 
+def _recall(db: store.Database, kind: Kind, folder: Path, files: Files) -> tuple[Known, set[str]]:
+    """What the index holds on these files, and the other names that it has under the folder."""
+    known, stamp_of = Known(), store.stamp_of
+    stored, rest = store.values_under(db, kind.name, folder, "\n".join(kind.makers)), {}
+    for name, status in files.items():
+        if (value := stored.pop(f"{stamp_of(status)}/{name}", _ABSENT)) is _ABSENT:
+            rest[name] = status
+        else:
+            known.values[name] = value
+    names = {key.partition("/")[2] for key in stored}
+    _sort_into(known, kind, rest, store.facts_of(db, kind.name, folder, names & rest.keys()))
+    return known, names - rest.keys()
+
+
 def _sort_into(known: Known, kind: Kind, files: Files, facts: dict[str, store.Fact]) -> None:
     accepts, stamp_of = cache(kind.accepts), store.stamp_of
     for name, status in files.items():
@@ -120,8 +132,16 @@ def _sort_into(known: Known, kind: Kind, files: Files, facts: dict[str, store.Fa
 
 
 def _forget_missing(folder: Path, names: set[str], db: store.Database) -> None:
-    prefix = f"{folder}{os.sep}"
-    gone = [name for name in names if not os.path.lexists(prefix + name)]
+    """Most of them were only filtered out, and reading a folder is far quicker than asking after each file."""
+    by_parent = defaultdict(set)
+    for name in names:
+        parent, _, own = name.rpartition("/")
+        by_parent[parent].add(own)
+    gone = []
+    for parent, unseen in by_parent.items():
+        with suppress(OSError):
+            unseen.difference_update(os.listdir(folder / parent))  # noqa: PTH208 - quicker
+        gone += [path for own in unseen if not os.path.lexists(path := folder / parent / own)]
     with db:
-        for name in gone:
-            store.forget(db, folder / name, *NAMES)
+        for path in gone:
+            store.forget(db, path, *NAMES)

@@ -1,9 +1,9 @@
 """Narrows a folder's files by what is in them. Only files that a walk has just found can come out."""
 
 import math
-import os
 import time
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -44,7 +44,7 @@ class Search:
     groups: dict[str, int] = field(default_factory=dict)
     ranks: dict[str, int] = field(default_factory=dict)
     """The higher, the earlier."""
-    taken: dict[str, datetime] = field(default_factory=dict)
+    taken: dict[str, str] = field(default_factory=dict)
     phrase: words.Phrase | None = None
     texts: dict[str, int] = field(default_factory=dict)
 
@@ -64,7 +64,7 @@ class Search:
                     line=self.phrase.place(db, self.texts[name]) if self.phrase else None,
                     score=self.scores.get(name),
                     group=self.groups.get(name),
-                    taken=self.taken.get(name),
+                    taken=datetime.fromisoformat(self.taken[name]) if name in self.taken else None,
                 )
                 for name, image in zip(names, images, strict=True)
             )
@@ -98,7 +98,7 @@ class PictureIndex:
         if search.phrase:
             self._by_words(search, search.phrase)
         if sought.duplicates:
-            self._in_groups(search)
+            self._in_groups(search, found.links)
         return search
 
     def fill(self, folder: Path, found: Found, on_progress: Callable[[str, int, int], None]) -> tuple[str, ...]:
@@ -133,8 +133,11 @@ class PictureIndex:
 
     def _by_date(self, search: Search, after: float, before: float) -> None:
         values = self._values(search, kinds.TAKEN)
-        dated = {name: datetime.fromisoformat(value) for name, value in values.items() if value}
-        search.taken = {name: taken for name, taken in dated.items() if after <= seconds_of(taken) < before}
+        dated = sorted(filter(None, values.values()))
+        # Times sort as their texts do, so only a few have to be parsed.
+        start, stop = (bisect_left(dated, limit, key=_seconds_of_text) for limit in (after, before))
+        within = set(dated[start:stop])
+        search.taken = {name: value for name, value in values.items() if value in within}
         search.keep(search.taken)
         if undated := len(values) - len(dated):
             search.notes.append(f"Left out for having no capture date: {undated}. `after` and `before` test any file.")
@@ -171,14 +174,16 @@ class PictureIndex:
         if too_many:
             search.notes.append(f"More than {words.MOST_RANKED} pictures may hold this. Give more words, or a filter.")
 
-    def _in_groups(self, search: Search) -> None:
+    def _in_groups(self, search: Search, links: set[str]) -> None:
         """The groups that waste most space come first, and within each the largest file."""
-        by_original = defaultdict(list)
-        for name, number in self._values(search, kinds.COPIES).items():
-            by_original[number].append((search.files[name].st_size, name))
-        groups = [sorted(group, reverse=True) for group in by_original.values() if len(group) > 1]
-        # A link and its file are not two copies: deleting the file would lose both.
-        groups = [group for group in (_without_links(search, group) for group in groups) if len(group) > 1]
+        values = self._values(search, kinds.COPIES)
+        for link in links:  # A link and its file are not two copies: deleting the file would lose both.
+            values.pop(link, None)
+        counts, by_original = Counter(values.values()), defaultdict(list)
+        for name, number in values.items():
+            if counts[number] > 1:
+                by_original[number].append((search.files[name].st_size, name))
+        groups = [sorted(group, reverse=True) for group in by_original.values()]
         groups.sort(key=lambda group: (-sum(size for size, _ in group[1:]), group[0]))
         search.groups = {name: number for number, group in enumerate(groups, 1) for _, name in group}
         search.ranks = {name: -place for place, name in enumerate(search.groups)}
@@ -197,5 +202,5 @@ class PictureIndex:
         return self._model
 
 
-def _without_links(search: Search, group: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    return [(size, name) for size, name in group if not os.path.islink(f"{search.folder}/{name}")]  # noqa: PTH114 - quicker
+def _seconds_of_text(taken: str) -> float:
+    return seconds_of(datetime.fromisoformat(taken))

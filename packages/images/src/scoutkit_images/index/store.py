@@ -1,8 +1,9 @@
 """The index on disk. Each fact is its own transaction, so a killed process loses at most the picture in hand."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from scoutkit.paths.trouble import write_trouble
 # It can always be made again, so another format gets another file, and two releases can share a home.
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 30
+_MOST_SINGLE_LOOKUPS = 5000
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 BEGIN;
@@ -38,6 +40,7 @@ END;
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_UNDER = "FROM facts WHERE kind = ?2 AND path > ?3 AND path < ?4"
 
 Database = sqlite3.Connection
 Fact = tuple[str, str, str, Any]
@@ -66,14 +69,30 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def values_under(db: Database, kind: str, folder: Path, makers: str) -> dict[str, Any]:
+    """Every fact's value, by `stamp/name`. The stamp is left empty if the fact has a problem or other makers.
+
+    They come as one row, which takes half the time of a row each. No name holds two slashes in a row.
+    """
+    keys, values = db.execute(
+        "SELECT CAST(group_concat(CASE WHEN problem = '' AND maker = ?5 THEN stamp ELSE '' END"
+        f" || '/' || substr(path, ?1), '//') AS BLOB), json_group_array(value) {_UNDER}",
+        (*_range_of(kind, folder), makers),
+    ).fetchone()
+    return dict(zip(keys.decode(errors="surrogatepass").split("//"), json.loads(values), strict=True)) if keys else {}
+
+
 def facts_under(db: Database, kind: str, folder: Path) -> dict[str, Fact]:
     """By their names relative to the folder."""
-    prefix = _key(folder).rstrip(b"/") + b"/"
-    rows = db.execute(
-        "SELECT substr(path, ?), stamp, maker, problem, value FROM facts WHERE kind = ? AND path > ? AND path < ?",
-        (len(prefix) + 1, kind, prefix, prefix[:-1] + b"0"),  # "0" follows "/".
-    )
+    rows = db.execute(f"SELECT substr(path, ?1), stamp, maker, problem, value {_UNDER}", _range_of(kind, folder))
     return {row[0].decode(errors="surrogatepass"): row[1:] for row in rows}
+
+
+def facts_of(db: Database, kind: str, folder: Path, names: Collection[str]) -> dict[str, Fact]:
+    """At least those of these names."""
+    if len(names) > _MOST_SINGLE_LOOKUPS:
+        return facts_under(db, kind, folder)
+    return {name: fact for name in names if (fact := fact_of(db, kind, folder / name))}
 
 
 def fact_of(db: Database, kind: str, path: Path) -> Fact | None:
@@ -92,6 +111,11 @@ def forget(db: Database, path: Path, *kinds: str) -> None:
 
 def add_content(db: Database, data: bytes) -> int:
     return db.execute("INSERT INTO contents (data) VALUES (?)", (data,)).lastrowid or 0
+
+
+def _range_of(kind: str, folder: Path) -> tuple[int, str, bytes, bytes]:
+    prefix = _key(folder).rstrip(b"/") + b"/"
+    return len(prefix) + 1, kind, prefix, prefix[:-1] + b"0"  # "0" follows "/".
 
 
 def _key(path: Path) -> bytes:

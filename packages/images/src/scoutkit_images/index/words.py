@@ -59,10 +59,10 @@ class Phrase:
         votes: Counter[int] = Counter()
         for piece in self._pieces():
             if len(piece) >= 3:
-                rows = db.execute("SELECT rowid FROM words WHERE words MATCH ?", (f'"{piece}"',))
+                rows = db.execute("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", (f'"{piece}"',))
             else:
-                rows = db.execute("SELECT id FROM words_content WHERE instr(c0, ?)", (piece,))
-            votes.update(number for (number,) in rows if number in among)
+                rows = db.execute("SELECT json_group_array(id) FROM words_content WHERE instr(c0, ?)", (piece,))
+            votes.update(filter(among.__contains__, json.loads(rows.fetchone()[0])))
         likely = json.dumps([number for number, _ in votes.most_common(MOST_RANKED)])
         texts = db.execute("SELECT rowid, folded FROM words WHERE rowid IN (SELECT value FROM json_each(?))", (likely,))
         scores = {number: score for number, folded in texts if (score := self._score(folded))}
@@ -93,7 +93,7 @@ class Phrase:
         bare = self._whole.strip()
         count = max(1, min(_MOST_PIECES - 2, len(bare) // (4 if bare.isascii() else 3)))
         pieces = {bare[len(bare) * at // count : len(bare) * (at + 1) // count] for at in range(count)}
-        if count == 1 and len(bare) > 3:
+        if count == 1 and len(self._whole) > 5:  # One slip in fewer letters is no longer a near match.
             pieces |= {self._whole[: len(self._whole) // 2], self._whole[len(self._whole) // 2 :]}
         return {*pieces, self._whole, max(self._words, key=len).strip()}
 

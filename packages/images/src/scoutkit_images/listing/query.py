@@ -40,10 +40,6 @@ class Filters:
     time_range: tuple[float, float]
     keeps_status: bool
 
-    @property
-    def needs_status(self) -> bool:
-        return self.keeps_status or any(map(math.isfinite, self.byte_range + self.time_range))
-
 
 @dataclass(frozen=True)
 class Sought:

@@ -1,5 +1,6 @@
 """Walks folders. Names are filtered first, and `stat` is called only when a filter or the order needs it."""
 
+import math
 import os
 import stat
 import time
@@ -19,6 +20,7 @@ class Found:
     names: list[str] = field(default_factory=list)
     statuses: list[os.stat_result] = field(default_factory=list)
     """Beside each name, if they are to be kept."""
+    links: set[str] = field(default_factory=set)
     subfolders: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -47,7 +49,10 @@ def scan(roots: AllowedRoots, folder: Path, filters: Filters) -> Found:
 def _scan_one(roots: AllowedRoots, folder: Path, prefix: str, filters: Filters, found: Found) -> list[str]:
     """Add one folder's matches, and give its subfolders. Links to folders are not followed, so no walk can loop."""
     subfolders = []
-    suffixes, matches, needs_status = filters.suffixes, filters.matches, filters.needs_status
+    suffixes, matches, keeps_status = filters.suffixes, filters.matches, filters.keeps_status
+    (least, most), (after, before) = filters.byte_range, filters.time_range
+    limited = any(map(math.isfinite, (least, most, after, before)))
+    needs_status = keeps_status or limited
     with roots.scan(folder) as entries:
         for entry in entries:
             name = prefix + entry.name
@@ -55,24 +60,23 @@ def _scan_one(roots: AllowedRoots, folder: Path, prefix: str, filters: Filters, 
                 if entry.is_dir(follow_symlinks=False):
                     if not _is_junction(entry):
                         subfolders.append(f"{name}/")
-                elif not name.lower().endswith(suffixes) or (matches and not matches(name)):
                     continue
-                elif entry.is_file(follow_symlinks=False) or _is_link_to_allowed_file(roots, folder, entry):
-                    admitted = not needs_status or _admit(entry.stat(), filters, found)
-                    if admitted:
-                        found.names.append(name)
+                if not name.lower().endswith(suffixes) or (matches and not matches(name)):
+                    continue
+                if not entry.is_file(follow_symlinks=False):
+                    if not _is_link_to_allowed_file(roots, folder, entry):
+                        continue
+                    found.links.add(name)
+                if needs_status:
+                    status = entry.stat()
+                    if limited and not (least <= status.st_size <= most and after <= status.st_mtime < before):
+                        continue
+                    if keeps_status:
+                        found.statuses.append(status)
+                found.names.append(name)
             except OSError as error:
                 found.problems.append(f"{printable(name)}: {error.strerror}")
     return subfolders
-
-
-def _admit(status: os.stat_result, filters: Filters, found: Found) -> bool:
-    (least, most), (after, before) = filters.byte_range, filters.time_range
-    if not (least <= status.st_size <= most and after <= status.st_mtime < before):
-        return False
-    if filters.keeps_status:
-        found.statuses.append(status)
-    return True
 
 
 def _is_link_to_allowed_file(roots: AllowedRoots, folder: Path, entry: os.DirEntry[str]) -> bool:
