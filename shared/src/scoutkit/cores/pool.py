@@ -4,6 +4,7 @@ A quick call computes in a thread of the server, where it waits for no job and f
 """
 
 import asyncio
+import math
 import os
 import pickle
 import time
@@ -78,6 +79,8 @@ class Cores:
 
     def _cost(self, child: "_ComputingChild", own: Caller) -> float:
         is_a_move = self._last_used.get(own, child) is not child
+        if is_a_move and child.turns.is_full:
+            return math.inf  # A move means indexing the job's pages again, which only an idle core has time for.
         return child.turns.count_ahead() + _STARTING_COST * child.is_unused + _MOVING_COST * is_a_move
 
 
