@@ -18,7 +18,7 @@ from tests.support.manuals import Manuals
 from tests.support.planted import TOPIC, Diligent, planted_web
 
 DEPTHS = ("standard", "deep", "exhaustive")
-KILLS = 20
+KILLS = {"deep": 20, "exhaustive": 10}
 DOCUMENTS = 5000
 
 
@@ -54,15 +54,20 @@ async def planted(folder):
 
 
 async def kills(folder):
+    rows = [await killed_and_resumed(folder / depth, depth, count) for depth, count in KILLS.items()]
+    print_table("Killed and resumed", ["Depth", "Kills in mid-run", "Same report", "Settled calls repeated"], rows)
+
+
+async def killed_and_resumed(folder, depth, count):
     world, _ = planted_world(seed=1)
     chance, same, repeated, unfinished = random.Random(0), 0, 0, 0
-    asked = {"topic": TOPIC, "depth": "deep", "format": "json"}
+    asked = {"topic": TOPIC, "depth": depth, "format": "json"}
     with world:
         world.set_latency(0.1)
         env = world.env("tavily", "openrouter", SCOUTKIT_CACHE_TTL_S=0, **PATIENT)
         async with spawn("scoutkit-research", env=env) as client:
             whole, total = await call_whole(client, "research", **asked), len(world.paid_calls)
-        for number in range(KILLS):
+        for number in range(count):
             own, first = env | {"SCOUTKIT_HOME": folder / str(number)}, len(world.paid_calls)
             began, before = time.monotonic(), set(psutil.Process().children())
             with suppress(Exception):  # the client is as surprised as it should be
@@ -83,24 +88,53 @@ async def kills(folder):
             again = Counter(each.body for each in world.paid_calls if each.arrived > restarted)
             settled = killed - 0.1 - IN_FLIGHT_MARGIN_S
             repeated += sum(began < each.arrived < settled and again[each.body] > 0 for each in world.paid_calls)
-    print_table(
-        "A deep report, killed and resumed",
-        ["Kills in mid-run", "Same report", "Settled calls repeated"],
-        [[unfinished, same, repeated]],
-    )
+    return depth, unfinished, same, repeated
+
+
+def write_documents(folder, count):
+    with Manuals() as library:
+        prose = "\n\n".join(document.text for document in library.documents)
+    for number in range(count):
+        path = folder / str(number % 50) / f"{number}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"Filed as w{number}w.\n\n" + prose[number * (len(prose) // count) :][:4980], "utf-8")
+    return PATIENT | {"DOCUMENT_ROOTS": folder, "RESEARCH_TIMEOUT_S": 9000}
+
+
+async def index_kills(folder):
+    """One index is killed again and again as it fills. Then every file must be found by its own word."""
+    count, chance, in_mid_fill = 1000, random.Random(0), 0
+    env = write_documents(folder / "documents", count) | {"SCOUTKIT_HOME": folder / "home"}
+    for number in range(10):
+        before, indexing = set(psutil.Process().children()), asyncio.Event()
+
+        async def told(_progress, _total, message, indexing=indexing):
+            if "Indexing" in (message or ""):
+                indexing.set()
+
+        with suppress(Exception):
+            async with spawn("scoutkit-research", env=env) as client:
+                [server] = set(psutil.Process().children()) - before
+                asked = {"query": f"w{number}w", "sources": "documents"}
+                asking = asyncio.ensure_future(client.call_tool("quick_search", asked, progress_callback=told))
+                asking.add_done_callback(lambda _, indexing=indexing: indexing.set())
+                await indexing.wait()
+                await asyncio.sleep(chance.uniform(0, 0.3))
+                in_mid_fill += not asking.done()
+                server.kill()
+                await asking
+    found = 0
+    async with spawn("scoutkit-research", env=env) as client:
+        for number in range(count):
+            hits = await call_text(client, "quick_search", query=f"w{number}w", sources="documents")
+            found += f"/{number}.md" in hits
+    print_table("The index of documents", ["Kills in mid-fill", "Files", "Found"], [[in_mid_fill, count, found]])
 
 
 async def documents(folder):
-    with Manuals() as library:
-        prose = "\n\n".join(document.text for document in library.documents)
-    for number in range(DOCUMENTS):
-        path = folder / "documents" / str(number % 50) / f"{number}.md"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(prose[number * (len(prose) // DOCUMENTS) :][:5000], "utf-8")
+    env = write_documents(folder / "documents", DOCUMENTS)
     before, seconds = set(psutil.Process().children()), []
-    async with spawn(
-        "scoutkit-research", env=PATIENT | {"DOCUMENT_ROOTS": folder / "documents", "RESEARCH_TIMEOUT_S": 9000}
-    ) as client:
+    async with spawn("scoutkit-research", env=env) as client:
         [server] = set(psutil.Process().children()) - before
         for query in ("default isolation level", "how to cancel a task in asyncio"):
             began = time.monotonic()
@@ -111,4 +145,4 @@ async def documents(folder):
 
 
 if __name__ == "__main__":
-    run_parts(planted, kills, documents)
+    run_parts(planted, kills, documents, index_kills)

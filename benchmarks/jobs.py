@@ -1,20 +1,17 @@
-"""Jobs under kills, in a cluster, across workers, when cancelled, and many at once."""
+"""Jobs under kills, in a cluster, across workers, and when cancelled."""
 
 import asyncio
 import random
 import time
 from contextlib import ExitStack
-from statistics import median
 
-import psutil
 from mcp import Client
 
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
 from tests.standins import World
-from tests.support.clients import call_json, call_text, spawn
-from tests.support.crashes import cluster_under_fire, finish, kill_and_resume, research_to_the_end, worker
-from tests.support.datasets import documents_of, rows_of
+from tests.support.clients import call_json, spawn
+from tests.support.crashes import cluster_under_fire, kill_and_resume, research_to_the_end, worker
 from tests.support.processes import Redis, serving
 
 KEYED = ("tavily", "openrouter")
@@ -96,34 +93,4 @@ async def cancelling(folder):
     print_table("Cancelling", ["Cancelled from", "Worst seconds until the upstream call ends"], rows)
 
 
-async def crowd(_):
-    rows = rows_of("multihop", "hotpotqa.jsonl")
-    with World(documents_of(rows)) as world:
-        world.model.pages_to_read = 8
-        world.openrouter.latency_s = 3
-        async with spawn("scoutkit-research", env=world.env(*KEYED, SCOUTKIT_WAIT_S=2)) as client:
-            [server] = psutil.Process().children()
-            states = await asyncio.gather(
-                *(call_json(client, "research", topic=row["question"], format="json") for row in rows)
-            )
-            finishing = asyncio.gather(*(finish(client, state) for state in states))
-            peak, waits = 0, []
-            while not finishing.done():
-                began = time.monotonic()
-                await call_text(client, "quick_search", query=f"film {len(waits)}")
-                waits.append(time.monotonic() - began)
-                peak = max(peak, sum(each.memory_info().rss for each in (server, *server.children(recursive=True))))
-                await asyncio.sleep(0.1)
-            done = sum(not report["incomplete"] for report in await finishing)
-        row = (
-            world.openrouter.most_at_once,
-            done,
-            round(peak / 1e6),
-            round(median(waits) * 1000),
-            round(max(waits) * 1000),
-        )
-    header = ["Model calls at once", "Jobs finished", "Peak MB", "Quick call, median ms", "Worst ms"]
-    print_table("Many jobs in one process", header, [row])
-
-
-run_parts(kills, cluster, scaling, cancelling, crowd)
+run_parts(kills, cluster, scaling, cancelling)
