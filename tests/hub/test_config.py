@@ -18,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from scoutkit.errors import ScoutkitError
 from scoutkit_hub.cli import main
 from scoutkit_hub.clients import catalogue
-from scoutkit_hub.clients.source import recorded_source, requirement
+from scoutkit_hub.clients.source import EXTRAS, recorded_source, requirement
 from tests.support.clients import call_text, clean_environment, installed
 from tests.support.loopback import Loopback, Reply
 from tests.support.outside import PROJECT, needs_program
@@ -267,3 +267,8 @@ def test_guards_and_addresses_do_not_depend_on_the_shell(config, monkeypatch, cl
     written = entries(client, config(client)[1])
     assert written[SERVERS[0]]["env"]["LLM_BASE_URL"] == "http://localhost:11434/v1" and "password" not in str(written)
     assert [written[server]["env"]["SEARCH_KEYLESS"] for server in SERVERS[:2]] == ["off", "off"]
+
+
+def test_every_extra_of_the_project_can_be_chosen():
+    declared = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert set(EXTRAS) == set(declared)

@@ -2,6 +2,7 @@ from unittest.mock import patch
 
 import pytest
 
+from scoutkit.models.local.catalogue import ENTAILMENT
 from scoutkit_hub.checkup import extras
 from scoutkit_hub.checkup.keys import check_keys
 from scoutkit_hub.checkup.live import check_live
@@ -111,6 +112,18 @@ async def test_missing_extras_are_no_fault(settings_for, monkeypatch, tesseract,
     findings = await extras.check_extras(settings_for({}))
     assert warning in said(findings, "warning") and "`browser` extra" in said(findings, "off")
     assert not said(findings, "fault")
+
+
+async def test_a_model_that_is_not_downloaded_is_named(settings_for, monkeypatch, tmp_path):
+    needs_module("safetensors", "models")
+    monkeypatch.setattr(extras, "rapid_is_installed", bool)
+    monkeypatch.setattr(extras, "find_spec", lambda _: None)
+    (tmp_path / ENTAILMENT.name).mkdir(parents=True)
+    for name in ENTAILMENT.files:
+        (tmp_path / ENTAILMENT.name / name).touch()
+    findings = await extras.check_extras(settings_for({"SCOUTKIT_MODELS_DIR": tmp_path}))
+    assert f"{ENTAILMENT.name} is there" in said(findings, "ok")
+    assert "by what they show. Run `scoutkit models`" in said(findings, "off")
 
 
 def test_a_home_that_is_a_file_is_called_so(tmp_path):

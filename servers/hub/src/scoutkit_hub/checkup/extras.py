@@ -1,4 +1,4 @@
-"""The optional parts: OCR engines and the browser."""
+"""The optional parts: OCR engines, the browser and the local models."""
 
 import asyncio
 from contextlib import aclosing, closing
@@ -12,6 +12,7 @@ from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
 from scoutkit.fetch.browser import Browser
 from scoutkit.fetch.download import Download, Downloader, Visit
+from scoutkit.models.local.catalogue import HOW_TO_GET_THE_EXTRA, MODELS, LocalModel, has_extra
 from scoutkit_hub.checkup.finding import Finding
 from scoutkit_images.ocr.engine import EngineError
 from scoutkit_images.ocr.rapid import Rapid, rapid_is_installed
@@ -30,7 +31,14 @@ _TRIAL_PAGE = Download(
 
 async def check_extras(settings: Settings) -> list[Finding]:
     ocr, browser = await asyncio.gather(asyncio.to_thread(_check_ocr), _check_browser(settings))
-    return [*ocr, browser]
+    return [*ocr, browser, *(_check_model(model, settings) for model in MODELS)]
+
+
+def _check_model(model: LocalModel, settings: Settings) -> Finding:
+    if model.folder(settings):
+        return Finding("ok", f"{model.name} is there, for {model.purpose}.")
+    next_step = "Run `scoutkit models`" if has_extra() else HOW_TO_GET_THE_EXTRA
+    return Finding("off", f"There is no local model for {model.purpose}. {next_step}.")
 
 
 def _check_ocr() -> list[Finding]:

@@ -11,7 +11,7 @@ from scoutkit.errors import ConfigError, InputError
 from scoutkit.loose_json import parse_json, text_at
 from scoutkit.paths.forms import path_forms
 
-EXTRAS = {"browser": "playwright", "ocr": "rapidocr", "redis": "docket"}
+EXTRAS = {"browser": "playwright", "models": "safetensors", "ocr": "rapidocr", "redis": "docket"}
 _GIVE_ONE = "Give --from with a git+https address, a wheel or the project's folder."
 
 
