@@ -67,6 +67,22 @@ async def test_different_pictures_are_not_passed_off_as_scrolled(compare):
     assert sum(change.region.width * change.region.height for change in found.changes) > 100_000
 
 
+async def test_transparent_parts_get_one_backdrop(compare):
+    art = Image.new("RGBA", (300, 200))
+    art.paste("black", (20, 20, 120, 180))
+    more = art.copy()
+    more.paste("white", (200, 20, 260, 80))
+    (change,) = (await compare(art, more)).changes
+    assert change.other_region == pytest.approx((200, 20, 60, 60), abs=4)
+    flat = Image.alpha_composite(Image.new("RGBA", art.size, "white"), more).convert("RGB")
+    assert not (await compare(more, flat, "jpg")).changes
+
+
+async def test_a_region_stays_inside_its_picture(compare, page):
+    (change,) = (await compare(page.crop((0, 0, 480, 300)), Image.new("RGB", (1, 1)))).changes
+    assert change.region == (0, 0, 480, 300)
+
+
 @pytest.mark.outside
 async def test_the_changed_word_is_named(root):
     needs_tesseract()

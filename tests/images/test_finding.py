@@ -85,6 +85,18 @@ async def test_copies_are_grouped_and_pages_of_one_site_are_not(root):
         assert "outside" in await call_error(client, "list_images", directoryPath=".", similarTo=__file__)
 
 
+async def test_an_example_is_named_as_it_was_listed_and_its_group_stays_whole(root):
+    (root / "trip" / "more").mkdir(parents=True)
+    for name, seed in {"a": 0, "b": 0, "c": 1, "d": 1, "more/e": 0}.items():
+        scene((90, 60), seed).save(root / "trip" / f"{name}.png")
+    async with connect("scoutkit-images", root) as client:
+        for example in ("a.png", "trip/a.png", str(root / "trip/a.png")):
+            reply = await call_text(client, "list_images", directoryPath="trip", similarTo=example)
+            assert reply.startswith("Image files found:\nb.png\n\n") and "Set `recursive`" in reply
+        reply = await call_text(client, "list_images", directoryPath="trip", similarTo="a.png", duplicates=True)
+        assert reply.startswith("Image files found:\nb.png\tgroup 1\na.png\tgroup 1\n\n")
+
+
 async def test_a_call_answers_in_time_and_the_work_goes_on_newest_first(root, reads):
     for age, name in enumerate(["b.png", "c.png", "a.png"]):
         scene((60, 40)).save(root / name)

@@ -239,7 +239,7 @@ class ImageReader:
             next_cursor=page.next_cursor,
             subfolders=tuple(printable(name[:-1]) for name in sorted_names(found.subfolders)),
             problems=tuple(sorted({*found.problems, *(search.problems if search else ())})),
-            unread=search.unread if search else 0,
+            unread=len(search.unread) if search else 0,
             notes=tuple(search.notes if search else ()),
         )
 

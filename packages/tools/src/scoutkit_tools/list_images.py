@@ -72,11 +72,11 @@ async def list_images(
         taken_before=taken_before,
     )
     searched = any((text, shows, similar_to, duplicates, taken_after, taken_before))
-    said = _listing(listing, details=details, thumbnails=thumbnails, searched=searched)
+    said = _listing(listing, details=details, thumbnails=thumbnails, searched=searched, recursive=recursive)
     return Reply(said, [listing.sheet] if listing.sheet else [])
 
 
-def _listing(page: "Listing", *, details: bool, thumbnails: bool, searched: bool) -> str:
+def _listing(page: "Listing", *, details: bool, thumbnails: bool, searched: bool, recursive: bool) -> str:
     """A plain listing that fits one page is exactly image-reader-mcp's; anything more follows a blank line."""
     lines = [_entry(image, details) for image in page.images]
     if thumbnails:
@@ -87,7 +87,9 @@ def _listing(page: "Listing", *, details: bool, thumbnails: bool, searched: bool
     if lines and len(lines) < page.total:
         onward = f' Next page: the same call with cursor="{page.next_cursor}"' if page.next_cursor else ""
         notes.append(f"Files {page.start + 1}-{page.start + len(lines)} of {page.total}.{onward}")
-    if page.subfolders and (details or thumbnails or not page.total) and not page.start:
+    if page.subfolders and searched and not page.start:
+        notes += ["Its subfolders were not searched. Set `recursive` for that."] * (not recursive)
+    elif page.subfolders and (details or thumbnails or not page.total) and not page.start:
         notes += ["Subfolders:", *_as_many_as_fit([f"{name}/" for name in page.subfolders], _SUBFOLDER_CHARS)]
     if page.problems:
         notes += ["Could not be read:", *_as_many_as_fit(page.problems, _PROBLEM_CHARS)]
@@ -102,7 +104,7 @@ def _search_notes(page: "Listing") -> list[str]:
     notes = list(page.notes)
     if page.unread:
         notes.append(
-            f"Not searched yet: {page.unread} of the older pictures. They are being read now; repeat the call for "
+            f"Not searched yet: {page.unread} of the pictures. They are being read now; repeat the call for "
             "more. `scoutkit-images --index` reads them all ahead of time."
         )
     if any(image.line for image in page.images):

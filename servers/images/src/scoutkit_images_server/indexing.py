@@ -1,5 +1,6 @@
 """`scoutkit-images --index`."""
 
+import shutil
 import sys
 from contextlib import aclosing
 from functools import partial
@@ -30,7 +31,10 @@ async def fill_index(settings: Settings) -> None:
 
 def _show(bars: dict[str, tqdm], kind: str, done: int, total: int) -> None:
     if kind not in bars:
-        bars[kind] = tqdm(desc=_LABELS[kind], total=total, initial=done, unit=" pictures")
+        columns, rows = shutil.get_terminal_size()  # Left to itself, tqdm draws nothing in a terminal of unknown size.
+        bars[kind] = tqdm(
+            desc=_LABELS[kind], total=total, initial=done, unit=" pictures", ncols=columns - 1, nrows=rows
+        )
     bars[kind].update(done - bars[kind].n)
     if done == total:
         bars[kind].close()

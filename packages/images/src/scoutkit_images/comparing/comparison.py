@@ -14,6 +14,7 @@ from scoutkit_images.comparing.aligning import Band, bands_of, likely_shifts, si
 from scoutkit_images.comparing.changed_words import edits_between, words_at
 from scoutkit_images.comparing.differences import Difference, differences
 from scoutkit_images.comparing.marking import Marks, side_by_side
+from scoutkit_images.decoding.colour import on_one_backdrop
 from scoutkit_images.encoding import encode
 from scoutkit_images.geometry import Region, Size, scaled, whole
 from scoutkit_images.ocr.lines import bounds
@@ -28,6 +29,7 @@ _MOST_PIXELS = 30_000_000
 _MOST_ROWS = 40_000
 _WIDEST = 3000
 _MOST_CHANGES = 30
+_TALLEST_LINES = 400
 _SHIFTS_SPELLED_OUT = 6
 _NAMES = ("first", "second")
 
@@ -38,10 +40,12 @@ class Side:
 
     image: Image.Image
     scale: float
+    original: Size
     left: int = 0
 
     def in_original(self, region: Region) -> Region:
-        return Region(*(round(each / self.scale) for each in region._replace(x=region.x + self.left)))
+        x, y, width, height = (round(each / self.scale) for each in region._replace(x=region.x + self.left))
+        return Region(x, y, min(width, self.original.width - x), min(height, self.original.height - y))
 
 
 @dataclass(frozen=True)
@@ -110,13 +114,14 @@ def _attempt(opener: Opener, paths: tuple[Path, Path], sizes: list[Size], scales
     targets = [scaled(size, scale) for size, scale in zip(sizes, scales, strict=True)]
     if scales[0] != scales[1] and abs(targets[0].height - targets[1].height) <= 2:
         targets = [min(targets)] * 2
-    images, notes = [], []
+    decoded, notes = [], []
     for name, path, target, scale in zip(_NAMES, paths, targets, scales, strict=True):
         stop_if_cancelled()
         with opener.open(path) as (source, _):
-            images.append(source.pixels(whole(source.size), target).image.convert("RGB"))
+            decoded.append(source.pixels(whole(source.size), target))
         notes += [f"The {name} was compared at {scale * 100:.3g}% of its size."] * (scale != 1)
-    lefts = [0, 0]
+    images, lefts = [image.convert("RGB") for image in on_one_backdrop(*decoded)], [0, 0]
+    decoded.clear()
     if images[0].width != images[1].width:
         wide = int(images[1].width > images[0].width)
         left = lefts[wide] = sideways_shift(images[1 - wide], images[wide])
@@ -130,7 +135,7 @@ def _attempt(opener: Opener, paths: tuple[Path, Path], sizes: list[Size], scales
     ours = differences(one, other, bands[0])
     # With nothing moved, both ways round give the same places.
     theirs = ours if shifts == [0] else differences(other, one, bands[1])
-    sides = Side(one, scales[0], lefts[0]), Side(other, scales[1], lefts[1])
+    sides = Side(one, scales[0], sizes[0], lefts[0]), Side(other, scales[1], sizes[1], lefts[1])
     return Attempt(sides, bands, _paired(ours, theirs), notes)
 
 
@@ -168,7 +173,8 @@ def _movements(attempt: Attempt) -> list[str]:
     for top, bottom, shift in attempt.bands[0]:
         top, bottom = max(top, -shift), min(bottom, attempt.sides[1].image.height - shift)
         if shift and top < bottom:
-            _, y, distance, height = first.in_original(Region(0, top, abs(shift), bottom - top))
+            _, y, _, height = first.in_original(Region(0, top, 1, bottom - top))
+            distance = round(abs(shift) / first.scale)
             way = "lower" if shift > 0 else "higher"
             notes.append(f"Rows {y} to {y + height} of the first lie {distance} px {way} in the second.")
     if len(notes) > _SHIFTS_SPELLED_OUT:
@@ -185,9 +191,13 @@ def _edits(
     edits: list[tuple[tuple[str, str], ...]] = []
     try:
         with closing(Rapid()) as rapid:
-            panel = Panel(engines_for("auto", rapid) if marks else [], deadline)
+            engines = engines_for("auto", rapid) if marks else []
+            for_lines = Panel(engines, deadline)
+            # A tall change may be a photo, in which a detector sees at once that there is no text.
+            for_areas = Panel(sorted(engines, key=lambda engine: not engine.finds_all_text), deadline, thorough=False)
             for ours, theirs, _ in marks:
                 stop_if_cancelled()
+                panel = for_areas if ours and theirs and ours.height > _TALLEST_LINES else for_lines
                 old, new = words_at(one, ours, panel), words_at(other, theirs, panel)
                 if old is None or new is None:
                     notes.append(f"There was no time to read the words of change {len(edits) + 1} or later ones.")

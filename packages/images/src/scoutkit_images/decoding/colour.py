@@ -14,6 +14,7 @@ _BACKDROPS = {"white": 255, "dark grey": 32, "mid grey": 128}
 # The levels that melt into each. The eye tells dark shades apart worst.
 _HIDDEN_LEVELS = {"white": slice(231, 256), "dark grey": slice(0, 81), "mid grey": slice(104, 153)}
 _NEGLIGIBLE_SHARE = 0.01
+_NEARLY_WHITE = 224
 
 
 def finish(image: Image.Image, profile: bytes | None, points: hdr.CodePoints | None = None) -> Pixels:
@@ -28,15 +29,34 @@ def finish(image: Image.Image, profile: bytes | None, points: hdr.CodePoints | N
         changes.append(f"colours converted from {points.name} to sRGB")
     else:
         image = _to_srgb(image, profile, changes)
-    on_white = None
-    if alpha and alpha.getextrema() != (255, 255):
-        name = _choose_backdrop(image, alpha)
-        backdrop = Image.new("L", image.size, _BACKDROPS[name]).convert(image.mode)
-        if name != "white":
-            on_white = Image.composite(image, Image.new(image.mode, image.size, "white"), alpha)
-        image = Image.composite(image, backdrop, alpha)
-        changes.append(f"transparent parts shown on {name}" if alpha.getbbox() else "it is wholly transparent")
-    return Pixels(image, changes, on_white=on_white)
+    if not alpha or alpha.getextrema() == (255, 255):
+        return Pixels(image, changes)
+    name = _choose_backdrop(image, alpha)
+    changes.append(f"transparent parts shown on {name}" if alpha.getbbox() else "it is wholly transparent")
+    backdrop = _BACKDROPS[name]
+    return Pixels(_flattened(image, alpha, backdrop), changes, backdrop=backdrop, layers=(image, alpha))
+
+
+def on_backdrop(pixels: Pixels, level: int) -> Image.Image:
+    return _flattened(*pixels.layers, level) if pixels.layers and level != pixels.backdrop else pixels.image
+
+
+def as_opaque_copy(pixels: Pixels) -> Image.Image:
+    """A copy without transparency has white in its place. Only art that would vanish on white keeps its backdrop."""
+    white = on_backdrop(pixels, _BACKDROPS["white"])
+    return white if white is pixels.image or any(white.convert("L").histogram()[:_NEARLY_WHITE]) else pixels.image
+
+
+def on_one_backdrop(one: Pixels, other: Pixels) -> tuple[Image.Image, Image.Image]:
+    """Otherwise two pictures would differ wherever they are transparent."""
+    if one.backdrop is None or other.backdrop is None:
+        return as_opaque_copy(one), as_opaque_copy(other)
+    level = one.backdrop if one.backdrop == other.backdrop else _BACKDROPS["mid grey"]
+    return on_backdrop(one, level), on_backdrop(other, level)
+
+
+def _flattened(image: Image.Image, alpha: Image.Image, level: int) -> Image.Image:
+    return Image.composite(image, Image.new("L", image.size, level).convert(image.mode), alpha)
 
 
 def profile_name(profile: bytes | None) -> str:

@@ -25,8 +25,10 @@ class Pixels:
     image: "Image.Image"
     changes: list[str] = field(default_factory=list)
     text: str = ""
-    on_white: "Image.Image | None" = None
-    """The same on white, if its transparent parts were put on another shade."""
+    backdrop: int | None = None
+    """The level of grey on which its transparent parts were put, if it has any."""
+    layers: "tuple[Image.Image, Image.Image] | None" = None
+    """Its colours and their opacity, if it has transparent parts."""
 
 
 class PictureSource(ABC):

@@ -9,6 +9,7 @@ from typing import Any
 from PIL import Image
 
 from scoutkit.models.interface import ImageTextModel
+from scoutkit_images.decoding.colour import as_opaque_copy
 from scoutkit_images.decoding.source import PictureSource, Pixels, UnreadablePictureError
 from scoutkit_images.geometry import Region, Size, fit, scaled, whole
 from scoutkit_images.index import copies, descriptions, words
@@ -21,7 +22,6 @@ from scoutkit_images.results import TextLine
 
 NAMES = ("taken", "copies", "shows", "text")
 _THUMBNAIL_SIDE = 448
-_NEARLY_WHITE = 224
 _PHOTO_SHORTER_SIDE = 1500
 _OCR_SECONDS = 600
 
@@ -55,10 +55,7 @@ def _thumbnail(source: PictureSource) -> Pixels:
 
 
 def _fingerprint(source: PictureSource, _: Path) -> copies.Fingerprint:
-    """A copy without transparency has white in its place. Only art that would vanish on white keeps its backdrop."""
-    pixels = _thumbnail(source)
-    visible = pixels.on_white and any(pixels.on_white.convert("L").histogram()[:_NEARLY_WHITE])
-    return copies.fingerprint(pixels.on_white if pixels.on_white and visible else pixels.image, source.size)
+    return copies.fingerprint(as_opaque_copy(_thumbnail(source)), source.size)
 
 
 TAKEN = Kind("taken", _taken, lambda _, taken: taken)

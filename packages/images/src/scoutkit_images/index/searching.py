@@ -5,13 +5,14 @@ import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from scoutkit.config import Settings
-from scoutkit.errors import ConfigError, InputError
+from scoutkit.errors import ConfigError, InputError, RefusedError
 from scoutkit.models.interface import ImageTextModel
 from scoutkit.models.local.catalogue import HOW_TO_GET_THE_EXTRA, IMAGE_TEXT, has_extra
 from scoutkit.paths.allowed import AllowedRoots
@@ -37,7 +38,7 @@ class Search:
     folder: Path
     files: Files
     deadline: float
-    unread: int = 0
+    unread: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scores: dict[str, float] = field(default_factory=dict)
@@ -61,7 +62,7 @@ class Search:
             return tuple(
                 replace(
                     image,
-                    line=self.phrase.place(db, self.texts[name]) if self.phrase else None,
+                    line=self.phrase.place(db, self.texts[name]) if self.phrase and name in self.scores else None,
                     score=self.scores.get(name),
                     group=self.groups.get(name),
                     taken=datetime.fromisoformat(self.taken[name]) if name in self.taken else None,
@@ -91,14 +92,22 @@ class PictureIndex:
         search.phrase = words.Phrase(sought.text) if sought.text else None
         if sought.limits_taken:
             self._by_date(search, *sought.taken_range)
+        groups = self._groups(search, found.links) if sought.duplicates else []
+        if sought.duplicates:
+            search.keep(name for group in groups for name in group)
+        candidates = search.files
         if sought.similar_to:
-            self._by_example(search, self._roots.locate(sought.similar_to))
+            self._by_example(search, self._locate_example(folder, sought.similar_to))
         if sought.shows:
             self._by_description(search, sought.shows)
         if search.phrase:
             self._by_words(search, search.phrase)
         if sought.duplicates:
-            self._in_groups(search, found.links)
+            # A small or turned copy may fail a test that its original passes, so a group stays whole.
+            groups = [group for group in groups if any(name in search.files for name in group)]
+            search.groups = {name: number for number, group in enumerate(groups, 1) for name in group}
+            search.ranks = {name: -place for place, name in enumerate(search.groups)}
+            search.files = {name: candidates[name] for name in search.groups}
         return search
 
     def fill(self, folder: Path, found: Found, on_progress: Callable[[str, int, int], None]) -> tuple[str, ...]:
@@ -127,7 +136,7 @@ class PictureIndex:
 
     def _values(self, search: Search, kind: kinds.Kind) -> dict[str, Any]:
         known = self._filler.learn(kind, search.folder, search.files, search.deadline)
-        search.unread += len(known.unread)
+        search.unread.update(known.unread)
         search.problems += known.problems
         return known.values
 
@@ -141,6 +150,12 @@ class PictureIndex:
         search.keep(search.taken)
         if undated := len(values) - len(dated):
             search.notes.append(f"Left out for having no capture date: {undated}. `after` and `before` test any file.")
+
+    def _locate_example(self, folder: Path, pasted: str) -> Path:
+        """A listing names files from its own folder, so that is where a relative path is sought first."""
+        with suppress(InputError, RefusedError):
+            return self._roots.locate(folder / pasted)
+        return self._roots.locate(pasted)
 
     def _by_example(self, search: Search, example: Path) -> None:
         with self._opener.open(example) as (source, _):
@@ -174,7 +189,7 @@ class PictureIndex:
         if too_many:
             search.notes.append(f"More than {words.MOST_RANKED} pictures may hold this. Give more words, or a filter.")
 
-    def _in_groups(self, search: Search, links: set[str]) -> None:
+    def _groups(self, search: Search, links: set[str]) -> list[list[str]]:
         """The groups that waste most space come first, and within each the largest file."""
         values = self._values(search, kinds.COPIES)
         for link in links:  # A link and its file are not two copies: deleting the file would lose both.
@@ -185,9 +200,7 @@ class PictureIndex:
                 by_original[number].append((search.files[name].st_size, name))
         groups = [sorted(group, reverse=True) for group in by_original.values()]
         groups.sort(key=lambda group: (-sum(size for size, _ in group[1:]), group[0]))
-        search.groups = {name: number for number, group in enumerate(groups, 1) for _, name in group}
-        search.ranks = {name: -place for place, name in enumerate(search.groups)}
-        search.keep(search.groups)
+        return [[name for _, name in group] for group in groups]
 
     def _image_text_model(self) -> ImageTextModel:
         if self._model is None:

@@ -50,12 +50,9 @@ class Drawing(PictureSource):
             raise UnreadablePictureError("it is an SVG whose style sheet overrides its size", _SIMPLIFY)
         pixels = finish(image.convert("RGBA"), None)
         text = reply["text"]
-        return Pixels(
-            pixels.image,
-            pixels.changes + reply["changes"],
-            text if len(text) <= _MAX_WORDS_CHARS else f"{text[:_MAX_WORDS_CHARS]} [more in the file]",
-            pixels.on_white,
-        )
+        pixels.changes += reply["changes"]
+        pixels.text = text if len(text) <= _MAX_WORDS_CHARS else f"{text[:_MAX_WORDS_CHARS]} [more in the file]"
+        return pixels
 
     def _run(self, view: tuple[Size, Region, Size] | None, seconds: int) -> tuple[dict[str, Any], Image.Image]:
         with tempfile.TemporaryDirectory() as scratch, self._workers.memory(80_000_000):
