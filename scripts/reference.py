@@ -20,6 +20,7 @@ server with one line that names its variable. A vendor's key is sent only to tha
 
 A line of `--env-file` that cannot be read stops the server too, and the message gives its number. So does a
 `SCOUTKIT_TOKEN` there that is misspelt or a placeholder. In `.env`, only a bad line that names a key or a model does.
+An HTTP server also refuses to start if its only token stands in `.env`.
 
 With no proxy variable, the proxy of Windows or macOS is used, with its exceptions; proxy scripts (PAC) are not run.
 The system's certificates are trusted beside certifi's. The Windows and macOS parts have not run on those systems."""

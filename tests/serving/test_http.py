@@ -73,6 +73,14 @@ def test_binding_beyond_loopback_needs_a_token():
         listen(Settings(), "0.0.0.0", 0)
 
 
+def test_a_token_in_the_projects_file_does_not_leave_the_server_open(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text("SCOUTKIT_TOKEN=team-token\n")
+    with pytest.raises(ConfigError, match="Add --env-file"):
+        listen(Settings(), "127.0.0.1", 0)
+    listen(Settings(scoutkit_token="team-token"), "127.0.0.1", 0).close()
+
+
 def test_a_port_in_use_is_one_clear_line(tmp_path):
     with Loopback(lambda _: Reply()) as other:
         finished = run_command("scoutkit", "serve", "--port", other.port, folder=tmp_path)

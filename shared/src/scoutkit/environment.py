@@ -65,12 +65,17 @@ def find_values(env_file: Path | None = None) -> dict[str, tuple[str, str]]:
     return {name: (value, "the system") for name, value in _system_proxies(found).items()} | found
 
 
-def _project_values() -> dict[str, str]:
+def is_token_in_project_file() -> bool:
+    """It is not taken from there, although whoever wrote it expects the server to ask for it."""
+    return bool(_project_values(["scoutkit_token"]))
+
+
+def _project_values(names: Collection[str] = PROJECT_SETTINGS) -> dict[str, str]:
     try:
-        values = _Variables(read_env_file(Path(".env"), only=PROJECT_SETTINGS))()
+        values = _Variables(read_env_file(Path(".env"), only=names))()
     except InputError:
         return {}
-    return {name: value for name, value in values.items() if name in PROJECT_SETTINGS}
+    return {name: value for name, value in values.items() if name in names}
 
 
 def _system_proxies(given: Collection[str]) -> dict[str, str]:

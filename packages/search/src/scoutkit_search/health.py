@@ -52,7 +52,7 @@ async def _check_provider(searcher: Searcher, name: str, live: bool) -> Json:
     routes = [each for each in (*searcher.providers.all, *searcher.providers.keyless) if each.name == name]
     state: Json = {"ok": False} | ({"model": routes[0].model} if routes[0].model else {})
     if name in REQUIRED_SETTING and routes[0] not in searcher.providers.configured:
-        return state | {"error": f"{REQUIRED_SETTING[name]} is not set."}
+        return state | {"configured": False, "error": f"{REQUIRED_SETTING[name]} is not set."}
     if not live:
         state |= await _check_key(searcher, routes[0].key_check())
         return state | ({"sample": "", "sources": 0} if state["ok"] else {})
@@ -69,7 +69,11 @@ async def _check_provider(searcher: Searcher, name: str, live: bool) -> Json:
 async def _check_model(searcher: Searcher) -> Json:
     model = searcher.parts.model
     if model is None:
-        return {"ok": False, "error": "No model is configured, so answers and reports are extracts."}
+        return {
+            "ok": False,
+            "configured": False,
+            "error": "No model is configured, so answers and reports are extracts.",
+        }
     state: Json = {"ok": False, "provider": model.provider, "model": model.model}
     try:
         await model.settle_name()

@@ -19,6 +19,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from scoutkit.config import Settings
+from scoutkit.environment import is_token_in_project_file
 from scoutkit.errors import ConfigError
 from scoutkit.network import is_loopback
 from scoutkit_serving.fastmcp_internals import end_subscriptions
@@ -83,6 +84,8 @@ async def serving_metrics(services: Services, host: str, port: int) -> AsyncIter
 
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:
+    if not settings.scoutkit_token and is_token_in_project_file():
+        raise ConfigError("SCOUTKIT_TOKEN is not taken from ./.env, so the server would be open. Add --env-file .env.")
     if not is_loopback(host) and not settings.scoutkit_token:
         raise ConfigError(f"--host {host} is open to other machines. Set SCOUTKIT_TOKEN, or use 127.0.0.1.")
     try:

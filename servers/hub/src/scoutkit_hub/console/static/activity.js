@@ -116,9 +116,9 @@ async function checkKeys(output) {
   }
 }
 
-function keyBadge({ ok, checked, error }) {
+function keyBadge({ ok, checked, configured }) {
   if (ok) return checked === "key" ? badge("accepted", "good") : badge("not checked");
-  return /is not set|No model is configured/.test(error) ? badge("not set") : badge("failed", "bad");
+  return configured === false ? badge("not set") : badge("failed", "bad");
 }
 
 function table(titles, rows, whenEmpty = "", firstNumber = titles.length) {
