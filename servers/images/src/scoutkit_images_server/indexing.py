@@ -31,10 +31,8 @@ async def fill_index(settings: Settings) -> None:
 
 def _show(bars: dict[str, tqdm], kind: str, done: int, total: int) -> None:
     if kind not in bars:
-        columns, rows = shutil.get_terminal_size()  # Left to itself, tqdm draws nothing in a terminal of unknown size.
-        bars[kind] = tqdm(
-            desc=_LABELS[kind], total=total, initial=done, unit=" pictures", ncols=columns - 1, nrows=rows
-        )
+        width, rows = shutil.get_terminal_size()  # Left to itself, tqdm draws nothing in a terminal of unknown size.
+        bars[kind] = tqdm(desc=_LABELS[kind], total=total, initial=done, unit=" pictures", ncols=width - 1, nrows=rows)
     bars[kind].update(done - bars[kind].n)
     if done == total:
         bars[kind].close()

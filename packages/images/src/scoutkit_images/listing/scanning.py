@@ -32,6 +32,8 @@ def scan(roots: AllowedRoots, folder: Path, filters: Filters) -> Found:
         found.subfolders = _scan_one(roots, folder, "", filters, found)
     except NotADirectoryError:
         raise InputError(f"{printable(str(folder))} is a file, not a folder. Read it, or list its folder.") from None
+    except FileNotFoundError:
+        raise InputError(f"Directory not found: {printable(str(folder))}. Check its path and its drive.") from None
     except OSError as error:
         raise InputError(f"Cannot list {printable(str(folder))}: {error.strerror}. Check its permissions.") from None
     waiting = list(found.subfolders) if filters.recursive else []
