@@ -23,7 +23,7 @@ _UNRELATED_COVERAGE = 0.25
 _MONTH_TERMS = frozenset(wording.content_terms(" ".join(MONTHS)))  # a source may give them in digits
 _SHORT_CLAIM_TERMS = 3
 _AS_NEAR = 0.95
-_TOGETHER = 0.6
+_TOGETHER = 0.5
 
 
 @dataclass(frozen=True)
