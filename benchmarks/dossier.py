@@ -12,23 +12,23 @@ from tests.support.processes import searx
 MOST_CHARS = 20_000
 
 
-def questions():
-    lines = (Path(__file__).parent / "data" / "manual_questions.txt").read_text("utf-8").splitlines()
-    return [line.split(" || ") for line in lines if not line.startswith("#")]
+def questions(part="tuning"):
+    text = (Path(__file__).parent / "data" / "manual_questions.txt").read_text("utf-8")
+    lines = text.partition(f"\n@ {part}\n")[2].partition("\n@")[0].splitlines()
+    return [line.split(" || ") for line in lines]
 
 
 async def dossier(folder):
-    found, sizes = [], []
+    rows = []
     with Manuals() as site, searx(site, folder) as url:
         env = {"SEARXNG_URL": url, "MCP_FETCH_ALLOW_HOSTS": site.host, "SCOUTKIT_WAIT_S": 900}
         async with spawn("scoutkit-research", env=env) as client:
-            for question, answer in questions():
-                text = await call_text(client, "research", topic=question)
-                found.append(skeleton(answer) in skeleton(text[:MOST_CHARS]))
-                sizes.append(len(text))
-    halves = {"Held out": slice(1, None, 2), "Tuning": slice(0, None, 2)}
-    rows = [[name, f"{sum(found[half])} of {len(found[half])}", max(sizes[half])] for name, half in halves.items()]
-    print_table(f"The answering passage within {MOST_CHARS:,} characters", ["Half", "Found", "Longest dossier"], rows)
+            for name in ("held-out", "tuning"):
+                own = questions(name)
+                texts = [(await call_text(client, "research", topic=question), answer) for question, answer in own]
+                found = sum(skeleton(answer) in skeleton(text[:MOST_CHARS]) for text, answer in texts)
+                rows.append([name, f"{found} of {len(own)}", max(len(text) for text, _ in texts)])
+    print_table(f"The answering passage within {MOST_CHARS:,} characters", ["Part", "Found", "Longest dossier"], rows)
 
 
 if __name__ == "__main__":

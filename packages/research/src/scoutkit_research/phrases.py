@@ -29,10 +29,19 @@ def phrases_for(text: str, named: str = "") -> Phrases:
     script = language_of(text).script
     if script != "LATIN":
         return Phrases("ja" if script == "CJK" and re.search("[\u3040-\u30ff]", text) else _SCRIPTS.get(script, "en"))
-    words = re.findall(r"\w+", text[:3000].lower())
-    return Phrases(
-        max(tables, key=lambda code: sum(map(set(tables[code]["common_words"].split()).__contains__, words)))
-    )
+    return Phrases(_latin_language(text[:3000]))
+
+
+def _latin_language(text: str) -> str:
+    """One word proves nothing, since "MIT", "Los Angeles" and "the os module" stand in English topics too."""
+    first, *rest = re.findall(r"\w+", text) or [""]
+    words = [first.lower(), *rest]
+    hits = {
+        code: [word for word in words if word in table["common_words"].split()] for code, table in _tables().items()
+    }
+    best = max(hits, key=lambda code: len(hits[code]))
+    has_accent = any(word.islower() and not word.isascii() for word in words)
+    return best if len(set(hits[best])) + has_accent >= 2 else "en"
 
 
 @cache

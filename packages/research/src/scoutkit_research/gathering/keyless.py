@@ -13,6 +13,7 @@ from scoutkit_research.checks.numbers import MONTHS
 from scoutkit_research.checks.wording import WORD, content_terms, is_code
 from scoutkit_research.evidence.sources import Source
 from scoutkit_research.gathering.gatherer import Gatherer
+from scoutkit_research.questions import subject_of
 from scoutkit_search import Hit
 
 # Tuned on the even rows of HotpotQA and MuSiQue; `benchmarks.multihop` reports the odd ones too.
@@ -22,6 +23,8 @@ _FOLLOW_UPS_A_ROUND = 4
 _PAGES_A_FOLLOW_UP = 2
 _TELLING_SENTENCES = 3
 _NAMES_A_FOLLOW_UP = 4
+_NAMES_TRIED_ALONE = 2
+_LONGEST_NAME = 7  # words; a longer run of capitals is a list or a table
 _OPEN_WORDS_A_FOLLOW_UP = 8
 # A name that this many results share is the field that the question is in, and no lead.
 _COMMON_NAME_HITS = 7
@@ -48,7 +51,7 @@ class _Lead:
 
 async def explore(topic: str, work: Gatherer, most_sources: int) -> None:
     evidence = work.evidence
-    question = one_line(LOCATOR.sub("", topic), 400) or topic
+    question = subject_of(one_line(LOCATOR.sub("", topic), 400)) or topic
     known = len(evidence.sources)
     if known and await offload(_is_answered, question, evidence.sources):
         return
@@ -102,8 +105,12 @@ def _names_in(text: str) -> list[str]:
 def _named_by(text: str, hits: list[Hit]) -> list[Hit]:
     """The hits that are about something the text names, going by their titles."""
     mentioned = set(content_terms(text))
-    subjects = [content_terms(re.split(r" [-–|] | \(|,", hit.title)[0]) for hit in hits]
+    subjects = [content_terms(_subject_in(hit.title)) for hit in hits]
     return [hit for hit, subject in zip(hits, subjects, strict=True) if subject and mentioned.issuperset(subject)]
+
+
+def _subject_in(title: str) -> str:
+    return re.split(r" [-–—|] | \(|,", title)[0]
 
 
 def _bridging(lead: _Lead, hits: list[Hit]) -> list[Hit]:
@@ -136,21 +143,31 @@ def _leads(question: str, fresh: list[Source], sources: list[Source]) -> list[_L
         for each in sources
     ):
         return []
-    leads = (_lead(question, source) for source in fresh)
-    return list(dict.fromkeys(lead for lead in leads if lead.names))
+    leads = {source.number: _lead(question, source) for source in fresh}
+    # A page about something that the question names is the likeliest first step, so its names are tried one by one too.
+    named = [leads[each.number] for each in fresh if _is_named(each, question)]
+    single = [_Lead((name,), lead.still_open) for lead in named for name in lead.names[:_NAMES_TRIED_ALONE]]
+    return list(dict.fromkeys(lead for lead in (*named, *single, *leads.values()) if lead.names))
+
+
+def _is_named(source: Source, question: str) -> bool:
+    subject = set(content_terms(_subject_in(source.title)))
+    named = set(content_terms(" ".join(_names_in(question))))
+    return bool(subject) and len(subject & named) > len(subject) / 2
 
 
 def _lead(question: str, source: Source) -> _Lead:
     sentences = [sentence.text for sentence in source.index.sentences if sentence.is_prose]
     ranked = sorted(zip(bm25_scores(question, sentences), sentences, strict=True), key=lambda pair: -pair[0])
     telling = [sentence for _, sentence in ranked if sentence != source.title][:_TELLING_SENTENCES]
-    known, words = set(content_terms(f"{question} {source.title}")), set(WORD.findall(source.index.plain))
+    known, words = set(content_terms(f"{question} {_subject_in(source.title)}")), set(WORD.findall(source.index.plain))
     names = [
         name
         for sentence in telling
         for name in _names_in(sentence)
         # A word that only opens a sentence, or is written small elsewhere, or is a keyword in capitals, is no name.
         if not known.issuperset(content_terms(name))
+        and len(name.split()) <= _LONGEST_NAME
         and (" " in name or not (sentence.startswith(name) or name.lower() in words))
         and not (name.isupper() and (" " in name or len(name) < 3))
     ]

@@ -1,5 +1,6 @@
 """A report that no model writes: whole passages under their numbered sources, for the caller to write from."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -13,24 +14,29 @@ from scoutkit.text.splitting import Passage
 from scoutkit_research.checks.reading import Statement, read_for
 from scoutkit_research.checks.source_text import SourceText
 from scoutkit_research.checks.verdicts import Check
-from scoutkit_research.checks.wording import WORD, skeleton, terms_of_word
+from scoutkit_research.checks.wording import WORD, content_terms, is_code, skeleton, terms_of_word
 from scoutkit_research.evidence.conflicts import find_disagreements
 from scoutkit_research.evidence.sources import Note, Source
 from scoutkit_research.evidence.store import Evidence
 from scoutkit_research.outside_text import as_text, harmless
+from scoutkit_research.questions import without_opening
 from scoutkit_research.writing.checked_text import CheckedText, Citation
 
 LABEL = "These are extracts from the sources. No model wrote or checked them."
-DOSSIER_CHARS = 16_000
+DOSSIER_CHARS = 17_000
 
-# Tuned on half of the questions of `benchmarks.dossier`, which reports the other half.
+# Tuned on one part of the questions of `benchmarks.dossier`, which reports the other too.
 _CANDIDATES_A_SOURCE = 30
 _RELEVANT_SHARE = 0.3
-_REPEAT_SHARE = 0.93
+_REPEAT_SHARE = 0.96
 _SHORT_SOURCE_CHARS = 3000
-_SECTION_SHARE, _KEY_PASSAGE_SHARE = 0.4, 0.7
+_SECTION_SHARE, _KEY_PASSAGE_SHARE = 0.5, 0.7
 _LATER_SOURCE_DISCOUNT = 0.06
+_COVERED_SHARE = 0.4
+_USUAL_CHARS, _LENGTH_POWER = 600, 0.3
 _QUOTE_CHARS = 700
+
+_BARE_HEADING = re.compile(r"(?:#{1,6} [^\n]*(?:\n+|\Z))+")
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ def dossier(evidence: Evidence, question: str, notes: list[Note], room: int, *, 
     """A source with `notes` gives their quotes, and any other its passages nearest to the question."""
     noted = {note.source for note in notes}
     sources = [each for each in evidence.sources if not each.copy_of]
-    chosen = _chosen([each for each in sources if each.number not in noted], question, room)
+    chosen = _chosen([each for each in sources if each.number not in noted], without_opening(question), room)
     result = CheckedText(LABEL, list(notes))
     for source in evidence.sources:
         quotes = [("", note.quote) for note in notes if note.source == source.number]
@@ -104,9 +110,15 @@ def _scored(sources: Sequence[Source], question: str) -> list[_Candidate]:
     """The best first. All are ranked together, so that a word which every page shares counts for little."""
     pool = [(source, each) for source in sources for each in _candidates(source, question)]
     scores = PassageIndex(passage for _, passage in pool).scores(question)
-    sections: defaultdict[tuple[int, str], float] = defaultdict(float)
-    for (source, passage), score in zip(pool, scores, strict=True):
-        sections[source.number, passage.heading] = max(sections[source.number, passage.heading], score)
+    # A name such as PostgreSQL counts once, and not again for each of its parts.
+    wanted = {term for word in WORD.findall(question) for term in terms_of_word(word)[: 1 if is_code(word) else None]}
+    held = [wanted.intersection(content_terms(f"{source.title} {each.heading} {each.shown}")) for source, each in pool]
+    weights = _weights(held)
+    covered = _best_by_section(pool, [math.fsum(map(weights.__getitem__, each)) for each in held])
+    # A section that has only the question's common words is padding, however often it repeats them.
+    enough = _COVERED_SHARE * max(covered.values(), default=0)
+    sections = _best_by_section(pool, scores)
+    titled = {each.number: math.fsum(weights.get(t, 0) for t in set(content_terms(each.title))) for each in sources}
     order = {source.number: at for at, source in enumerate(sources)}
     found, names = [], set(Statement(question).code_names)
     for (source, passage), score in zip(pool, scores, strict=True):
@@ -115,8 +127,24 @@ def _scored(sources: Sequence[Source], question: str) -> list[_Candidate]:
         is_key = passage.shows_something or passage.text.startswith("#") or not names.isdisjoint(_defined_by(passage))
         share = _KEY_PASSAGE_SHARE if is_key else _SECTION_SHARE
         score += share * (sections[source.number, passage.heading] - score) * bool(passage.heading)
+        score *= (1 + titled[source.number]) * (covered[source.number, passage.heading] >= enough)
+        score /= max(1, len(passage.shown) / _USUAL_CHARS) ** _LENGTH_POWER  # it takes the room of several others
         found.append(_Candidate(source, passage, score / (1 + _LATER_SOURCE_DISCOUNT * order[source.number])))
     return _varied(sorted(found, key=lambda each: -each.score))
+
+
+def _weights(held: list[set[str]]) -> dict[str, float]:
+    """Each term's share of the question. One that few passages hold has a larger share."""
+    spread = Counter(term for each in held for term in each)
+    rarity = {term: math.log(1 + len(held) / count) for term, count in spread.items()}
+    return {term: each / math.fsum(rarity.values()) for term, each in rarity.items()}
+
+
+def _best_by_section(pool: list[tuple[Source, Passage]], values: list[float]) -> dict[tuple[int, str], float]:
+    best: defaultdict[tuple[int, str], float] = defaultdict(float)
+    for (source, passage), value in zip(pool, values, strict=True):
+        best[source.number, passage.heading] = max(best[source.number, passage.heading], value)
+    return best
 
 
 def _varied(found: list[_Candidate]) -> list[_Candidate]:
@@ -131,7 +159,7 @@ def _varied(found: list[_Candidate]) -> list[_Candidate]:
 
 
 def _candidates(source: Source, question: str) -> list[Passage]:
-    ranked = source.passages.ranked(question)
+    ranked = [each for each in source.passages.ranked(question) if not _BARE_HEADING.fullmatch(each.text)]
     sections = {each.heading for each in ranked[:8] if each.heading}
     return [each for at, each in enumerate(ranked) if at < _CANDIDATES_A_SOURCE or each.heading in sections][
         : 3 * _CANDIDATES_A_SOURCE
