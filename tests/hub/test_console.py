@@ -214,6 +214,7 @@ def test_activity_shows_calls_providers_and_spend(page):
     expect(providers).to_contain_text("tavilyanswering")
     page.get_by_role("button", name="Check keys").click()
     expect(providers).to_contain_text("tavilyaccepted")
+    expect(providers).to_contain_text("bravenot set")
 
 
 def test_a_lost_connection_is_told_and_mends_itself(page):
