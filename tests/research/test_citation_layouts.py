@@ -5,6 +5,7 @@ import pytest
 from scoutkit_research import Researcher
 from scoutkit_research.checks.matching import match_claim
 from scoutkit_research.checks.source_text import SourceText
+from scoutkit_research.citations.marks import with_marks
 from scoutkit_research.skills import load_skill
 from tests.standins.model import call, calls, turn_of
 
@@ -138,3 +139,8 @@ def test_a_skill_is_described_as_its_front_matter_means(tmp_path, front, descrip
     (folder := tmp_path / "skills" / "vet").mkdir(parents=True)
     (folder / "skill.md").write_text(f"---\n{front}\n---\n# Title\nBody")
     assert load_skill("vet", tmp_path).description == description
+
+
+def test_an_added_mark_has_no_space_before_it_in_chinese():
+    assert with_marks("用 `ln -s` 创建。", [1]) == "用 `ln -s` 创建[1]。"
+    assert with_marks("It is made with `ln -s`.", [1]) == "It is made with `ln -s` [1]."

@@ -3,6 +3,7 @@ import stat
 
 import pytest
 
+from scoutkit_research.corpora.documents.index import rows_of
 from tests.support.clients import call_error, call_json, call_text, connect
 
 MARKER = "Zanthorp"
@@ -94,3 +95,8 @@ async def test_a_draft_on_disk_may_cite_files_beside_it_but_none_outside(server,
 async def test_without_a_folder_it_says_how_to_allow_one():
     async with connect("scoutkit-research") as client:
         assert "DOCUMENT_ROOTS" in await call_error(client, "research", topic="ferry", sources="documents")
+
+
+def test_a_snippet_names_its_section_once():
+    [(_, snippet)] = rows_of("Notes", "## Locks\n\nThe timeout is 3 seconds.")
+    assert snippet == "Locks: The timeout is 3 seconds."

@@ -37,7 +37,9 @@ def with_marks(sentence: str, cites: Sequence[int], flag: str = "") -> str:
     if not (added or flag):
         return text
     cut = len(text.rstrip(" |.!?。！？")) or len(text)
-    return " ".join(filter(None, (text[:cut], added, flag))) + text[cut:]
+    gap = "" if re.match("[。！？\u3040-\u9fff]", text[cut : cut + 1] or text[-1:]) else " "
+    cited = gap.join(filter(None, (text[:cut], added)))
+    return " ".join(filter(None, (cited, flag))) + text[cut:]
 
 
 def clauses_of(sentence: str) -> tuple[tuple[str, tuple[int, ...]], ...]:

@@ -57,8 +57,8 @@ def _wanted(source: Source, notes: list[Note], queries: list[str]) -> list[Passa
     # A section's examples and tables seldom repeat the words that led to it.
     sections = {passage.heading for passage in (*noted, *near) if passage.heading}
     shown_by = [each for each in index.passages if each.heading in sections and each.shows_something]
-    return list(
-        {
-            passage.start: passage for passage in (*noted, *near, *map(index.opening_of, (*noted, *near)), *shown_by)
-        }.values()
-    )
+    # Nor does its opening, which says what the rest speaks of.
+    openings = {each.heading: each for each in reversed(index.passages)}
+    opened_by = [openings[each.heading] for each in noted if each.heading]
+    wanted = (*noted, *near, *map(index.opening_of, near), *opened_by, *shown_by)
+    return list({passage.start: passage for passage in wanted}.values())

@@ -1,5 +1,6 @@
 """A full-text index of documents, in SQLite. It holds their words, so only the user may read it."""
 
+import re
 import sqlite3
 from collections.abc import Container, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -19,6 +20,7 @@ FORMAT_VERSION = 1
 # A passage's row is its file's id times this, plus its place, so that a file's rows are one range.
 _ROWS_A_FILE = 1 << 20
 _SNIPPET_CHARS = 500
+_HEADING_LINE = re.compile(r"\A(?:#{1,6} .*\n+)+")
 _MOST_QUERY_TERMS = 60
 _BUSY_TIMEOUT_S = 20
 _SCHEMA = f"""
@@ -99,7 +101,7 @@ def rows_of(title: str, text: str) -> list[tuple[str, str]]:
     return [
         (
             " ".join(terms(f"{title} {each.heading} {each.shown}")),
-            one_line(f"{each.heading}: {each.text}".removeprefix(": "), _SNIPPET_CHARS),
+            one_line(f"{each.heading}: {_HEADING_LINE.sub('', each.text)}".removeprefix(": "), _SNIPPET_CHARS),
         )
         for each in split_passages(without_links(text))
     ]
