@@ -52,3 +52,17 @@ async def test_a_dossier_is_not_padded_with_other_questions():
             text = await call_text(client, "research", topic="How do I make the hull of a boat watertight with tar?")
     assert "Tar the hull twice" in text
     assert "You row it" not in text
+
+
+async def test_a_chance_word_of_the_question_does_not_shut_out_the_answer():
+    pages = [
+        Document(f"Hull {n}", f"Hull {n} has tar on planks {n} to {n + 40}. " * 8 + "\n" + "Oars. " * 600)
+        for n in range(6)
+    ]
+    pages += [
+        Document("Hull care", "Brush tar on the hull in spring.\n" + "Oars. " * 600),
+        Document("Shop", "Get a hull here."),
+    ]
+    with Library(pages) as library, World(library=library) as world:
+        async with connect("scoutkit-research", env=world.env("tavily")) as client:
+            assert "Brush tar on the hull" in await call_text(client, "research", topic="How do I get tar on a hull?")

@@ -38,6 +38,8 @@ _QUOTE_CHARS = 700
 
 _BARE_HEADING = re.compile(r"(?:#{1,6} [^\n]*(?:\n+|\Z))+")
 
+_Section = tuple[int, str]  # a source's number and a heading
+
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -114,9 +116,7 @@ def _scored(sources: Sequence[Source], question: str) -> list[_Candidate]:
     wanted = {term for word in WORD.findall(question) for term in terms_of_word(word)[: 1 if is_code(word) else None]}
     held = [wanted.intersection(content_terms(f"{source.title} {each.heading} {each.shown}")) for source, each in pool]
     weights = _weights(held)
-    covered = _best_by_section(pool, [math.fsum(map(weights.__getitem__, each)) for each in held])
-    # A section that has only the question's common words is padding, however often it repeats them.
-    enough = _COVERED_SHARE * max(covered.values(), default=0)
+    on_topic = _on_topic(pool, held, weights)
     sections = _best_by_section(pool, scores)
     titled = {each.number: math.fsum(weights.get(t, 0) for t in set(content_terms(each.title))) for each in sources}
     order = {source.number: at for at, source in enumerate(sources)}
@@ -127,7 +127,7 @@ def _scored(sources: Sequence[Source], question: str) -> list[_Candidate]:
         is_key = passage.shows_something or passage.text.startswith("#") or not names.isdisjoint(_defined_by(passage))
         share = _KEY_PASSAGE_SHARE if is_key else _SECTION_SHARE
         score += share * (sections[source.number, passage.heading] - score) * bool(passage.heading)
-        score *= (1 + titled[source.number]) * (covered[source.number, passage.heading] >= enough)
+        score *= (1 + titled[source.number]) * ((source.number, passage.heading) in on_topic)
         score /= max(1, len(passage.shown) / _USUAL_CHARS) ** _LENGTH_POWER  # it takes the room of several others
         found.append(_Candidate(source, passage, score / (1 + _LATER_SOURCE_DISCOUNT * order[source.number])))
     return _varied(sorted(found, key=lambda each: -each.score))
@@ -140,8 +140,19 @@ def _weights(held: list[set[str]]) -> dict[str, float]:
     return {term: each / math.fsum(rarity.values()) for term, each in rarity.items()}
 
 
-def _best_by_section(pool: list[tuple[Source, Passage]], values: list[float]) -> dict[tuple[int, str], float]:
-    best: defaultdict[tuple[int, str], float] = defaultdict(float)
+def _on_topic(pool: list[tuple[Source, Passage]], held: list[set[str]], weights: dict[str, float]) -> set[_Section]:
+    """A section with only a few of the question's commoner words is padding, however often it repeats them.
+
+    Half of the words are always enough, since among pages on one subject a chance word such as "get" is the rare one.
+    """
+    enough = max(2, len(weights) / 2)
+    shares = [1 if len(each) >= enough else math.fsum(map(weights.__getitem__, each)) for each in held]
+    most = max((math.fsum(map(weights.__getitem__, each)) for each in held), default=0)
+    return {section for section, share in _best_by_section(pool, shares).items() if share >= _COVERED_SHARE * most}
+
+
+def _best_by_section(pool: list[tuple[Source, Passage]], values: list[float]) -> dict[_Section, float]:
+    best: defaultdict[_Section, float] = defaultdict(float)
     for (source, passage), value in zip(pool, values, strict=True):
         best[source.number, passage.heading] = max(best[source.number, passage.heading], value)
     return best
@@ -149,7 +160,7 @@ def _best_by_section(pool: list[tuple[Source, Passage]], values: list[float]) ->
 
 def _varied(found: list[_Candidate]) -> list[_Candidate]:
     """Each further passage of one section counts for less, so that no section takes all the room."""
-    taken: Counter[tuple[int, str]] = Counter()
+    taken: Counter[_Section] = Counter()
     varied = []
     for each in found:
         section = each.source.number, each.passage.heading
