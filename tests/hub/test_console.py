@@ -246,7 +246,7 @@ def test_another_site_can_change_nothing(site):
     ]
     kept = {each["job_id"] for each in get(site, "/console/jobs").json()["jobs"]}
     as_json = {"Content-Type": "application/json"}
-    for path in ("research", "check", f"jobs/{job}/again", f"jobs/{job}/cancel", f"jobs/{job}/delete"):
+    for path in ("research", "check", *(f"jobs/{job}/{act}" for act in ("again", "resume", "cancel", "delete"))):
         url, body = f"{site.url}/console/{path}", '{"topic": "tides", "text": "tides"}'
         assert httpx.post(url, content=body, headers=as_json, trust_env=False).status_code == 401
         assert get(site, f"/console/{path}").status_code == 405
@@ -312,17 +312,27 @@ def test_pictures_are_found_by_words_and_as_copies_and_are_compared(page):
     page.goto("/#pictures?folder=search")
     page.get_by_label("Duplicates").check()
     expect(page.locator(".tile")).to_have_text(["fractal.pngGroup 1", "smaller.jpgGroup 1"])
+    expect(page.get_by_label("Order")).to_be_hidden()
     page.keyboard.press("Escape")
     expect(page.locator(".tile")).to_have_count(4)
     page.get_by_label("Where to look").select_option("text")
     page.get_by_label("Find pictures").fill("soup")
     page.keyboard.press("Enter")
     expect(page.locator(".tile")).to_have_text(["menu.png“Soup of the day”"], timeout=90_000)
+    expect(page.get_by_label("Order").locator(":checked")).to_have_text("Best match")
     page.locator(".tile").click()
     page.get_by_role("link", name="Compare with").click()
     page.get_by_role("link", name="invoice.png").click()
     expect(page.locator("aside")).to_contain_text("numbered in the picture")
     assert not serious_faults(page)
+
+
+def test_copies_can_be_put_in_another_order(page):
+    page.goto("/#pictures?folder=search&file=search/fractal.png")
+    page.get_by_role("link", name="Find copies").click()
+    page.get_by_label("Order").select_option("size")
+    page.wait_for_url(re.compile("similar=.*sort=size"))
+    expect(page.locator(".tile")).to_have_text(["smaller.jpg"])
 
 
 def test_pictures_come_back_by_themselves_after_an_outage(page):
@@ -384,6 +394,13 @@ def test_a_pasted_draft_is_marked_sentence_by_sentence(page, site):
     assert not serious_faults(page)
     page.keyboard.press("Escape")
     expect(page.locator(".sentence").nth(1)).to_be_focused()
+
+
+def test_a_check_says_that_a_source_could_not_be_read(page, site):
+    page.goto("/#check")
+    page.get_by_label("Draft").fill(f"A ticket costs 6 euros [1]. Dogs are free [1].\n\n[1] {site.world.library.url}/x")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".problem")).to_contain_text("1 source could not be read")
 
 
 def test_a_phone_reaches_every_tool_sees_the_result_and_scrolls_over_a_picture(chromium, site):

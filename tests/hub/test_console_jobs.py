@@ -8,6 +8,7 @@ from io import BytesIO
 from types import SimpleNamespace
 from zipfile import ZipFile
 
+import httpx
 import pytest
 
 from tests.standins import World
@@ -209,6 +210,29 @@ def test_after_a_restart_jobs_resume_or_say_that_they_cannot(chromium, tmp_path)
         with served(tmp_path, world, "tavily", "openrouter", port=port):
             expect(page.locator(".jobs .badge")).to_have_text(["cancelled", "done", "done", "cancelled"])
             expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_paused_job_says_so_and_a_look_does_not_resume_it(chromium, tmp_path):
+    params = {"name": "research", "arguments": {"topic": "Lindholm ferry"}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    with (
+        World() as world,
+        serving(tmp_path, env=world.env("tavily", "openrouter")) as site,
+        opened(chromium, site.url) as page,
+    ):
+        with writing_held(world.model):
+            with httpx.stream("POST", f"{site.url}/research/mcp", json=call, trust_env=False, timeout=60):
+                [job] = wait_until(lambda: get(site, "/console/jobs").json()["jobs"], "the job")
+                wait_for_writing(site, job["job_id"])
+            page.goto("/")
+            expect(page.locator(".jobs .badge")).to_have_text("paused")
+            page.locator(".jobs a").click()
+            expect(page.get_by_role("status")).to_contain_text("paused")
+        assert state(site, job["job_id"])["status"] == "paused"
+        press(page, "Resume")
+        expect(page.get_by_role("status")).to_contain_text("done")
+        paid = [call.body for call in world.paid_calls]
+        assert len(paid) == len(set(paid))
 
 
 def test_a_report_that_no_model_wrote_is_not_called_done(chromium, tmp_path):

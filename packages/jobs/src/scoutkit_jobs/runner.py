@@ -130,6 +130,12 @@ class JobRunner:
             if job.setup == self._setup and not await is_paused(self._store, job.id):
                 await self._keep_going(job)
 
+    async def is_paused(self, job: Job) -> bool:
+        """A job that had trouble with the store ignores the mark, and goes on."""
+        with suppress(StoreError):
+            return not job.is_finished and not job.warning and await is_paused(self._store, job.id)
+        return False
+
     async def is_interrupted(self, job: Job) -> bool:
         """Whether the job is unfinished, and neither run by a process nor waiting for a worker."""
         if job.is_finished or job.id in self._running or job.id in self._claiming:

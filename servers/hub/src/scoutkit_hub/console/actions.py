@@ -40,6 +40,12 @@ async def run_again(services: Services, job: "Job") -> Json:
     return await _start(services, job.kind, job.arguments, job.lane)
 
 
+async def resume(services: Services, job: "Job") -> Json:
+    """Once its id has been shown, a job is no longer paused. The page's next look sets it going."""
+    await services.jobs.flag(job, "listed")
+    return {}
+
+
 async def cancel(services: Services, job: "Job") -> Json:
     return {"status": (await services.jobs.cancel(job.id)).state}
 

@@ -54,6 +54,8 @@ class Jobs:
     async def describe(self, job: "Job") -> Json:
         """Its true state. An outline will do."""
         facts = job_summary(job) | {"started": job.created}
+        if await self._services.jobs.is_paused(job):
+            return facts | {"status": "paused"}
         if not job.is_finished:
             return facts | ({"status": "interrupted"} if await self._services.jobs.is_interrupted(job) else {})
         if job.id not in self._endings:
@@ -78,7 +80,9 @@ class Jobs:
             """The job itself carries its progress."""
 
         try:
-            job = await self._services.jobs.wait(job_id, lambda: time.monotonic() < deadline, ignore)
+            # Someone stopped a paused job's call, so a look at it must not spend.
+            if not await self._services.jobs.is_paused(job):
+                job = await self._services.jobs.wait(job_id, lambda: time.monotonic() < deadline, ignore)
         except ConfigError:
             job.warning = _OTHER_SETTINGS
         except InputError:

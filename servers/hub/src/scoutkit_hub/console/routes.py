@@ -72,6 +72,7 @@ class Console:
             "/console/research": _from_the_page(lambda _, fields: actions.start_research(services, fields)),
             "/console/check": _from_the_page(lambda _, fields: actions.start_check(services, fields)),
             "/console/jobs/{id}/again": self._on_job(actions.run_again),
+            "/console/jobs/{id}/resume": self._on_job(actions.resume),
             "/console/jobs/{id}/cancel": self._on_job(actions.cancel),
             "/console/jobs/{id}/delete": self._on_job(actions.delete),
         }

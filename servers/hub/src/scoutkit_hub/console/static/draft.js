@@ -2,6 +2,7 @@
 
 import { poll, read } from "./api.js";
 import { badge, el, fill, hint, notice, showDialog } from "./dom.js";
+import { counted } from "./format.js";
 import { TONES, checkCard, isPassing, markOfAll } from "./verdicts.js";
 
 const UNJUDGED = "No language model is set, so only words and numbers were compared. Read the quotes yourself.";
@@ -19,7 +20,7 @@ export function markedDraft(path, signal) {
     fill(
       body,
       el("p.row.tally", {}, tally, el("small.hint", {}, "Choose a sentence to see its source's words.")),
-      [...warnings, ...(isJudged ? [] : [UNJUDGED])].map(notice),
+      [...warnings, ...unreadSources(pieces), ...(isJudged ? [] : [UNJUDGED])].map(notice),
       el("div.draft", { dir: "auto" }, pieces.map((piece) => (piece.checks ? sentence(piece) : piece.text))),
     );
     return true;
@@ -27,6 +28,13 @@ export function markedDraft(path, signal) {
 
   poll(load, 200, signal, trouble);
   return [trouble, body];
+}
+
+/** Otherwise a draft whose links are dead would look like one that cites nothing. */
+function unreadSources(pieces) {
+  const unread = pieces.flatMap((piece) => piece.checks ?? []).filter((check) => check.verdict === "unreachable");
+  const sources = new Set(unread.map((check) => check.url)).size;
+  return sources ? [`${counted(sources, "source")} could not be read. Choose a sentence that is not checked to see why.`] : [];
 }
 
 function sentence({ text, checks }) {

@@ -9,6 +9,7 @@ import { textBlock } from "./result.js";
 import { isUnfinished, statusBadge } from "./status.js";
 
 const UNWRITTEN = "No model wrote this report, so it holds only quotes from the sources.";
+const PAUSED = "The client that asked for this stopped waiting. It starts no further step until it is resumed.";
 const JOINED = "The same request is already under way, so this is its job.";
 
 /** `view` is where a new job or a deletion leads. */
@@ -45,6 +46,7 @@ export function showJob(stage, id, signal, { view, takesFocus, joined, onChange 
   function controls(job) {
     const cancel = button("Cancel", attempt(() => change(`${path}/cancel`)));
     const again = button("Run again", attempt(async () => open(await change(`${path}/again`))));
+    if (job.status === "paused") return [button("Resume", attempt(() => change(`${path}/resume`))), cancel];
     if (job.status === "interrupted") return [cancel, again];
     return isUnfinished(job) ? [cancel] : [again, button("Delete", confirmDeletion)];
   }
@@ -69,6 +71,7 @@ export function showJob(stage, id, signal, { view, takesFocus, joined, onChange 
     fill(
       body,
       joined && isUnfinished(job) && notice(JOINED),
+      job.status === "paused" && notice(PAUSED),
       job.warning && notice(job.warning),
       job.extract && notice(UNWRITTEN),
       job.error && problem(job.error),

@@ -90,7 +90,10 @@ function finderForm(place) {
   const sought = Object.keys(SEARCHES).find((name) => place[name]) ?? "pattern";
   const words = el("input", { type: "search", name: "words", value: place[sought] ?? "", ariaLabel: "Find pictures" });
   const by = Object.assign(choice("by", SEARCHES, sought), { ariaLabel: "Where to look" });
-  const sort = Object.assign(choice("sort", ORDERS, place.sort), { ariaLabel: "Order" });
+  // A search puts its ranking in the place of the default order, and duplicates keep their groups.
+  const orders = place.text || place.shows || place.similar ? { ...ORDERS, name: "Best match" } : ORDERS;
+  const sort = Object.assign(choice("sort", orders, place.sort), { ariaLabel: "Order" });
+  sort.hidden = Boolean(place.duplicates);
   const copies = el("input", { type: "checkbox", name: "duplicates", checked: Boolean(place.duplicates) });
 
   function apply() {
@@ -100,7 +103,8 @@ function finderForm(place) {
 
   words.placeholder = "Find pictures";
   words.oninput = () => void (words.value || !place[sought] || apply());
-  sort.onchange = copies.onchange = apply;
+  copies.onchange = apply;
+  sort.onchange = () => (place.similar ? (location.hash = address("pictures", { ...place, sort: sort.value })) : apply());
   return form("form.row.finder", apply, words, by, submitButton("Find"), el("label.row", {}, copies, "Duplicates"), sort);
 }
 

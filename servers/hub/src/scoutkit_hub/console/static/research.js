@@ -5,7 +5,7 @@ import { address, choice, el, fill, form, hint, labelled, remembered, setText, s
 import { showJob } from "./job.js";
 import { jobList } from "./job_list.js";
 
-const DEPTHS = { standard: "Standard: 5–10 pages", deep: "Deep: 20–40 pages", exhaustive: "Exhaustive: 60–100 pages" };
+const DEPTHS = { standard: "Standard: 5–10 pages", deep: "Deep: up to 40 pages", exhaustive: "Exhaustive: up to 100 pages" };
 const SOURCES = { web: "Web", papers: "Papers", documents: "My documents" };
 const AGES = { any: "Any time", day: "Past day", week: "Past week", month: "Past month", year: "Past year" };
 

@@ -2,9 +2,17 @@
 
 import { badge } from "./dom.js";
 
-const TONES = { queued: "plain", running: "live", interrupted: "warn", done: "good", failed: "bad", cancelled: "warn" };
+const TONES = {
+  queued: "plain",
+  running: "live",
+  paused: "warn",
+  interrupted: "warn",
+  done: "good",
+  failed: "bad",
+  cancelled: "warn",
+};
 
-export const isUnfinished = (job) => ["queued", "running", "interrupted"].includes(job.status);
+export const isUnfinished = (job) => ["queued", "running", "paused", "interrupted"].includes(job.status);
 
 export function statusBadge(job) {
   if (job.extract) return badge("quotes only", "warn");
