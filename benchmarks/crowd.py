@@ -27,10 +27,8 @@ JOBS, PAGES_A_JOB = 50, 8
 BETWEEN_CALLS_S = 0.2
 
 
-def topics_of(site):
-    asked = [question for question, _ in questions()]
-    titles = [document.title for document in random.Random(1).sample(site.documents, JOBS - len(asked))]
-    return asked + [title.partition(" — ")[0] for title in titles]
+def topics_of():
+    return [question for question, _ in questions()[:JOBS]]
 
 
 @asynccontextmanager
@@ -40,7 +38,7 @@ async def manuals_world():
         # The stand-ins share the cores, so they do their searching beforehand.
         search = cache(site.search)
         site.search = lambda query, count=10: search(query)[:count]
-        for topic in topics_of(site):
+        for topic in topics_of():
             search(topic), search(f"{topic} history")
         yield world
 
@@ -103,8 +101,8 @@ async def watch_memory(server, peaks):
         await asyncio.sleep(0.2)
 
 
-def start_jobs(world, research):
-    asked = (call_whole(research, "research", topic=topic, format="json") for topic in topics_of(world.library))
+def start_jobs(research):
+    asked = (call_whole(research, "research", topic=topic, format="json") for topic in topics_of())
     return asyncio.gather(*asked)
 
 
@@ -112,7 +110,7 @@ async def quick(folder):
     async with manuals_world() as world:
         loaded, peaks = [], []
         async with hub(world, folder / "busy", 2) as (server, research, calls):
-            watching, jobs = asyncio.create_task(watch_memory(server, peaks)), start_jobs(world, research)
+            watching, jobs = asyncio.create_task(watch_memory(server, peaks)), start_jobs(research)
             while not jobs.done():
                 tool, call = next(calls)
                 loaded.append((tool, await timed(call)))
@@ -137,7 +135,7 @@ async def cores(folder):
             async with hub(world, folder / str(number), number) as (server, research, _):
                 peaks, began, before, own = [], time.monotonic(), cpu_s(server), time.process_time()
                 watching = asyncio.create_task(watch_memory(server, peaks))
-                reports = await start_jobs(world, research)
+                reports = await start_jobs(research)
                 took = time.monotonic() - began
                 watching.cancel()
                 pages = sum(report["usage"]["pages"] for report in reports if not report["incomplete"])
