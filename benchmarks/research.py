@@ -120,4 +120,5 @@ async def cost(folder):
     print_table("One research run", ["Program", "Pages read", "CPU s", "Against peer", "Peak MB", "Against peer"], rows)
 
 
-run_parts(deep, cost)
+if __name__ == "__main__":
+    run_parts(deep, cost)

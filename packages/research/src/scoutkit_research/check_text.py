@@ -24,6 +24,7 @@ MAX_PAGES = 100
 MAX_CITATIONS = 2000
 _PAGES_AT_ONCE, _INDEXED_AT_ONCE = 8, 2
 _NO_ADDRESS = Match("unreachable", "the text gives no web address for this citation", is_final=True)
+_NO_SUCH_SOURCE = Match("unreachable", "the report has no such source, and the text gives no address", is_final=True)
 _OVER_THE_LIMIT = Match("unchecked", f"only {MAX_PAGES} pages are read in one call", is_final=True)
 _NO_CLAIM = Match("unchecked", "the citation stands by no claim", is_final=True)
 
@@ -101,7 +102,8 @@ async def _read_all(
 
     numbers = sorted(citing.keys() - {NO_SOURCE})
     found = dict(zip(numbers, await gather(map(read, numbers[:MAX_PAGES])), strict=False))
-    return {NO_SOURCE: _NO_ADDRESS} | dict.fromkeys(numbers, _OVER_THE_LIMIT) | found, readings
+    unknown = _NO_SUCH_SOURCE if cited.is_about_a_report else _NO_ADDRESS
+    return {NO_SOURCE: unknown} | dict.fromkeys(numbers, _OVER_THE_LIMIT) | found, readings
 
 
 def _readings_of(source: Source, author: str, statements: list[Statement]) -> list[Reading]:

@@ -25,6 +25,7 @@ class CitedSources:
     def __init__(self, resources: Resources, known: Sequence[Source], folder: str) -> None:
         self.warnings: list[str] = []
         self.faults: dict[int, str] = {}
+        self.is_about_a_report = bool(known)
         self._resources = resources
         self._known = known
         self._folder = folder
