@@ -67,6 +67,7 @@ async def killed_and_resumed(folder, depth, count):
         env = world.env("tavily", "openrouter", SCOUTKIT_CACHE_TTL_S=0, **PATIENT)
         async with spawn("scoutkit-research", env=env) as client:
             whole, total = await call_whole(client, "research", **asked), len(world.paid_calls)
+        needed = Counter(each.body for each in world.paid_calls)
         for number in range(count):
             own, first = env | {"SCOUTKIT_HOME": folder / str(number)}, len(world.paid_calls)
             began, before = time.monotonic(), set(psutil.Process().children())
@@ -86,8 +87,10 @@ async def killed_and_resumed(folder, depth, count):
             async with spawn("scoutkit-research", env=own) as client:
                 same += (await call_whole(client, "research", **asked))["report"] == whole["report"]
             again = Counter(each.body for each in world.paid_calls if each.arrived > restarted)
-            settled = killed - 0.1 - IN_FLIGHT_MARGIN_S
-            repeated += sum(began < each.arrived < settled and again[each.body] > 0 for each in world.paid_calls)
+            until = killed - 0.1 - IN_FLIGHT_MARGIN_S
+            settled = Counter(each.body for each in world.paid_calls if began < each.arrived < until)
+            # With the cache off, an undisturbed run makes some searches more than once too.
+            repeated += sum(max(0, times + again[body] - max(1, needed[body])) for body, times in settled.items())
     return depth, unfinished, same, repeated
 
 
