@@ -16,12 +16,13 @@ _ILLEGIBLE = 0.65
 _DOUBT_ALLOWED = 0.02
 _DOUBT_OF_ANOTHER_SCRIPT = 0.25
 _UNEXPLAINED_ALLOWED = 0.1
+_WORD_LETTERS = 3
 
 
 def is_credible(line: TextLine) -> bool:
     """The shorter a line, the more easily it is a speck of texture, so the surer the engine has to be."""
-    letters = sum(map(str.isalnum, line.text))
-    return bool(line.text) and line.confidence >= (0.5 if letters >= 8 else 0.7 if letters >= 3 else _SURE)
+    letters = _letters(line)
+    return bool(line.text) and line.confidence >= (0.5 if letters >= 8 else 0.7 if letters >= _WORD_LETTERS else _SURE)
 
 
 def doubtful_share(lines: list[TextLine]) -> float:
@@ -48,7 +49,7 @@ class Panel:
             if readings and not self._could_help(engine, image, lines, detected is not None):
                 continue
             # A later engine is shown only what is still in doubt.
-            settled = [line for line in lines if line.confidence >= _SETTLED and is_credible(line)]
+            settled = _settled(lines)
             try:
                 found = engine.read(without(image, settled), self._deadline - time.monotonic())
             except EngineError as error:
@@ -84,6 +85,16 @@ class Panel:
         illegible = sum(line.region.width for line in lines if line.confidence < _ILLEGIBLE and _is_long(line))
         allowed = 0 if self._thorough else _DOUBT_ALLOWED * sum(line.region.width for line in lines)
         return illegible > allowed or doubtful_share(lines) > _DOUBT_OF_ANOTHER_SCRIPT * (1 if self._thorough else 2)
+
+
+def _settled(lines: list[TextLine]) -> list[TextLine]:
+    """Among many misread specks a few look sure by chance, so there a lone sign or letter stays in doubt."""
+    fewest = _WORD_LETTERS if doubtful_share(lines) > 0.5 else 0
+    return [line for line in lines if line.confidence >= _SETTLED and is_credible(line) and _letters(line) >= fewest]
+
+
+def _letters(line: TextLine) -> int:
+    return sum(map(str.isalnum, line.text))
 
 
 def _is_long(line: TextLine) -> bool:
