@@ -56,7 +56,7 @@ class Panel:
                 self.failures[str(error)] = None
                 continue
             except TimeoutError:
-                if doubtful_share(lines) > 0.5 or not lines:
+                if _mostly_doubtful(lines) or not lines:
                     return None
                 break
             readings.append((engine, found))
@@ -89,8 +89,12 @@ class Panel:
 
 def _settled(lines: list[TextLine]) -> list[TextLine]:
     """Among many misread specks a few look sure by chance, so there a lone sign or letter stays in doubt."""
-    fewest = _WORD_LETTERS if doubtful_share(lines) > 0.5 else 0
+    fewest = _WORD_LETTERS if _mostly_doubtful(lines) else 0
     return [line for line in lines if line.confidence >= _SETTLED and is_credible(line) and _letters(line) >= fewest]
+
+
+def _mostly_doubtful(lines: list[TextLine]) -> bool:
+    return doubtful_share(lines) > 0.5
 
 
 def _letters(line: TextLine) -> int:
