@@ -96,12 +96,16 @@ async def test_every_hop_is_judged(guarded, network, site, how):
     assert set(network.dialled) == {PUBLIC}
 
 
-async def test_fake_ip_range_is_open_to_public_names_only(guarded, network):
-    network.names = {name: ["198.18.0.7"] for name in ("site.example", "router", "nas.lan")}
-    assert PROSE in (await guarded().read("http://site.example/")).text
-    for host in ("198.18.0.7", "router", "nas.lan"):
+@pytest.mark.parametrize("fake", ["198.18.0.7", "fc00::7", "fdfe:dcba:9876::7"])
+async def test_fake_ip_ranges_need_their_setting_and_a_public_name(guarded, network, fake):
+    network.names = {name: [fake] for name in ("site.example", "router", "nas.lan")}
+    allowing = guarded(mcp_fetch_allow_fake_ip=True)
+    assert PROSE in (await allowing.read("http://site.example/")).text
+    with pytest.raises(RefusedError, match="MCP_FETCH_ALLOW_FAKE_IP=1"):
+        await guarded().read("http://site.example/")
+    for host in (f"[{fake}]" if ":" in fake else fake, "router", "nas.lan"):
         with pytest.raises(RefusedError):
-            await guarded().read(f"http://{host}/")
+            await allowing.read(f"http://{host}/")
 
 
 async def test_allowed_hosts_are_matched_by_name_and_port(guarded, network):

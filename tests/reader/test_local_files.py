@@ -55,6 +55,21 @@ async def test_no_spelling_leaves_the_roots(root):
                 assert "SECRET" not in await call_error(client, "fetch_page", url=str(spelling), view=view)
 
 
+async def test_hidden_files_are_refused_unless_their_folder_is_a_root(root):
+    for name in (".env", ".ssh/notes.txt", "app/.secrets.yaml", ".shared/plan.md", ".shared/.key"):
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text("The plan." if name.endswith(".md") else "SECRET")
+    (root / "link.txt").symlink_to(root / ".env")
+    spellings = [".env", ".ssh/notes.txt", "app/.secrets.yaml", "link.txt", ".shared/.key", ".absent", "./%2Eenv"]
+    roots = os.pathsep.join([str(root), str(root / ".shared")])
+    async with connect("scoutkit-search", env={"DOCUMENT_ROOTS": roots}) as client:
+        for spelling in (*spellings, f"{root}/.env#x", (root / ".env").as_uri(), f"{root}/．env"):
+            message = await call_error(client, "fetch_page", url=spelling)
+            assert "SECRET" not in message and ("hidden" in message or "．" in spelling), spelling
+        assert ".secrets" not in await call_error(client, "fetch_page", url="app/secrets.yaml")
+        assert (await call_json(client, "fetch_page", url=str(root / ".shared/plan.md")))["text"] == "The plan."
+
+
 async def test_image_roots_grant_no_documents(root):
     async with connect("scoutkit-search", env={"IMAGE_ROOTS": root}) as client:
         assert "DOCUMENT_ROOTS" in await call_error(client, "fetch_page", url=str(root / "tide notes.md"))

@@ -1,4 +1,4 @@
-"""Finding one's way: fragments, views, several addresses, site maps and archived copies."""
+"""Navigation: fragments, views, several addresses, site maps and archived copies."""
 
 import asyncio
 import gzip
@@ -122,39 +122,37 @@ async def test_an_endless_site_is_left_after_a_few_pages(site):
     assert len(site.requests) < 20
 
 
-async def gone_page(make_reader, site, url, **settings):
-    """A public name leads to `site`, which is the archive too."""
+async def gone_page(make_reader, site, archive, url, **settings):
+    """`site` is the proxy, so it stands for every host. No name resolves here."""
 
-    class Connector:
-        async def connect_tcp(self, *_, **__):
-            import httpcore
+    async def resolver(*_):
+        raise OSError
 
-            return await httpcore.AnyIOBackend().connect_tcp("127.0.0.1", site.port)
-
-    async def resolver(host, _):
-        return ["93.184.216.34"]
-
-    site.add(Reply([["timestamp", "original"], ["20210304120000", url]]), "/cdx/search/cdx")
-    reader = make_reader(resolver, Connector(), **{"wayback_base_url": site.url} | settings)
+    reader = make_reader(resolver, http_proxy=site.url, no_proxy=archive.host, wayback_base_url=archive.url, **settings)
     with pytest.raises(UpstreamError, match="HTTP 404") as failure:
         await reader.excerpt(url, max_chars=500)
+    assert archive.requests == []
     return reader, str(failure.value)
 
 
-async def test_a_page_that_is_gone_is_offered_from_the_archive_with_its_date(make_reader, site):
-    reader, message = await gone_page(make_reader, site, "http://harbour.example/old")
-    assert site.requests[-1].query["url"] == "http://harbour.example/old"
-    site.add(article(), "/web/20210304120000id_/http://harbour.example/old")
-    copy = await reader.read(re.search(r"copy from 2021-03-04; read (\S+)", message)[1])
-    assert PROSE in copy.text
-    assert "harbour.example/old from 2021-03-04" in copy.notices[0]
+async def test_the_archive_hears_of_a_dead_page_only_when_its_offer_is_read(make_reader, site, other_site):
+    reader, message = await gone_page(make_reader, site, other_site, "http://harbour.example/old?token=SECRET123")
+    offered = message.split()[-1]
+    assert "SECRET123" not in offered and "query was left out" in message
+    with pytest.raises(UpstreamError, match="earlier year"):
+        await reader.excerpt(offered, max_chars=500)
+    copy = other_site.add(article(), "/web/20210304120000id_/http://harbour.example/old")
+    other_site.redirect(offered.removeprefix(other_site.url), copy)
+    page = await reader.read(offered)
+    assert PROSE in page.text
+    assert "harbour.example/old from 2021-03-04" in page.notices[0]
 
 
 @pytest.mark.parametrize("url", ["SITE/old", "http://ana:secret@harbour.example/old", "http://wiki.corp/old"])
-async def test_the_archive_is_never_told_of_a_private_address(make_reader, site, url):
-    _, message = await gone_page(make_reader, site, url.replace("SITE", site.url), mcp_fetch_allow_private=True)
+async def test_no_archive_is_offered_for_a_private_address(make_reader, site, other_site, url):
+    url = url.replace("SITE", site.url)
+    _, message = await gone_page(make_reader, site, other_site, url, mcp_fetch_allow_private=True)
     assert "Wayback" not in message
-    assert site.paths == ["/old"]
 
 
 async def test_waiting_for_a_turn_at_a_host_does_not_count_against_a_page(make_reader, site):

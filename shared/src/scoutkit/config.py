@@ -69,6 +69,7 @@ OnIfOne = Annotated[bool, BeforeValidator(_is_one)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(gt=0)]
 NO_KEY = SecretStr("")
+_PUBLIC_ARCHIVE = "https://web.archive.org"
 _PAPER_SERVICE = "Asked about papers. `SEARCH_KEYLESS=off` stops it unless set."
 
 
@@ -140,14 +141,16 @@ class Settings(BaseSettings):
     mcp_fetch_max_chars: Count = Field(20_000, description="Default length of a `fetch_page` part.")
     mcp_fetch_allow_private: OnIfOne = Field(False, description="`1` lets pages be read from private addresses.")
     mcp_fetch_allow_hosts: Names = Field((), description="Private hosts that may be read: `host` or `host:port`.")
+    mcp_fetch_allow_fake_ip: bool = Field(
+        False, description="`1` lets public names resolve into the fake-IP ranges of Clash, sing-box or Surge."
+    )
     scoutkit_browser: str = Field("", description="Chromium or Chrome program for the `browser` extra, if not found.")
 
     document_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split_paths)] = Field(
         (), description="Folders whose documents may be read, separated as in `PATH`. `IMAGE_ROOTS` never grants this."
     )
     wayback_base_url: Address = Field(
-        "https://web.archive.org",
-        description="Asked about pages that are gone. `SEARCH_KEYLESS=off` stops it unless set.",
+        _PUBLIC_ARCHIVE, description="The archive that is offered for a page that is gone. It may be a private host."
     )
 
     image_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split_paths)] = Field(
@@ -191,6 +194,15 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return (init_settings,)
+
+    @property
+    def allowed_private_hosts(self) -> tuple[str, ...]:
+        """Those that are listed, and the operator's own archive."""
+        if self.wayback_base_url in ("", _PUBLIC_ARCHIVE):
+            return self.mcp_fetch_allow_hosts
+        archive = urlsplit(self.wayback_base_url)
+        port = archive.port or (443 if archive.scheme == "https" else 80)
+        return (*self.mcp_fetch_allow_hosts, f"[{archive.hostname}]:{port}")
 
     def redact(self, text: str) -> str:
         """Take every key and password out of a text."""

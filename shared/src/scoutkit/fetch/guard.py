@@ -48,7 +48,14 @@ class AddressGuard:
     def __init__(self, settings: Settings, resolver: Resolver = system_resolver) -> None:
         self._resolver = resolver
         self._allow_all = settings.mcp_fetch_allow_private
-        self._allowed = {_parse_rule(rule) for rule in settings.mcp_fetch_allow_hosts}
+        self._allow_fake_ip = settings.mcp_fetch_allow_fake_ip
+        self._allowed = {_parse_rule(rule) for rule in settings.allowed_private_hosts}
+
+    def is_known_private(self, host: str, port: int) -> bool:
+        """Whether its spelling or the settings show that a host is private. No name is looked up."""
+        name, literal = _canonical(host), _literal(host)
+        is_listed = not self._allowed.isdisjoint([(name, None), (name, port)])
+        return is_listed or (not is_public(literal) if literal else _is_local_name(host))
 
     async def addresses(self, host: str, port: int) -> list[str]:
         """The only addresses that a connection to this host may use. One bad address refuses them all."""
@@ -89,9 +96,15 @@ class AddressGuard:
             return
         for answer in answers:
             address = ip_address(answer)
-            is_fake = not _is_local_name(host) and any(address in net for net in _FAKE_IP)
-            if not (is_public(address) or is_fake or self._allows(answer, port)):
+            if is_public(address) or self._allows(answer, port):
+                continue
+            if _is_local_name(host) or not any(address in net for net in _FAKE_IP):
                 raise _refusal(host, port, "leads to a private or reserved address")
+            if not self._allow_fake_ip:
+                raise RefusedError(
+                    f"Refused: {host} leads to {answer}, a reserved address. If a proxy such as Clash, sing-box or "
+                    "Surge answers this machine's DNS in fake-IP mode, set MCP_FETCH_ALLOW_FAKE_IP=1."
+                )
 
 
 def _literal(host: str) -> Address | None:

@@ -17,10 +17,9 @@ from scoutkit.errors import InputError, ScoutkitError
 from scoutkit.fetch.body import MAX_DOWNLOAD_BYTES
 from scoutkit.fetch.hidden_keys import without_keys
 from scoutkit.fetch.page import Reading, reading_of
-from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.allowed import document_roots
 from scoutkit.paths.forms import path_forms, printable
 
-_HOW_TO_ALLOW = "Folders of documents are allowed by --documents or by DOCUMENT_ROOTS."
 _PATH = re.compile(r"file:|/(?!/)|[.~\\]|\$\{?HOME|%USERPROFILE%|[a-z]:[/\\]", re.IGNORECASE)
 # No top-level domain is spelled like these, so a name that ends in one is no host.
 _FILE_NAME = re.compile(
@@ -33,7 +32,7 @@ class LocalFiles:
     """A file's text is kept in memory until the file changes. It is never written to the cache."""
 
     def __init__(self, settings: Settings, extractor: Extractor) -> None:
-        self._roots = AllowedRoots(settings.document_roots, _HOW_TO_ALLOW)
+        self._roots = document_roots(settings.document_roots)
         self._settings = settings
         self._extractor = extractor
         self._recent: LRUCache[Hashable, Reading] = LRUCache(
@@ -48,8 +47,10 @@ class LocalFiles:
             return False
         if any(_PATH.match(form.strip()) or _FILE_NAME.fullmatch(form) for form in forms):
             return True
+        # A mistyped or hidden name in a folder that exists must not go to the web as an address.
+        folder = re.match(r"[^./\\:]+(?=[/\\])", pasted)
         try:
-            return bool(self._roots.folders and self.locate(pasted))
+            return bool(self._roots.folders and self.locate(folder[0] if folder else pasted))
         except ScoutkitError:
             return False
 

@@ -30,9 +30,8 @@ class PageCache:
         self._cache = cache
         self._ttl_s = settings.scoutkit_cache_ttl_s
         # Servers share the cache, and one must not be handed a page that only another's guard lets through.
-        self._scope = json.dumps(
-            [RECORD_VERSION, settings.mcp_fetch_allow_private, sorted(settings.mcp_fetch_allow_hosts)]
-        )
+        scope = [RECORD_VERSION, settings.mcp_fetch_allow_private, sorted(settings.allowed_private_hosts)]
+        self._scope = json.dumps([*scope, "fake IP"] if settings.mcp_fetch_allow_fake_ip else scope)
 
     def is_fresh(self, stored: StoredPage) -> bool:
         limit = self._ttl_s if stored.max_age_s is None else min(self._ttl_s, stored.max_age_s)

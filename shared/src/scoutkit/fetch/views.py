@@ -143,7 +143,7 @@ class Views:
         try:
             reading = await self._web.read(target.url, timeout_s, patient=patient)
         except GoneError as error:
-            raise GoneError(f"{error} {await self._web.wayback.offer(target.url)}".strip()) from None
+            raise GoneError(f"{error} {self._web.wayback.offer(target.url)}".strip()) from None
         return reading, "" if not resumes or text_hash(reading.page) == known else _CHANGED if known else _UNKNOWN
 
 

@@ -38,7 +38,7 @@ class WebPages:
         self.downloader = Downloader(settings, resolver, connector)
         self.loader = Loader(settings, self.downloader, extractor)
         self.robots = Robots(self.downloader)
-        self.wayback = Wayback(settings, resolver, connector)
+        self.wayback = Wayback(settings)
         self._flights: SingleFlight[Reading] = SingleFlight()
 
     async def read(self, url: str, timeout_s: float, *, obey_robots: bool = False, patient: bool = False) -> Reading:
@@ -49,7 +49,6 @@ class WebPages:
     async def aclose(self) -> None:
         await self.loader.aclose()
         await self.downloader.aclose()
-        await self.wayback.aclose()
 
     async def _read(self, url: str, timeout_s: float, obey_robots: bool, patient: bool) -> Reading:
         async def check_robots(address: str) -> None:

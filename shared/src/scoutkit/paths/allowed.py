@@ -6,6 +6,7 @@ import heapq
 import os
 import re
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -16,6 +17,7 @@ from scoutkit.paths.forms import path_forms, plain_form, printable
 from scoutkit.paths.nofollow import open_descriptor, scan_folder
 
 MAX_PATH_CHARS = 4096
+HOW_TO_ALLOW_DOCUMENTS = "Folders of documents are allowed by --documents or by DOCUMENT_ROOTS."
 _NOT_FILES = {
     stat.S_IFDIR: "a folder",
     stat.S_IFIFO: "a named pipe (FIFO)",
@@ -28,12 +30,16 @@ _NOT_FILES = {
 class AllowedRoots:
     """Turns pasted paths into real ones under the roots, and opens exactly what it judged.
 
-    `how_to_allow` is the sentence that tells an operator how to name a root.
+    `how_to_allow` is the sentence that tells an operator how to name a root. With `refuse_hidden`, what is hidden
+    below a root counts as outside it; the root's own path may be hidden.
     """
 
-    def __init__(self, roots: Iterable[Path], how_to_allow: str = "Name one in the settings.") -> None:
+    def __init__(
+        self, roots: Iterable[Path], how_to_allow: str = "Name one in the settings.", *, refuse_hidden: bool = False
+    ) -> None:
         self.folders = tuple(dict.fromkeys(_resolve_root(root) for root in roots))
         self._how_to_allow = how_to_allow
+        self._refuse_hidden = refuse_hidden
 
     def locate(self, pasted: str | os.PathLike[str], *, kind: str = "File") -> Path:
         """The real location of something that exists under a root. `kind` starts the "not found" message."""
@@ -48,13 +54,13 @@ class AllowedRoots:
                     raise RefusedError(f"{printable(pasted)} fits several: {_names(sorted(found))}. Give one in full.")
                 if found:
                     return found.pop()
-        places = [place for form in reversed(meant) for place in self._places(form) if self.contains(place)]
-        if not places:
-            raise self._outside(pasted)
-        raise InputError(f"{kind} not found: {printable(pasted)}. {self._advice(places)}")
+        places = [place for form in reversed(meant) for place in self._places(form)]
+        if not (inside := list(filter(self.contains, places))):
+            raise self._outside(pasted, places)
+        raise InputError(f"{kind} not found: {printable(pasted)}. {self._advice(inside)}")
 
     def contains(self, real: Path) -> bool:
-        return any(real.is_relative_to(root) for root in self.folders)
+        return any(self._holds(root, real) for root in self.folders)
 
     def open(self, real: Path) -> BinaryIO:
         """Open a regular file that `locate` or `scan` found. Decode from this handle, never from the path."""
@@ -77,13 +83,27 @@ class AllowedRoots:
         """The entries of a folder, valid inside the `with` block. Raises `OSError` if it cannot be read."""
         return scan_folder(self._root_of(real), real)
 
+    def _holds(self, root: Path, real: Path) -> bool:
+        if not real.is_relative_to(root):
+            return False
+        steps = [real, *real.parents][: len(real.parts) - len(root.parts)]
+        return not (self._refuse_hidden and any(map(is_hidden, steps)))
+
     def _root_of(self, real: Path) -> Path:
         for root in self.folders:
-            if real.is_relative_to(root) and ".." not in real.parts:
+            if self._holds(root, real) and ".." not in real.parts:
                 return root
-        raise self._outside(str(real))
+        raise self._outside(str(real), [real])
 
-    def _outside(self, pasted: str) -> RefusedError:
+    def _outside(self, pasted: str, places: list[Path]) -> RefusedError:
+        if any(
+            place.is_relative_to(root) and not self._holds(root, place) for place in places for root in self.folders
+        ):
+            return RefusedError(
+                f"{printable(pasted)} is hidden, lies in a hidden folder, or is a link to such a file. Those often "
+                f"hold secrets, and are not read. Copy it to a visible name, or allow the hidden folder itself. "
+                f"{self._how_to_allow}"
+            )
         return RefusedError(
             f"{printable(pasted)} is outside the allowed folders ({_names(self.folders)}), or is a link that leads "
             f"out of them. Choose a path there, or allow its folder. {self._how_to_allow}"
@@ -150,13 +170,13 @@ class AllowedRoots:
                 part = twins[0]
             reached = _real(reached / part)
             if not self.contains(reached):
-                raise self._outside(str(place))
+                raise self._outside(str(place), [reached])
         return reached, ""
 
     def _names_in(self, folder: Path) -> list[str]:
         try:
             with self.scan(folder) as entries:
-                return [entry.name for entry in entries]
+                return [each.name for each in entries if not (self._refuse_hidden and is_hidden(folder / each.name))]
         except OSError:
             return []
 
@@ -171,6 +191,22 @@ class AllowedRoots:
         if not folder.exists():
             return f"The allowed folder {_names([folder])} does not exist. {self._how_to_allow}"
         return f"{_names([folder])} holds nothing like {printable(missing)}. List it to see what is there."
+
+
+def is_hidden(path: Path) -> bool:
+    """By a dot before its name, or by the mark that Windows or macOS keeps."""
+    if path.name.startswith("."):
+        return True
+    try:
+        if sys.platform == "win32":
+            return bool(path.lstat().st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN)
+        return sys.platform == "darwin" and bool(path.lstat().st_flags & stat.UF_HIDDEN)
+    except OSError:
+        return False
+
+
+def document_roots(folders: Iterable[Path]) -> AllowedRoots:
+    return AllowedRoots(folders, HOW_TO_ALLOW_DOCUMENTS, refuse_hidden=True)
 
 
 def _near_misses(wanted: str, names: list[str]) -> list[str]:
