@@ -46,6 +46,15 @@ format:
     uv run ruff check --fix .
     uv run ruff format .
 
+# Pin the dependencies that were added to pyproject.toml. Other packages move only if you name them.
+pin *names:
+    uv run --no-project scripts/pins.py "$@"
+
+# Pin the newest version of every package, and check that a user's install finds wheels on each platform.
+upgrade:
+    uv run --no-project scripts/pins.py --upgrade
+    uv run python -m scripts.check_wheels
+
 # Build a Claude Desktop bundle of each server in dist/.
 bundles:
     uv run python -m scripts.bundles dist

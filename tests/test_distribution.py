@@ -13,7 +13,7 @@ from PIL import Image
 from scoutkit import __version__
 from scripts import bundles
 from tests.support.clients import call_json, call_text, clean_environment, connect, installed
-from tests.support.outside import PROJECT, needs_program
+from tests.support.outside import PROJECT, build_pins, needs_program, pins
 from tests.support.processes import node_program
 
 SKILL = PROJECT / "skills" / "research-and-check"
@@ -38,6 +38,9 @@ def built(tmp_path_factory):
 async def test_a_bundle_is_valid_and_starts_as_its_manifest_says(world, built, tmp_path, server):
     mcpb, folder = node_program("mcpb"), tmp_path / "un packed"
     assert passes(mcpb, "unpack", built[server], folder) and passes(mcpb, "validate", folder / "manifest.json")
+    with (folder / "pyproject.toml").open("a") as project:
+        project.write(f"\n[tool.uv]\nconstraint-dependencies = {json.dumps(pins())}\n")
+        project.write(f"build-constraint-dependencies = {json.dumps(build_pins())}\n")
     Image.new("RGB", (64, 48), "teal").save(tmp_path / "sea.png")
     # As in the application, an option that the user left empty stays a placeholder.
     filled = {"__dirname": folder, "user_config.folders": tmp_path, "user_config.brave_api_key": world.brave.key}

@@ -1,13 +1,15 @@
 """The one distribution, installed as users install it."""
 
 import ast
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import distributions, packages_distributions
+from itertools import chain
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -15,10 +17,13 @@ from mcp import Client, StdioServerParameters
 from scoutkit import __version__
 from tests.support.clients import call_json, call_text, clean_environment
 from tests.support.manuals import MANUALS
-from tests.support.outside import PROJECT, needs_program
+from tests.support.outside import PROJECT, build_pins, needs_program, pins
 
 ROOT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
-MEMBERS = [folder for pattern in ROOT["tool"]["uv"]["workspace"]["members"] for folder in PROJECT.glob(pattern)]
+MEMBERS = [
+    source.parent for pattern in ROOT["tool"]["uv"]["workspace"]["members"] for source in PROJECT.glob(f"{pattern}/src")
+]
+DIRECT = [*ROOT["project"]["dependencies"], *chain(*ROOT["project"]["optional-dependencies"].values())]
 # These come with fastmcp and httpx[socks].
 BROUGHT_ALONG = {"fastmcp-slim", "socksio"}
 
@@ -33,9 +38,23 @@ def test_the_root_lists_exactly_its_members_dependencies():
     assert ROOT["project"]["version"] == __version__
 
 
+def test_every_dependency_is_capped():
+    assert [plain_name(each) for each in DIRECT if not re.search("<|==", each.split(";")[0])] == ["certifi"]
+
+
+def test_every_package_is_pinned_with_no_address():
+    versions = {pin.split(" ;")[0] for pin in pins()}
+    names = set(map(plain_name, versions))
+    assert set(map(plain_name, DIRECT + ROOT["dependency-groups"]["dev"])) - names == {"scoutkit"}, "Run `just pin`."
+    assert {
+        f"{plain_name(each.name)}=={each.version}" for each in distributions() if plain_name(each.name) in names
+    } <= versions
+    lock = (PROJECT / "tests" / "node" / "package-lock.json").read_text()
+    assert "://" not in "".join(pins()) + lock and len(json.loads(lock)["packages"]) > 100
+
+
 def test_every_import_is_declared():
-    extras = [requirement for extra in ROOT["project"]["optional-dependencies"].values() for requirement in extra]
-    declared = set(map(plain_name, ROOT["project"]["dependencies"] + extras)) | BROUGHT_ALONG
+    declared = set(map(plain_name, DIRECT)) | BROUGHT_ALONG
     nodes = [
         n for member in MEMBERS for path in member.glob("src/**/*.py") for n in ast.walk(ast.parse(path.read_bytes()))
     ]
@@ -53,7 +72,7 @@ def sources(tmp_path_factory):
     """The working tree as a wheel and as a git repository."""
     uv, git, folder = needs_program("uv"), needs_program("git"), tmp_path_factory.mktemp("sources")
     clone = folder / "clone"
-    for name in ("shared", "packages", "servers"):
+    for name in ("shared", "packages", "servers", "pins"):
         shutil.copytree(PROJECT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(PROJECT / name, clone)
@@ -69,6 +88,10 @@ def sources(tmp_path_factory):
 async def test_uvx_runs_each_command_on_the_real_manuals(manuals, manuals_env, sources, tmp_path, source):
     for_uv = {name: value for name, value in os.environ.items() if name.startswith(("UV_", "SSL_", "XDG_"))}
     env = for_uv | clean_environment(tmp_path / "home", manuals_env)
+    # uvx ignores the workspace, and so its pins.
+    for name, versions in (("UV_CONSTRAINT", pins()), ("UV_BUILD_CONSTRAINT", build_pins())):
+        (tmp_path / name).write_text("\n".join(versions))
+        env[name] = str(tmp_path / name)
     uvx = [needs_program("uvx"), "--quiet", "--python", sys.executable, "--from", sources[source]]
 
     def client_of(*words):

@@ -27,7 +27,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: uv run pytest
 
-  # Lint, wheels for each platform, and every test, with Debian's programs and manuals.
+  # Lint and every test, with Debian's programs and manuals.
   everything:
     runs-on: ubuntu-latest
     container: python:3.11-bookworm

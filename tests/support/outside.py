@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,11 @@ def shared_data(*parts):
     if not path.exists():
         pytest.skip(f"the public test data ../shared/data/{'/'.join(parts)} is not beside the project")
     return path
+
+
+def pins():
+    return tomllib.loads((PROJECT / "pins" / "pyproject.toml").read_text())["project"]["dependencies"]
+
+
+def build_pins():
+    return tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["uv"]["build-constraint-dependencies"]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scoutkit.errors import ConfigError, InputError, RefusedError, ScoutkitError, UpstreamError
 from scoutkit.lazy import lazy_exports
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from scoutkit.cache import Cache
