@@ -12,8 +12,8 @@ from statistics import mean
 from unittest.mock import patch
 
 from benchmarks.tables import print_table
-from scoutkit.fetch.excerpts import cut_excerpt
-from scoutkit.fetch.page import Page
+from scoutkit.reading.excerpts import cut_excerpt
+from scoutkit.reading.page import Page
 from scoutkit.text import passages
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "research" / "xquad"

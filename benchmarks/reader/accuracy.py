@@ -14,8 +14,8 @@ from benchmarks.reader.pages import FOLDS, KINDS, load_pages, word_f1, words_of
 from benchmarks.reader.speed import extract
 from benchmarks.reader.train import prepare_all, train
 from benchmarks.tables import print_table
-from scoutkit.documents.content import model
-from scoutkit.documents.gc_pause import collection_paused
+from scoutkit.reading.documents.content import model
+from scoutkit.reading.documents.gc_pause import collection_paused
 from scoutkit.text.markdown import plain_text
 
 

@@ -5,8 +5,8 @@ from statistics import mean
 
 from benchmarks.reader.pages import load_pages
 from benchmarks.tables import print_table
-from scoutkit.documents.extractor import extract_here
-from scoutkit.documents.format import Document
+from scoutkit.reading.documents.extractor import extract_here
+from scoutkit.reading.documents.format import Document
 
 
 def extract(page):

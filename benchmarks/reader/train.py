@@ -14,14 +14,14 @@ import numpy as np
 
 from benchmarks.reader.labels import label_blocks
 from benchmarks.reader.pages import LabelledPage, load_pages
-from scoutkit.documents.content.features import describe_blocks
-from scoutkit.documents.content.forest import LEAF_UNIT
-from scoutkit.documents.content.grouping import Grouping
-from scoutkit.documents.content.model import MODEL_FILE
-from scoutkit.documents.content.vocabulary import Vocabulary, name_words, opening_words
-from scoutkit.documents.gc_pause import collection_paused
-from scoutkit.documents.html.linked_data import linked_items
-from scoutkit.documents.html.parser import parse_html
+from scoutkit.reading.documents.content.features import describe_blocks
+from scoutkit.reading.documents.content.forest import LEAF_UNIT
+from scoutkit.reading.documents.content.grouping import Grouping
+from scoutkit.reading.documents.content.model import MODEL_FILE
+from scoutkit.reading.documents.content.vocabulary import Vocabulary, name_words, opening_words
+from scoutkit.reading.documents.gc_pause import collection_paused
+from scoutkit.reading.documents.html.linked_data import linked_items
+from scoutkit.reading.documents.html.parser import parse_html
 
 VOCABULARY_GROUPS = 5
 SURELY_SAMPLED_WEIGHT = 2

@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from scoutkit.config import Settings
-from scoutkit.fetch.reader import Reader
+from scoutkit.reading.reader import Reader
 from tests.support.loopback import Loopback, Reply
 
 

@@ -7,10 +7,10 @@ from types import ModuleType
 import pytest
 
 from scoutkit.children import Outcome
-from scoutkit.documents import formats, isolation
-from scoutkit.documents.format import Document
-from scoutkit.documents.formats.pdf import FORMAT as PDF
 from scoutkit.errors import UpstreamError
+from scoutkit.reading.documents import formats, isolation
+from scoutkit.reading.documents.format import Document
+from scoutkit.reading.documents.formats.pdf import FORMAT as PDF
 from tests.reader.documents import PROSE, article, locked_pdf, pdf, scanned_pdf
 from tests.support.outside import PROJECT
 

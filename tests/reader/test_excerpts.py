@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoutkit.errors import InputError
-from scoutkit.fetch.excerpts import cut_excerpt
-from scoutkit.fetch.page import Page
+from scoutkit.reading.excerpts import cut_excerpt
+from scoutkit.reading.page import Page
 from scoutkit.text.markdown import plain_text
 from scoutkit.text.passages import best_passages, bm25_scores
 from scoutkit.text.words import terms

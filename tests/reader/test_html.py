@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoutkit.documents.content.forest import LEAF_UNIT, Forest
-from scoutkit.documents.content.grouping import Grouping
-from scoutkit.documents.content.selection import choose
-from scoutkit.documents.content.speakers import restore_speakers
-from scoutkit.documents.extractor import extract_here
-from scoutkit.documents.format import Document
-from scoutkit.documents.gc_pause import collection_paused
-from scoutkit.documents.html.parser import parse_html
+from scoutkit.reading.documents.content.forest import LEAF_UNIT, Forest
+from scoutkit.reading.documents.content.grouping import Grouping
+from scoutkit.reading.documents.content.selection import choose
+from scoutkit.reading.documents.content.speakers import restore_speakers
+from scoutkit.reading.documents.extractor import extract_here
+from scoutkit.reading.documents.format import Document
+from scoutkit.reading.documents.gc_pause import collection_paused
+from scoutkit.reading.documents.html.parser import parse_html
 from scoutkit.text.markdown import plain_text
 from tests.reader.documents import PROSE, article
 

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from scoutkit.errors import UpstreamError
-from scoutkit.fetch.navigation import page_number_at
+from scoutkit.reading.navigation import page_number_at
 from tests.reader.documents import PROSE, article, pdf, picture
 from tests.support.clients import call_error, call_json, call_text, connect
 from tests.support.loopback import Reply

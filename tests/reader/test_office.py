@@ -10,10 +10,10 @@ from docx.oxml import parse_xml
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from scoutkit.documents.extractor import extract_here
-from scoutkit.documents.format import Document
-from scoutkit.documents.office.number_formats import shown_value
 from scoutkit.errors import UpstreamError
+from scoutkit.reading.documents.extractor import extract_here
+from scoutkit.reading.documents.format import Document
+from scoutkit.reading.documents.office.number_formats import shown_value
 
 WORD = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '

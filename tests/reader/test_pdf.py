@@ -2,10 +2,10 @@ import zlib
 
 import pytest
 
-from scoutkit.documents.extractor import extract_here
-from scoutkit.documents.format import Document
-from scoutkit.documents.pdf.right_to_left import in_reading_order
 from scoutkit.errors import ConfigError
+from scoutkit.reading.documents.extractor import extract_here
+from scoutkit.reading.documents.format import Document
+from scoutkit.reading.documents.pdf.right_to_left import in_reading_order
 from tests.reader.documents import pdf, scanned_pdf
 from tests.support.clients import call_json, connect
 from tests.support.outside import needs_program

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoutkit import Page
-from scoutkit.fetch.excerpts import cut_excerpt
+from scoutkit.reading.excerpts import cut_excerpt
 from scoutkit.text.markdown import blocks, outside_code, plain_text, spans, without_links
 from scoutkit.text.passages import best_passages
 from scoutkit.text.sentences import split_sentences

@@ -12,10 +12,9 @@ if TYPE_CHECKING:
     from scoutkit.config import Settings
     from scoutkit.environment import load_settings
     from scoutkit.fetch.guard import Resolver
-    from scoutkit.fetch.page import Excerpt, Page
-    from scoutkit.fetch.reader import Reader
     from scoutkit.models.ocr import Ocr
     from scoutkit.paths.allowed import AllowedRoots
+    from scoutkit.reading import Excerpt, Page, Reader
     from scoutkit.run import Run
 else:
     __getattr__ = lazy_exports(
@@ -25,10 +24,9 @@ else:
             "config": ["Settings"],
             "environment": ["load_settings"],
             "fetch.guard": ["Resolver"],
-            "fetch.page": ["Excerpt", "Page"],
-            "fetch.reader": ["Reader"],
             "models.ocr": ["Ocr"],
             "paths.allowed": ["AllowedRoots"],
+            "reading": ["Excerpt", "Page", "Reader"],
             "run": ["Run"],
         },
     )

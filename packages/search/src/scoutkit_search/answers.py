@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from scoutkit.concurrency import gather
 from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError, ScoutkitError
-from scoutkit.fetch.reader import Reader
 from scoutkit.models.chat import HOW_TO_GET_A_MODEL, prompt
 from scoutkit.models.interface import Chat
+from scoutkit.reading import Reader
 from scoutkit.run import Run
 from scoutkit.text.markdown import block_quote, without_footnote_marks, without_links
 from scoutkit.text.passages import best_passages, bm25_scores

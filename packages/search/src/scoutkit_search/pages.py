@@ -5,9 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 
 from scoutkit.errors import ScoutkitError, UpstreamError
-from scoutkit.fetch.page import Page
-from scoutkit.fetch.reader import Reader
 from scoutkit.loose_json import Json
+from scoutkit.reading import Page, Reader
 from scoutkit.records import from_record
 from scoutkit.run import Run
 

@@ -34,7 +34,7 @@ async def fetch_page(
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
 ) -> str | Reply:
     """Read a web page, PDF, Office file or EPUB as Markdown. Use it when you have the address, or to check a source."""
-    from scoutkit.fetch.views import NeedsMoreTimeError
+    from scoutkit.reading import NeedsMoreTimeError
 
     settings = call.services.settings
     length = clamp(max_chars or settings.mcp_fetch_max_chars, _FEWEST_CHARS, _MOST_CHARS)

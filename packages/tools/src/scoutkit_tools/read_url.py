@@ -32,7 +32,7 @@ async def read_url(
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
 ) -> str | Reply:
     """Read a web page, PDF, Office file or EPUB as Markdown. Use it when you have the address."""
-    from scoutkit.fetch.views import NeedsMoreTimeError
+    from scoutkit.reading import NeedsMoreTimeError
 
     if max_length < 0:
         raise InputError(f"`maxLength` is {max_length}. Give a number from 1 to {_MOST_CHARS}.")

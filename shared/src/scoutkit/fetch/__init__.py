@@ -1,1 +1,1 @@
-"""Reading a web address: the guard, the download, the cache and the browser. Start at `reader`."""
+"""Downloads: the address guard, connections, robots.txt and the browser."""

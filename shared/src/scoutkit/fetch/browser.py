@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from scoutkit.config import Settings
-from scoutkit.documents.result import DocumentError
 from scoutkit.errors import ConfigError
 from scoutkit.fetch.body import MAX_DOWNLOAD_BYTES
 from scoutkit.fetch.download import USER_AGENT, Download, Downloader, Visit
@@ -58,6 +57,10 @@ _SNAPSHOT = """limit => {
 }"""
 
 
+class RenderError(Exception):
+    """The browser could not show the page. Its message is a whole sentence."""
+
+
 class Browser:
     """Chromium starts on first use, gives each page a fresh profile, and quits when it has been idle."""
 
@@ -93,9 +96,9 @@ class Browser:
                     relay = Relay(self._downloader, document, visit, with_pictures=as_picture)
                     return await _render(chromium, relay, route, (limit.when() or 0) - min(2, timeout_s / 4))
         except TimeoutError:
-            raise DocumentError(f"Its scripts did not finish within {timeout_s:g} s.") from None
+            raise RenderError(f"Its scripts did not finish within {timeout_s:g} s.") from None
         except Error:
-            raise DocumentError("The browser failed on it.") from None
+            raise RenderError("The browser failed on it.") from None
         finally:
             self._users -= 1
             if not self._users:

@@ -1,9 +1,9 @@
 """What an HTTP status other than success means to the caller."""
 
-from scoutkit.documents.result import Obstacle
 from scoutkit.errors import UpstreamError
 from scoutkit.fetch.address import shown
 from scoutkit.fetch.download import Download
+from scoutkit.fetch.obstacles import Obstacle
 
 
 class GoneError(UpstreamError):

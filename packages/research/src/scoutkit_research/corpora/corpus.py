@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 from urllib.parse import unquote
 
-from scoutkit.fetch.page import Page
 from scoutkit.loose_json import Json
+from scoutkit.reading import Page
 from scoutkit.records import from_record
 from scoutkit.run import Run
 from scoutkit.text.links import DOI, page_identity

@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from scoutkit.concurrency import gather
 from scoutkit.errors import ApiError, ConfigError, ScoutkitError, UpstreamError
-from scoutkit.fetch.page import Page
 from scoutkit.limits import clamp
 from scoutkit.loose_json import Json
 from scoutkit.parts import Parts
+from scoutkit.reading import Page
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_research.checks.wording import skeleton

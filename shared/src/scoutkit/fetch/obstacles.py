@@ -1,0 +1,11 @@
+"""What a site may show in place of its content."""
+
+from enum import Enum
+
+
+class Obstacle(Enum):
+    """A page that stands in the way of the one asked for."""
+
+    BOT_CHECK = "answered with a bot check, not the page. Open it in a browser, or use another source."
+    LOGIN = "asks for a login, and only public pages can be read. Use another source."
+    NOT_FOUND = "shows a 'page not found' (404) message. Check the address, or search for the page's new one."

@@ -1,0 +1,54 @@
+"""EPUB books: the chapters in the order of the spine. Each is a web page with no furniture."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import unquote
+
+from scoutkit.reading.documents.dates import find_date
+from scoutkit.reading.documents.format import Document, Format
+from scoutkit.reading.documents.html.markdown import whole_markdown
+from scoutkit.reading.documents.office.archive import CHILD_MEMORY_BYTES, has_member, locked, open_archive, parse_xml
+from scoutkit.reading.documents.result import Extracted
+from scoutkit.text.decode import decode_page
+
+# XHTML may close these at once. An HTML parser would take the rest of the chapter for their content.
+_CLOSED_AT_ONCE = re.compile(r"<(title|script|style|a|span|div|i|b|em|sup|sub)(\s[^<>]*)?/>")
+
+
+def _read(document: Document) -> Iterator[Extracted]:
+    archive = open_archive(document.data)
+    names = set(archive.namelist())
+    place = parse_xml(archive.read("META-INF/container.xml")).find(".//{*}rootfile").get("full-path")
+    package = parse_xml(archive.read(place))
+    files = {item.get("id"): unquote(item.get("href", "")) for item in package.iter("{*}item")}
+    chapters = [
+        posixpath.normpath(posixpath.join(posixpath.dirname(place), files.get(entry.get("idref"), "")))
+        for entry in package.iter("{*}itemref")
+    ]
+    if "META-INF/encryption.xml" in names:  # Many books scramble only their fonts.
+        scrambled = parse_xml(archive.read("META-INF/encryption.xml")).iter("{*}CipherReference")
+        if {unquote(each.get("URI", "")) for each in scrambled}.intersection(chapters):
+            raise locked()
+    authors = ", ".join(each.text for each in package.iter("{*}creator") if each.text)
+    yield Extracted("", package.findtext(".//{*}title", ""), authors, find_date(package.findtext(".//{*}date", "")))
+    sheets = {posixpath.basename(name): decode_page(archive.read(name)) for name in names if name.endswith(".css")}
+    for name in dict.fromkeys(chapters):
+        if name not in names:
+            yield Extracted("").lacking("Partial: some of the book's chapters are missing from the file.")
+            continue
+        html = _CLOSED_AT_ONCE.sub(r"<\1\2></\1>", decode_page(archive.read(name)))
+        # A style sheet may be all that raises an exponent.
+        own = "".join(sheet for file, sheet in sheets.items() if file in html[:5000])
+        chapter = whole_markdown(f"<style>{own.replace('<', ' ')}</style>{html}")
+        yield replace(chapter, anchors={posixpath.basename(name): 0} | chapter.anchors)
+
+
+FORMAT = Format(
+    "EPUB",
+    "application/epub+zip",
+    lambda document: has_member(document.data, "META-INF/container.xml"),
+    _read,
+    child_memory_bytes=CHILD_MEMORY_BYTES,
+)

@@ -1,0 +1,55 @@
+"""ZIP archives, within limits. A member is only ever read into memory, so its name can lead nowhere on disk."""
+
+import io
+import zipfile
+from typing import Any
+
+from scoutkit.reading.documents.result import DocumentError
+
+MAX_UNPACKED_BYTES = 200_000_000
+MAX_MEMBERS = 20_000
+CHILD_MEMORY_BYTES = 800_000_000
+
+
+def has_member(data: bytes, name: str) -> bool:
+    """A quick look for a name in the archive's directory, or in a file that has been cut off, anywhere."""
+    if not data.startswith(b"PK\x03\x04"):
+        return False
+    end = data.rfind(b"PK\x05\x06", -70_000)
+    start = max(0, end - int.from_bytes(data[end + 12 : end + 16], "little") - 100) if end > 0 else 0
+    return data.find(name.encode(), start) >= 0
+
+
+def open_archive(data: bytes) -> zipfile.ZipFile:
+    """The stated sizes can be trusted, because `zipfile` never inflates a member beyond its own."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    members = archive.infolist()
+    if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        limits = f"{MAX_UNPACKED_BYTES // 1_000_000} MB or {MAX_MEMBERS:,} parts"
+        raise DocumentError(f"unpacks to more than the limit of {limits}. Split it, or look for a smaller version.")
+    if any(member.flag_bits & 1 for member in members):
+        raise locked()
+    return archive
+
+
+def locked() -> DocumentError:
+    return DocumentError("is locked with a password or by its publisher. Use a copy that is not locked.")
+
+
+def parse_xml(data: bytes) -> Any:
+    """No entity is expanded, and nothing outside the document is loaded."""
+    from lxml import etree  # type: ignore[import-untyped]
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    return etree.fromstring(data, parser)
+
+
+def name_of(element: Any) -> str:
+    """An element's name without its namespace."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def attribute(element: Any, name: str) -> str:
+    """An attribute in any namespace. It is empty if it, or the element, is missing."""
+    pairs = () if element is None else element.items()
+    return next((value for key, value in pairs if key.rpartition("}")[2] == name), "")

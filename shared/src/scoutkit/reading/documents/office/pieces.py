@@ -1,0 +1,108 @@
+"""Builds the HTML through which an office document becomes Markdown, in the same way as a web page."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import groupby
+from typing import NamedTuple
+from zipfile import ZipFile
+
+from scoutkit.reading.documents.dates import find_date
+from scoutkit.reading.documents.html.markdown import whole_markdown
+from scoutkit.reading.documents.office.archive import parse_xml
+from scoutkit.reading.documents.result import Extracted
+
+_PART_CHARS = 500_000
+
+
+class Piece(NamedTuple):
+    """A paragraph or a table as HTML. The `kind` of a line of code is "pre", and of a list's item "ul" or "ol"."""
+
+    html: str
+    kind: str = ""
+    level: int = 0
+    number: int = 1
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    return "".join(_grouped(pieces))
+
+
+def as_parts(pieces: Iterable[Piece]) -> Iterator[Extracted]:
+    """In parts, so that a long document stays within the limits of a web page."""
+    waiting: list[str] = []
+    chars = 0
+    for html in _grouped(pieces):
+        waiting.append(html)
+        if (chars := chars + len(html)) > _PART_CHARS:
+            yield whole_markdown("".join(waiting))
+            waiting, chars = [], 0
+    yield whole_markdown("".join(waiting))
+
+
+def wrapped(html: str, *tags: str) -> str:
+    for tag in filter(None, tags):
+        html = f"<{tag}>{html}</{tag}>"
+    return html
+
+
+def formula(tex: str) -> str:
+    return f'<math alttext="{escape(tex)}"></math>'
+
+
+def link(html: str, address: str) -> str:
+    return f'<a href="{escape(address)}">{html}</a>' if address else html
+
+
+def table(rows: Iterable[Iterable[tuple[str, int, int]]]) -> Piece:
+    """A cell is its HTML, and the columns and rows that it spans. Every table of a document counts as data."""
+    lines: list[str] = []
+    for row in rows:
+        tag = "td" if lines else "th"
+        lines.append(
+            "<tr>"
+            + "".join(f'<{tag} colspan="{wide}" rowspan="{high}">{html}</{tag}>' for html, wide, high in row)
+            + "</tr>"
+        )
+    return Piece(f"<table>{''.join(lines)}</table>")
+
+
+def details(archive: ZipFile, pictures_in: str) -> Extracted:
+    """The title, author and date of an Office or OpenDocument file, and a notice of its pictures."""
+    names = archive.namelist()
+    member = next((name for name in ("docProps/core.xml", "meta.xml") if name in names), None)
+    root = parse_xml(archive.read(member) if member else b"<none/>")
+    title, author, date = (
+        next(filter(None, (root.findtext(f".//{{*}}{name}") for name in choices)), "")
+        for choices in (["title"], ["initial-creator", "creator"], ["created", "creation-date"])
+    )
+    has_pictures = any(name.startswith(pictures_in) and not name.endswith("/") for name in names)
+    return Extracted(
+        "", title, author, find_date(date), ("The document's pictures are left out.",) if has_pictures else ()
+    )
+
+
+def _grouped(pieces: Iterable[Piece]) -> Iterator[str]:
+    for kind, group in groupby(pieces, lambda piece: "ul" if piece.kind == "ol" else piece.kind):
+        if kind == "pre":
+            yield wrapped("\n".join(piece.html for piece in group), "pre")
+        elif kind:
+            yield _list(group)
+        else:
+            yield from (piece.html for piece in group)
+
+
+def _list(items: Iterable[Piece]) -> str:
+    html: list[str] = []
+    opened: list[Piece] = []
+    for item in items:
+        while opened and (
+            opened[-1].level > item.level or (opened[-1].level == item.level and opened[-1].kind != item.kind)
+        ):
+            html.append(f"</li></{opened.pop().kind}>")
+        if opened and opened[-1].level == item.level:
+            html.append("</li>")
+        else:
+            opened.append(item)
+            html.append(f"<{item.kind}>")
+        html.append(f'<li value="{item.number}">{item.html}')
+    return "".join([*html, *(f"</li></{item.kind}>" for item in reversed(opened))])

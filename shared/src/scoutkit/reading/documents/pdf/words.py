@@ -1,0 +1,162 @@
+"""The words of a page with their places, in the order in which the file draws them."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
+
+from scoutkit.reading.documents.pdf.encodings import ACCENTS, LIGATURES, tex_table
+from scoutkit.reading.documents.pdf.right_to_left import RIGHT_TO_LEFT
+
+# Codes that Python takes for white space are letters in TeX's fonts.
+_TOKEN = re.compile(r"(?:[^ \t\r\n\xa0]|\r(?!\n))+")
+_LETTERS_ONLY = re.compile(r"([(‘“]?[A-Za-z]+)[.,;:)’”]*|([!-~])")
+_UNUSUAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
+
+# Word processors lower an index by a tenth of the font's size or less, but also make it smaller.
+SLIGHT_SHIFT, SMALLER = 0.04, 0.85
+
+
+@dataclass(slots=True)
+class Word:
+    """A word, or the part of one that stands on one baseline. Sizes are in points, and y grows upwards."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    after_space: bool = True
+
+
+class PageText:
+    def __init__(self, page: Any) -> None:
+        self._textpage = page.get_textpage()
+        self._handle = self._textpage.raw
+        self._crop = page.get_bbox()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
+        self._text = self._characters()
+        self._codes = tex_table(self._text)
+
+    def words(self) -> dict[int, list[Word]]:
+        """By the angle of their text in degrees. Each group's places are turned so that its text is level."""
+        groups: dict[int, list[Word]] = defaultdict(list)
+        left, bottom, right, top = self._crop
+        for token in _TOKEN.finditer(self._text):
+            first, end = token.span()
+            x, y = self._origin(first)
+            if not (left - 20 <= x <= right + 20 and bottom - 20 <= y <= top + 20):
+                continue
+            size, angle = self._size_and_angle(first)
+            after_space = self._text[first - 1 : first] != "\n" or not first
+            if end - first > 2 and not token[0].isascii() and self._runs_down(first, end, size):
+                angle = -90
+            if not angle and (plain := _LETTERS_ONLY.fullmatch(token[0])):
+                last_x, last_y = self._origin(first + plain.end(1) - 1) if plain[1] else (x, y)
+                if last_y == y and last_x >= x:  # Most words are like this, and need no look at each letter.
+                    groups[0].append(Word(token[0], x, self._right(end - 1, 0), y, size, after_space))
+                    continue
+            groups[angle] += self._pieces(first, end, angle, after_space)
+        return groups
+
+    def _pieces(self, first: int, end: int, angle: int, after_space: bool) -> Iterator[Word]:
+        """A token, cut wherever the baseline moves. Right-to-left text is cut into letters, to be ordered later."""
+        places = [self._origin(at, angle) for at in range(first, end)]
+        by_letter = RIGHT_TO_LEFT.search(self._text, first, end)
+        start, size = first, self._size_and_angle(first)[0]
+        for at in range(first + 1, end + 1):
+            if at < end and not by_letter:
+                (x, y), (next_x, next_y) = places[at - 1 - first], places[at - first]
+                shift = abs(next_y - y) / size
+                is_level = shift < SLIGHT_SHIFT or (
+                    shift < 0.1 and SMALLER < self._size_and_angle(at)[0] / size < 1 / SMALLER
+                )
+                if self._text[at - 1] in ACCENTS or (is_level and -size < next_x - x < 2 * size):
+                    continue
+            left = self._box_edges(start, angle)[0] if by_letter else places[start - first][0]
+            text = self._spelled(start, at, [x for x, _ in places[start - first : at - first]], size)
+            yield Word(
+                text, left, self._right(at - 1, angle), places[at - 1 - first][1], size, after_space and start == first
+            )
+            if at < end:
+                start, size = at, self._size_and_angle(at)[0]
+
+    def _spelled(self, first: int, end: int, lefts: list[float], size: float) -> str:
+        text = self._text[first:end]
+        if text.isascii() and text.isprintable():
+            return text
+        letters = [self._letter(at) for at in range(first, end)]
+        for at in range(len(letters) - 1):
+            # TeX sets an accent and its letter as two glyphs, one over the other.
+            if letters[at] in ACCENTS and letters[at + 1].isalpha() and lefts[at + 1] - lefts[at] < 0.3 * size:
+                letters[at : at + 2] = "", letters[at + 1].replace("ı", "i") + ACCENTS[letters[at]]
+        return unicodedata.normalize("NFC", "".join(letters).translate(LIGATURES))
+
+    def _letter(self, at: int) -> str:
+        letter = self._text[at]
+        if letter in "\x02\ufffe\xad" and (letter != "\x02" or raw.FPDFText_IsHyphen(self._handle, at) == 1):
+            return "-"
+        if letter in self._codes and raw.FPDFText_HasUnicodeMapError(self._handle, at) == 1 and self._is_bitmap(at):
+            return self._codes[letter]
+        # A glyph with no known meaning must leave a trace, or "0", a dash and "1" would read as 01.
+        return "\ufffd" if _UNUSUAL.match(letter) else letter
+
+    def _is_bitmap(self, at: int) -> bool:
+        """TeX's bitmap fonts have no names, or only a number."""
+        name = ctypes.create_string_buffer(64)
+        raw.FPDFText_GetFontInfo(self._handle, at, name, len(name), None)
+        return bool(re.fullmatch(rb"(?:[A-Za-z]{1,2}\d*(?:_\d+)?)?|(?:\w{6}\+)?(?i:sf|ec)[A-Za-z]{2}\d+", name.value))
+
+    def _characters(self) -> str:
+        """One character for each of PDFium's indices. Its quick call leaves some out and splits others."""
+        count = self._textpage.count_chars()
+        text: str = self._textpage.get_text_range() if count else ""
+        if len(text) == count and "\ufffd" not in text and max(text, default="") < "\U00010000":
+            return text
+        return "".join([chr(min(raw.FPDFText_GetUnicode(self._handle, at), 0x10FFFF)) for at in range(count)])
+
+    def _runs_down(self, first: int, end: int, size: float) -> bool:
+        """Vertical Chinese and Japanese text keeps its letters upright."""
+        (x, y), (last_x, last_y) = self._origin(first), self._origin(end - 1)
+        return self._text[first] >= "\u3000" and abs(x - last_x) < size / 2 and y - last_y > size * (end - first) / 2
+
+    def _origin(self, at: int, angle: int = 0) -> tuple[float, float]:
+        raw.FPDFText_GetCharOrigin(self._handle, at, self._x, self._y)
+        return turned(self._x.value, self._y.value, angle) if angle else (self._x.value, self._y.value)
+
+    def _size_and_angle(self, at: int) -> tuple[float, int]:
+        matrix = self._matrix
+        raw.FPDFText_GetMatrix(self._handle, at, matrix)
+        size = abs(raw.FPDFText_GetFontSize(self._handle, at))
+        if not matrix.b and matrix.a > 0:
+            size, angle = size * abs(matrix.d), 0
+        else:
+            size, angle = size * math.hypot(matrix.c, matrix.d), round(math.degrees(math.atan2(matrix.b, matrix.a)))
+        if size < 2:  # Some bitmap fonts state no usable size.
+            raw.FPDFText_GetLooseCharBox(self._handle, at, self._box)
+            size = max(size, min(10, 1.4 * abs(self._box.top - self._box.bottom)), 1)
+        return size, angle if abs(angle) > 3 else 0
+
+    def _right(self, at: int, angle: int) -> float:
+        return self._box_edges(at, angle)[1]
+
+    def _box_edges(self, at: int, angle: int) -> tuple[float, float]:
+        box = self._box
+        raw.FPDFText_GetLooseCharBox(self._handle, at, box)
+        if not angle:
+            return box.left, box.right
+        edges = [turned(x, y, angle)[0] for x in (box.left, box.right) for y in (box.bottom, box.top)]
+        return min(edges), max(edges)
+
+
+def turned(x: float, y: float, angle: int) -> tuple[float, float]:
+    """A place as seen by a reader of text at this angle."""
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    return x * cos + y * sin, y * cos - x * sin

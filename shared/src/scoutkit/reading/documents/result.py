@@ -1,0 +1,75 @@
+"""What extraction makes of a document."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from scoutkit.fetch.obstacles import Obstacle
+
+MAX_TEXT_CHARS = 5_000_000
+
+# Control codes, zero-width spaces and fillers, direction controls, lone surrogates, the invisible "tag" copy of
+# ASCII, and the variation selectors in which a message can be spelled.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u115f\u1160\u180e\u200b\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0d\ufeff"
+    "\uffa0\ufff9-\ufffb\ud800-\udfff\U000e0000-\U000e0fff]+"
+)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """A document, or one part of it such as a page or a sheet."""
+
+    text: str
+    title: str = ""
+    author: str = ""
+    date: str = ""
+    notices: tuple[str, ...] = ()
+    is_partial: bool = False  # some of the content is missing, and a notice says which
+    media_type: str = ""  # if it is more exact than the format's own
+    page_count: int = 0
+    anchors: dict[str, int] = field(default_factory=dict)  # where in the text each `#name` leads
+    links: dict[str, str] = field(default_factory=dict)  # the label of each address, menus included
+    bookmarks: list[tuple[int, str, int]] = field(default_factory=list)  # level, title and page number
+    scanned_page: int = 0  # the number of the page that this part is, if its words are in a picture
+    needs_more_time: bool = False  # its pages, or OCR of them, were not finished in time
+    obstacle: Obstacle | None = None
+    refresh_to: str = ""  # where the page sends its reader at once
+    needs_scripts: bool = False
+
+    def lacking(self, notice: str) -> "Extracted":
+        """The same, marked as partial for the reason given."""
+        return replace(self, notices=(*self.notices, notice), is_partial=True)
+
+
+class DocumentError(Exception):
+    """Its message completes the sentence that begins with the document's address."""
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", _COLOUR_CODE.sub("", text) if "\x1b" in text else text)
+
+
+def join_parts(parts: Iterable[Extracted]) -> Extracted:
+    """One document, with the title and other details of the first part."""
+    first, *rest = parts
+    texts: list[str] = []
+    anchors: dict[str, int] = {}
+    links: dict[str, str] = {}
+    offset = 0
+    for part in (first, *rest):
+        for name, at in part.anchors.items():
+            anchors.setdefault(name, offset + at)
+        links |= part.links
+        if text := visible(part.text).rstrip():
+            texts.append(text)
+            offset += len(text) + 2
+    return replace(
+        first,
+        text="\n\n".join(texts),
+        notices=tuple(dict.fromkeys(notice for part in (first, *rest) for notice in part.notices)),
+        is_partial=any(part.is_partial for part in (first, *rest)),
+        anchors=anchors,
+        links=links,
+    )

@@ -1,0 +1,60 @@
+"""Fills in the pages whose words are in a picture."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from scoutkit.errors import ScoutkitError
+from scoutkit.reading.documents.result import DocumentError, Extracted
+
+MAX_RECOGNISED_PAGES = 200
+_MAX_LISTED_RANGES = 20
+
+
+async def with_scans_read(
+    parts: list[Extracted], recognise: Callable[[int], Awaitable[str]], seconds: float
+) -> list[Extracted]:
+    """`recognise` gives the text of the page with this number. No page is begun after `seconds`."""
+    give_up_at, is_late = time.monotonic() + seconds, False
+    scans = [part.scanned_page for part in parts if part.scanned_page]
+    texts: dict[int, str] = {}
+    reason = f"OCR reads at most {MAX_RECOGNISED_PAGES} pages of a document."
+    try:
+        for number in scans[:MAX_RECOGNISED_PAGES]:
+            if is_late := time.monotonic() > give_up_at:
+                reason = f"OCR was stopped after {seconds:g} s."
+                break
+            texts[number] = await recognise(number)
+    except ScoutkitError as error:
+        reason = str(error)
+    except DocumentError as error:
+        reason = f"The document {error}"
+    stamped = {part.scanned_page for part in parts if part.text}
+    head, *rest = (_filled(part, texts.get(part.scanned_page, "")) for part in parts)
+    if found := [number for number, text in texts.items() if text]:
+        notice = f"These pages are scans and were read by OCR, which can misread figures: {page_ranges(found)}."
+        head = replace(head, notices=(*head.notices, notice))
+    if wordless := [number for number, text in texts.items() if not text and number not in stamped]:
+        head = head.lacking(f"These pages are pictures in which OCR found no text: {page_ranges(wordless)}.")
+    if unread := [number for number in scans if number not in texts]:
+        if not is_late and not any(part.text for part in (head, *rest)):
+            raise DocumentError(f"is a scan, with no text on pages {page_ranges(unread)}. {reason}")
+        head = head.lacking(f"Partial: these pages are scans and were not read: {page_ranges(unread)}. {reason}")
+    return [replace(head, needs_more_time=is_late or head.needs_more_time), *rest]
+
+
+def page_ranges(numbers: Sequence[int]) -> str:
+    """Such as "1-3, 7"."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    listed = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MAX_LISTED_RANGES]]
+    return ", ".join(listed) + (" and more" if len(runs) > _MAX_LISTED_RANGES else "")
+
+
+def _filled(part: Extracted, text: str) -> Extracted:
+    """The page's own text, such as a stamp, is exact, so it stays unless OCR read it just the same."""
+    if not text:
+        return part
+    own = [line for line in part.text.split("\n")[1:] if line.strip() and line not in text]
+    lines = [f"\\{line}" if line.startswith(("#", "```", "~~~")) else line for line in text.split("\n")]
+    return replace(part, text="\n".join([f"## Page {part.scanned_page}\n", *lines, *own]))
