@@ -1,0 +1,1 @@
+"""Checks the claims of a draft against the documents that it cites."""
