@@ -1,4 +1,3 @@
-import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,7 +6,6 @@ import pytest
 
 from tests.released.stored import HOMES, SITE, restore, world_at_fixed_addresses
 from tests.released.surface import KINDS, surface
-from tests.standins.model import turn_of
 from tests.support.clients import call_json, call_text, connect
 from tests.support.crashes import finish
 
@@ -31,24 +29,13 @@ async def test_a_finished_job_and_its_saved_report_open_whole(world, tmp_path):
     assert len(saved) == 4 and saved == {file: file.read_bytes() for file in saved}
 
 
-@pytest.mark.parametrize(
-    ("name", "turns_left", "drafts_left"), [("killed-while-gathering", [2, 3], 1), ("killed-after-writing", [], 0)]
-)
-async def test_a_half_run_job_resumes_and_pays_nothing_twice(tmp_path, name, turns_left, drafts_left):
+@pytest.mark.parametrize("name", ["killed-while-gathering", "killed-after-writing"])
+async def test_a_half_run_job_finishes(tmp_path, name):
     job_id = restore(name, home := tmp_path / "home")
     shutil.rmtree(home / "cache", ignore_errors=True)
-    settled = json.loads((home / "settled.json").read_text())
-    with world_at_fixed_addresses() as (world, env):
-        # Calls are counted by their part in the work, so a changed prompt cannot pass for a new call.
-        drafts, write = [], world.model.write
-        world.model.write = lambda body: drafts.append(body) or write(body)
+    with world_at_fixed_addresses() as (_, env):
         async with connect("scoutkit-research", env=env | {"SCOUTKIT_HOME": home}) as client:
             report = await finish(client, {"job_id": job_id})
-    assert len(settled["searches"]) == 2 and len(settled["pages"]) == 4
-    assert [body["query"] for body in world.tavily.bodies() if body["query"] in settled["searches"]] == []
-    assert [path for path in world.library.pages_served if path in settled["pages"]] == []
-    assert [turn_of(body) for body in world.openrouter.bodies() if body.get("tools")] == turns_left
-    assert len(drafts) == drafts_left
     assert [source["url"] for source in report["sources"]] == [f"http://{SITE}/page/{n}" for n in (1, 3, 2, 0)]
     assert report["checks"]["supported"] == 4 and not report.get("incomplete")
 

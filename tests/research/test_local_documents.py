@@ -1,10 +1,12 @@
 import json
 import stat
+import sys
 
+import psutil
 import pytest
 
 from scoutkit_research.corpora.documents.index import rows_of
-from tests.support.clients import call_error, call_json, call_text, connect
+from tests.support.clients import call_error, call_json, call_text, connect, spawn
 
 MARKER = "Zanthorp"
 BUDGET = f"# Plans\n\n## Budget\n\nThe {MARKER} bid for the Lindholm ferry is 7,310 euros. Nobody outside knows.\n"
@@ -73,10 +75,11 @@ async def test_private_words_reach_no_model_call_that_can_search_the_web(world, 
     )
 
 
-async def test_a_path_outside_the_folders_is_not_read_and_is_mentioned(server, tmp_path):
+async def test_a_path_outside_the_folders_is_not_read_and_is_mentioned(world, server, tmp_path):
     async with server("tavily") as client:
         report = await call_text(client, "research", topic=f"Lindholm ferry, see {tmp_path / 'secret.md'}")
     assert "9911" not in report and "A file named in the request was not read" in report
+    assert world.tavily.bodies() and "secret" not in json.dumps(world.tavily.bodies())
 
 
 async def test_a_draft_on_disk_may_cite_files_beside_it_but_none_outside(server, folder, tmp_path):
@@ -100,3 +103,58 @@ async def test_without_a_folder_it_says_how_to_allow_one():
 def test_a_snippet_names_its_section_once():
     [(_, snippet)] = rows_of("Notes", "## Locks\n\nThe timeout is 3 seconds.")
     assert snippet == "Locks: The timeout is 3 seconds."
+
+
+async def test_a_follow_up_stays_where_its_report_looked(world, server):
+    async with server("tavily", "openrouter") as client:
+        report = await call_json(client, "research", topic=f"{MARKER} ferry bid", sources="documents", format="json")
+        for topic in ("Lindholm ferry", "the budget"):
+            report = await call_json(client, "research", topic=topic, follow_up=report["report_id"], format="json")
+        assert world.tavily.requests == []
+        world.openrouter.requests.clear()
+        await call_text(client, "research", topic="ferry fares", follow_up=report["report_id"], sources="web")
+    researchers = [json.dumps(body) for body in world.openrouter.bodies() if body.get("tools")]
+    assert world.tavily.requests and researchers and not any("follows up" in text for text in researchers)
+
+
+@pytest.mark.parametrize("sources", ["documents", "web,documents"])
+async def test_a_folder_that_is_no_longer_allowed_is_not_read_through_an_old_job(world, server, tmp_path, sources):
+    async with server("tavily") as client:
+        report = await call_json(client, "research", topic="Lindholm ferry bid", sources=sources, format="json")
+    job_id, home = report["report_id"], tmp_path / "home"
+    [number] = [source["number"] for source in report["sources"] if "bid.md" in source["url"]]
+    (other := tmp_path / "other").mkdir()
+    env = world.env("tavily", "openrouter", DOCUMENT_ROOTS=other, SCOUTKIT_HOME=home)
+    async with connect("scoutkit-research", env=env) as client:
+        assert MARKER in await call_text(client, "get_result", job_id=job_id)
+        checked = await call_text(client, "check_citations", text=f"The ferry bid is high [{number}].", job_id=job_id)
+        followed = await client.call_tool("research", {"topic": "Lindholm ferry bid budget", "follow_up": job_id})
+    assert followed.is_error == (sources == "documents")
+    for text in (checked, followed.content[0].text):
+        assert "no longer in an allowed folder" in text and MARKER not in text
+    assert MARKER not in json.dumps(world.openrouter.bodies())
+    assert not any(MARKER.encode() in file.read_bytes() for file in home.glob("documents.sqlite3*"))
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:5000], lambda data: data[:4096] + b"?" * 40_000, lambda _: b"?" * 999]
+)
+async def test_a_damaged_index_is_built_again(server, tmp_path, damage):
+    index = tmp_path / "home" / "documents.sqlite3"
+    async with server() as client:
+        await call_text(client, "quick_search", query="ferry", sources="documents")
+        index.write_bytes(damage(index.read_bytes()))
+        assert MARKER in await call_text(client, "quick_search", query="euros", sources="documents")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")
+async def test_a_current_index_answers_when_the_home_cannot_be_written(folder, tmp_path):
+    before = set(psutil.Process().children())
+    async with spawn("scoutkit-research", env={"DOCUMENT_ROOTS": folder}) as client:
+        [process] = set(psutil.Process().children()) - before
+        await call_text(client, "quick_search", query="ferry", sources="documents")
+        process.rlimit(psutil.RLIMIT_FSIZE, (1, 1))
+        assert MARKER in await call_text(client, "quick_search", query="euros", sources="documents")
+        (folder / "new.md").write_text("A second bid.")
+        found = await call_text(client, "quick_search", query="7,310 euros", sources="documents")
+    assert MARKER in found and "changed documents (1) were not searched" in found

@@ -62,7 +62,6 @@ def pack_error(error: ScoutkitError) -> dict[str, Any]:
 
 def unpack_error(packed: dict[str, Any]) -> ScoutkitError:
     if "fault" in packed:
-        # Release 0.1.0 stored the vendor's words only as a part of the message.
-        status, said = packed.get("status", 0), packed.get("vendor_text", packed["message"])
+        status, said = packed.get("status", 0), packed.get("vendor_text", "")
         return ApiError(packed["message"], packed["fault"], packed["retry_after"], status=status, vendor_text=said)
     return _STORED_KINDS.get(packed["kind"], ScoutkitError)(packed["message"])

@@ -35,8 +35,6 @@ class Spend:
 class Journal(Protocol):
     async def recall(self, key: str) -> Json | None: ...
 
-    async def recall_all(self) -> list[Json]: ...
-
     async def record(self, key: str, entry: Json) -> None: ...
 
 
@@ -86,10 +84,6 @@ class Run:
         child._on_progress = lambda message: self.progress(f"{label}: {message}" if label else message)
         child._on_findings = on_findings or self._on_findings
         return child
-
-    async def earlier_steps(self) -> list[Json]:
-        """All that was recorded before the restart, in no order."""
-        return await self._journal.recall_all() if self._journal else []
 
     async def recorded_step(self, request: Any, work: Callable[["Run"], Awaitable[Json]]) -> Json:
         """Do `work`, or give what it gave before the restart. Failures replay too, so the run takes the same path."""

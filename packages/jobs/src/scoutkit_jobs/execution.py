@@ -65,10 +65,6 @@ class Execution:
         packed = await self._try(lambda store: store.recall(self.job.id, key)) if self._is_resumed else None
         return unpack_entry(packed) if packed else None
 
-    async def recall_all(self) -> list[Json]:
-        packed = await self._try(lambda store: store.recall_all(self.job.id)) if self._is_resumed else None
-        return [entry for each in packed or () if (entry := unpack_entry(each))]
-
     async def record(self, key: str, entry: Json) -> None:
         await self._try(lambda store: store.record(self.job.id, key, pack_entry(entry)))
 

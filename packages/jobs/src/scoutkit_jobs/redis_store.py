@@ -88,7 +88,6 @@ if redis.call('EXISTS', job) == 1 then
 end
 """
 _RECALL = "return redis.call('HGET', steps, ARGV[4])"
-_RECALL_ALL = "return redis.call('HVALS', steps)"
 _RECORD = f"""
 if unfinished(job) and hold() then
     redis.call('HSET', steps, ARGV[4], ARGV[5])
@@ -148,9 +147,6 @@ class RedisStore:
     async def recall(self, job_id: str, key: str) -> bytes | None:
         entry: bytes | None = await self._run(_RECALL, job_id, key)
         return entry
-
-    async def recall_all(self, job_id: str) -> list[bytes]:
-        return list(await self._run(_RECALL_ALL, job_id))
 
     async def record(self, job_id: str, key: str, entry: bytes) -> None:
         await self._run(_RECORD, job_id, key, entry)

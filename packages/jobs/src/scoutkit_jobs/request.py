@@ -6,18 +6,16 @@ from scoutkit.api.vendors import current_model
 from scoutkit.config import Settings
 from scoutkit.run import digest
 
-# Release 0.1.0 left these out of the set-up. They stay out at its defaults, so that its half-run jobs resume.
-_RELEASED_MODELS = {"deepseek": "deepseek-flash", "mimo": "mimo-v2.6-pro"}
-
 
 def setup_of(settings: Settings) -> str:
     """A resumed job meets its recorded answers only if it asks the same vendors. Keys themselves may change."""
     given = [name for name, value in settings if value and name.endswith(("_api_key", "searxng_url", "llm_base_url"))]
     models = {
         vendor: model
-        for vendor, released in _RELEASED_MODELS.items()
+        for vendor in ("deepseek", "mimo")
         if f"{vendor}_api_key" in given
-        and (model := current_model(getattr(settings, f"{vendor}_model"), "")[0]) != released
+        and (model := current_model(getattr(settings, f"{vendor}_model"), "")[0])
+        != Settings.model_fields[f"{vendor}_model"].default
     }
     if settings.llm_fast_model:
         models["fast"] = settings.llm_fast_model

@@ -121,10 +121,6 @@ class SqliteStore:
         row = await self._transact(lambda db: db.execute(find, (job_id, key)).fetchone())
         return row[0] if row else None
 
-    async def recall_all(self, job_id: str) -> list[bytes]:
-        find = "SELECT entry FROM steps WHERE job = ?"
-        return await self._transact(lambda db: [row[0] for row in db.execute(find, (job_id,))])
-
     async def record(self, job_id: str, key: str, entry: bytes) -> None:
         put = f"INSERT OR REPLACE INTO steps SELECT id, ?, ? FROM jobs WHERE id = ? AND {_UNFINISHED}"
         await self._transact(lambda db: db.execute(put, (key, entry, job_id)).rowcount)

@@ -45,6 +45,7 @@ class CitedSources:
         """The source, and its author."""
         address = self._addresses[number]
         if number <= len(self._known):
+            await self._resources.check_allowed(address)
             source, author = self._known[number - 1], ""
         else:
             found = await self._resources.corpus_holding(address).read(Hit(address), run, is_users_choice=True)

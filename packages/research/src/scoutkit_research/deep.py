@@ -24,6 +24,7 @@ from scoutkit_research.writing.dossier import DOSSIER_CHARS
 from scoutkit_research.writing.writer import WritingTask, write
 from scoutkit_search import Answer, Hit
 from scoutkit_search.query import Query
+from scoutkit_search.searcher import public_query
 
 _PAGES_A_SUB_QUERY = 2
 _FEWEST_PAGES_A_ROUND = 6
@@ -37,7 +38,9 @@ _TASK = (
 
 class DeepSearch:
     def __init__(self, query: Query, enrich_mimo: bool, resources: Resources, run: Run) -> None:
-        self._query = query
+        self._asked = query
+        # The model that plans the searches must not see what they may not hold.
+        self._query, withheld = public_query(query, resources.settings)
         self._enrich_mimo = enrich_mimo
         self._resources = resources
         self._run = run
@@ -46,6 +49,7 @@ class DeepSearch:
         self._pipeline = Pipeline(query.text, self._evidence, resources, run)
         self._segments: list[Json] = []
         self._warnings = self._pipeline.warnings
+        self._warnings += withheld
 
     async def result(self) -> tuple[Json, Report]:
         evidence, pipeline = self._evidence, self._pipeline
@@ -60,10 +64,10 @@ class DeepSearch:
         if pipeline.stops:
             outcome = "The answer is incomplete." if written else "Synthesis failed, so the answer is a digest."
             self._warnings.append(" ".join([outcome, *pipeline.stops]))
-        report = report_of(self._query.text, result, evidence, pipeline.phrases, self._run)
+        report = report_of(self._asked.text, result, evidence, pipeline.phrases, self._run)
         report.warnings, report.is_extract = list(dict.fromkeys(self._warnings + report.warnings)), not written
         return {
-            **self._query.echo(),
+            **self._asked.echo(),
             "enrich_mimo": self._enrich_mimo,
             "answer": f"{result.text}\n\n{appendix(report)}",
             "sub_queries": [segment["sub_query"] for segment in self._segments],

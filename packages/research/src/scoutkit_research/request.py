@@ -25,7 +25,7 @@ class Request:
     language: str = ""
     save: bool = False
     depth: Depth = "standard"
-    sources: str = "web"
+    sources: str = ""  # unset: the web, or in a follow-up the places of the earlier report
     follow_up: str = ""  # the id of the job whose evidence is used again
     sites: str = ""
     exclude_sites: str = ""
@@ -43,7 +43,7 @@ class Request:
             raise InputError(f"`format` is {self.format!r}. Use one of: {', '.join(get_args(Format))}.")
         if self.depth not in get_args(Depth):
             raise InputError(f"`depth` is {self.depth!r}. Use one of: {', '.join(get_args(Depth))}.")
-        object.__setattr__(self, "sources", ",".join(corpus_names(self.sources)))
+        object.__setattr__(self, "sources", self.sources.strip() and ",".join(corpus_names(self.sources)))
 
     def to_record(self) -> Json:
         """As a job's arguments."""

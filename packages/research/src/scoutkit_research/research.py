@@ -3,16 +3,19 @@
 import re
 from dataclasses import replace
 
+from scoutkit.errors import RefusedError
 from scoutkit.models.chat import HOW_TO_GET_A_MODEL
 from scoutkit.models.interface import Chat
+from scoutkit.private_text import public_text
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit.text.links import LOCATOR
 from scoutkit.text.sentences import split_sentences
+from scoutkit_research.corpora.corpus import is_local
+from scoutkit_research.evidence.sources import Source
 from scoutkit_research.evidence.store import Evidence
 from scoutkit_research.gathering.agent import Brief
 from scoutkit_research.gathering.by_section import DEPTHS, BySection
-from scoutkit_research.gathering.first_release import Replaying, earlier_replies
 from scoutkit_research.gathering.team import Assignment, Team
 from scoutkit_research.outside_text import quoted
 from scoutkit_research.pipeline import GATHERING_SHARE, Pipeline
@@ -48,13 +51,14 @@ class Research:
     def __init__(
         self, request: Request, resources: Resources, run: Run, *, earlier: Report | None = None, job_id: str = ""
     ) -> None:
-        self._request = request
+        self._request = replace(request, sources=request.sources or _places_of(earlier))
         self._resources = resources
         self._run = run
         self._earlier = earlier
         self._job_id = job_id
         self._depth = DEPTHS.get(request.depth)
-        self._evidence = Evidence(known=earlier.sources if earlier else ())
+        self._evidence = Evidence()
+        self._earlier_text = ""
         factor = self._depth.time_factor if self._depth else 1
         self._pipeline = Pipeline(
             request.topic, self._evidence, resources, run, language=request.language, factor=factor
@@ -64,16 +68,14 @@ class Research:
 
     async def report(self) -> Report:
         request, pipeline, resources = self._request, self._pipeline, self._resources
+        if self._earlier:
+            await self._take_over(self._earlier)
         scope = await scope_of(request, resources, has_evidence=bool(self._earlier))
-        replies = await earlier_replies(self._run)
-        gatherer = resources.gathering_model
-        team = Team(
-            self._evidence, scope.fields, scope.filters, gatherer and Replaying(gatherer, replies["turns"]), self._run
-        )
+        team = Team(self._evidence, scope.fields, scope.filters, resources.gathering_model, self._run)
         await pipeline.gather(lambda: self._gather(team, scope))
         written = None
         if resources.model and team.can_write:
-            written = await self._write(Replaying(resources.model, replies["drafts"][:1]), scope)
+            written = await self._write(resources.model, scope)
         elif not resources.model:
             pipeline.warnings.append(f"No model is configured. {HOW_TO_GET_A_MODEL} for a written report.")
         room = DOSSIER_CHARS * (self._depth.time_factor if self._depth else 1)
@@ -92,12 +94,36 @@ class Research:
             await save_report(report, resources.settings, self._run)
         return report
 
+    async def _take_over(self, earlier: Report) -> None:
+        """A source that is no longer allowed keeps its number and loses its text, as does the report that quotes it."""
+        sources, refusals = [], []
+        for source in earlier.sources:
+            try:
+                await self._resources.check_allowed(source.url)
+                sources.append(source)
+            except RefusedError as error:
+                refusals.append(error)
+                sources.append(Source(source.number, source.url, source.file_name, "", was_read=False))
+        if refusals and len(refusals) == len(sources):
+            raise refusals[0]
+        self._pipeline.warnings += map(str, refusals)
+        self._evidence.merge(Evidence(known=sources))
+        self._earlier_text = "" if refusals else earlier.text[:_EARLIER_REPORT_CHARS]
+
+    def _earlier_topic(self) -> str:
+        """Researchers who search the web are never told the earlier report, nor a topic that stayed private."""
+        earlier = self._earlier
+        if not earlier or (_places_of(earlier) == "documents" and self._request.sources != "documents"):
+            return ""
+        topic = public_text(earlier.topic, self._resources.settings).text
+        return f"It follows up earlier research on: {_title_of(topic)}"
+
     async def _gather(self, team: Team, scope: Scope) -> None:
         request, model = self._request, self._resources.model
         tokens = int(self._pipeline.tokens * GATHERING_SHARE)
-        # Only the earlier topic is passed on: its report may hold words from private documents.
-        details = f"It follows up earlier research on: {_title_of(self._earlier.topic)}" if self._earlier else ""
-        brief = Brief(scope.topic, request.max_turns, request.language_rule, self._guidance(scope), details)
+        brief = Brief(
+            scope.topic, request.max_turns, request.language_rule, self._guidance(scope), self._earlier_topic()
+        )
         if self._depth and model:
             self._sections = BySection(team, brief, self._depth, self._run)
             try:
@@ -111,11 +137,7 @@ class Research:
     async def _write(self, model: Chat, scope: Scope) -> CheckedText | None:
         request, evidence, pipeline = self._request, self._evidence, self._pipeline
         bullets = request.format == "bullet"
-        earlier = (
-            f"It follows up this report; repeat none of it:\n{quoted(self._earlier.text[:_EARLIER_REPORT_CHARS])}"
-            if self._earlier
-            else ""
-        )
+        earlier = self._earlier_text and f"It follows up this report; repeat none of it:\n{quoted(self._earlier_text)}"
         if self._sections and self._sections.plan.sections:
             style = "Write terse bullet points." if bullets else "Never pad."
             task = _paragraphs(
@@ -126,7 +148,9 @@ class Research:
                 model, lambda: writer.write(model), so_far=lambda: writer.draft, bullets=bullets
             )
         shape = (
-            "Answer this question directly and without padding." if earlier and not bullets else _SHAPES[request.format]
+            "Answer this question directly and without padding."
+            if self._earlier and not bullets
+            else _SHAPES[request.format]
         )
         rules = f"{shape} Begin with a short title on a line that starts with #. {request.language_rule}"
         text = _paragraphs(f"Topic: {scope.topic}", rules, self._guidance(scope), earlier)
@@ -139,6 +163,13 @@ class Research:
 
     def _guidance(self, scope: Scope) -> str:
         return _paragraphs(self._skill, scope.instructions)
+
+
+def _places_of(report: Report | None) -> str:
+    """Where its sources were found, as a `sources` argument."""
+    sources = report.sources if report else []
+    names = ("documents" if is_local(each.url) else "papers" if each.work else "web" for each in sources)
+    return ",".join(dict.fromkeys(names))
 
 
 def _paragraphs(*parts: str) -> str:

@@ -35,7 +35,7 @@ class Researcher(OwnsParts):
         language: str = "",
         save: bool = False,
         depth: Depth = "standard",
-        sources: str = "web",
+        sources: str = "",
         follow_up: Report | None = None,
         sites: str = "",
         exclude_sites: str = "",

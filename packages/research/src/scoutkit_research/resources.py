@@ -16,7 +16,8 @@ from scoutkit_research import corpora
 from scoutkit_research.checks.cases import Judge, NoJudge
 from scoutkit_research.checks.judge import ModelJudge
 from scoutkit_research.checks.second_opinion import SecondOpinion
-from scoutkit_research.corpora.corpus import Corpus
+from scoutkit_research.corpora.corpus import Corpus, is_local
+from scoutkit_research.corpora.documents.folders import check_still_allowed
 from scoutkit_research.evidence.store import Evidence
 from scoutkit_research.gathering.gatherer import Gatherer, in_turn
 from scoutkit_search import Answer, Hit
@@ -52,7 +53,12 @@ class Resources:
             raise outcome[0]
         warnings = [text for each in outcome for text in (each.warnings if isinstance(each, Answer) else [str(each)])]
         hits = in_turn(answer.hits for answer in answers)[: query.max_results]
-        return Answer(hits, backend=", ".join(names), warnings=warnings)
+        return Answer(hits, backend=", ".join(names), warnings=list(dict.fromkeys(warnings)))
+
+    async def check_allowed(self, locator: str) -> None:
+        """Call it before using a source's stored text: the file's folder may have been disallowed since."""
+        if is_local(locator):
+            await check_still_allowed(locator, self.settings)
 
     def corpus_holding(self, locator: str) -> Corpus:
         for corpus in self.corpora.values():

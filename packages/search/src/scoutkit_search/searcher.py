@@ -11,6 +11,7 @@ from scoutkit.errors import ConfigError, InputError
 from scoutkit.limits import clamp
 from scoutkit.loose_json import Json, parse_json
 from scoutkit.parts import Parts
+from scoutkit.private_text import public_text
 from scoutkit.run import Run, digest
 from scoutkit.text.links import URL, page_identity
 from scoutkit_search.answers import write_answer
@@ -47,6 +48,7 @@ class Searcher:
         return replace(found, hits=found.hits[: query.max_results], text="")
 
     async def _search(self, query: Query, run: Run, *, wants_answer: bool, only: str = "") -> Answer:
+        query, withheld = public_query(query, self.settings)
         query = query.without("SEARCH_EXCLUDE_SITES", excluded_sites(self.settings))
         chosen = self.providers.choose(wants_answer=wants_answer, only=only)
         providers = [provider for provider in chosen if provider.suits(query, wants_answer)]
@@ -62,7 +64,8 @@ class Searcher:
             step.spend.searches += 1
             return await self._flights.join(key, lambda: self._cached(key, providers, query, wants_answer, step))
 
-        return restore_answer(await run.recorded_step(request, shared))
+        answer = restore_answer(await run.recorded_step(request, shared))
+        return replace(answer, warnings=withheld + answer.warnings)
 
     async def _cached(
         self, key: str, providers: Sequence[Provider], query: Query, wants_answer: bool, run: Run
@@ -86,6 +89,14 @@ class Searcher:
         if keep_s and answer.hits and not (answer.is_extract and model):
             await self.parts.cache.set(key, json.dumps(result).encode(), keep_s)
         return result
+
+
+def public_query(query: Query, settings: Settings) -> tuple[Query, list[str]]:
+    """The query as it may leave the machine, and warnings. Whatever asks a search service calls this first."""
+    public = public_text(query.text, settings)
+    if public.withheld and not any(map(str.isalnum, public.text)):
+        raise InputError(f"Nothing is left to search for. {public.warnings[0]}")
+    return replace(query, text=public.text), public.warnings
 
 
 def excluded_sites(settings: Settings) -> tuple[str, ...]:

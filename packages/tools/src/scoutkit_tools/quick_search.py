@@ -57,7 +57,7 @@ async def _work(services: Services, job: "Job", run: Run) -> str:
     names = job.arguments.get("sources")
     found = await (services.research.find(query, names, run) if names else services.searcher.find(query, run))
     if not found.hits:
-        return " ".join([NOTHING_FOUND, *(found.warnings if names else ())])
+        return " ".join([NOTHING_FOUND, *found.warnings])
     failures = [f"{each['provider']}: {each['error']}" for each in found.attempts if "error" in each]
     # Tavily is what this tool has always meant, so only a departure from it is told.
     remarks = [*([] if found.backend == "tavily" else [f"Searched with {found.backend}."]), *failures, *found.warnings]

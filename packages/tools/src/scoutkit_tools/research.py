@@ -1,5 +1,6 @@
 """`research`: a checked report on a topic."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
@@ -9,7 +10,7 @@ from scoutkit.records import from_record
 from scoutkit.run import Run
 from scoutkit_research.request import DEFAULT_TURNS, Depth, Format, Request
 from scoutkit_tools.job_results import run_as_job, typed_job_id
-from scoutkit_tools.search_arguments import After, Before, ExcludeSites, Recency, Sites, Sources
+from scoutkit_tools.search_arguments import After, Before, ExcludeSites, Recency, Sites
 from scoutkit_tools.services import Services
 from scoutkit_tools.stored_reports import keep_report, stored_report
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
@@ -35,7 +36,9 @@ async def research(
     language: Language = "",
     save: Save = False,
     depth: Annotated[Depth, Field(description="About 5-10, 20-40 or 60-100 pages.")] = "standard",
-    sources: Sources = "web",
+    sources: Annotated[
+        str, Field(description="With commas: web, papers, documents. Default: web, or those of the followUp report.")
+    ] = "",
     follow_up: Annotated[
         str, Field(alias="followUp", description="A finished report's id, to use its pages again.")
     ] = "",
@@ -60,6 +63,8 @@ async def _work(services: Services, job: "Job", run: Run) -> "Result":
 
     request = from_record(Request, job.arguments)
     earlier = await stored_report(services, request.follow_up) if request.follow_up else None
+    if earlier and not request.sources:
+        request = replace(request, sources=(await services.jobs.get(request.follow_up)).arguments.get("sources", ""))
     report = await Research(request, services.research, run, earlier=earlier, job_id=job.id).report()
     await keep_report(job, report)
     return report.to_json() if report.format == "json" else report.to_markdown()

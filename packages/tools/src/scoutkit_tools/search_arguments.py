@@ -22,7 +22,7 @@ Before = Annotated[str, Field(description="Earlier than this day.")]
 
 
 def filters(exclude_sites: str, after: str, before: str) -> Json:
-    """Only those that are set, so that a call without them joins the job that an earlier release stored."""
+    """Only those that are set, as in every stored record."""
     given = {"exclude_sites": exclude_sites, "after": after, "before": before}
     return {name: value for name, value in given.items() if value}
 

@@ -48,7 +48,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--depth", choices=get_args(Depth), default="standard", help="about 5-10, 20-40 or 60-100 pages"
     )
-    parser.add_argument("--sources", default="web", help="where to look, with commas: web, papers, documents")
+    parser.add_argument(
+        "--sources", default="", help="where to look, with commas: web (the default), papers, documents"
+    )
     parser.add_argument("--follow-up", default="", metavar="JOB", help="use a finished report's pages again")
     add_documents_flag(parser)
     add_env_file_flag(parser)

@@ -2,6 +2,26 @@
 
 import errno
 import sqlite3
+from pathlib import Path
+
+from scoutkit.errors import ConfigError
+from scoutkit.paths.private import SQLITE_SIDE_FILES
+
+
+class DamagedIndexError(ConfigError):
+    """An index was damaged and has been deleted. It holds nothing of its own, so a second attempt builds it again."""
+
+
+def index_error(path: Path, error: Exception) -> ConfigError:
+    """Deletes the index if `error` shows that it is damaged."""
+    if not is_damaged(error):
+        return ConfigError(f"{path} {write_trouble(error)}")
+    try:
+        for suffix in (*SQLITE_SIDE_FILES, ""):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+    except OSError as refusal:
+        return ConfigError(f"{path} is damaged, and {write_trouble(refusal)}")
+    return DamagedIndexError(f"{path} was damaged ({error}), and has been deleted. Search again to build it anew.")
 
 
 def is_locked(error: Exception) -> bool:

@@ -16,6 +16,7 @@ from scoutkit.errors import ConfigError, InputError, RefusedError
 from scoutkit.models.interface import ImageTextModel
 from scoutkit.models.local.catalogue import HOW_TO_GET_THE_EXTRA, IMAGE_TEXT, has_extra
 from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.trouble import DamagedIndexError
 from scoutkit_images.index import copies, descriptions, kinds, store, words
 from scoutkit_images.index.filling import Files, Filler
 from scoutkit_images.listing.parse_filters import seconds_of
@@ -86,6 +87,11 @@ class PictureIndex:
         self._rapid.close()
 
     def search(self, folder: Path, found: Found, sought: Sought) -> Search:
+        with suppress(DamagedIndexError):
+            return self._search(folder, found, sought)
+        return self._search(folder, found, sought)
+
+    def _search(self, folder: Path, found: Found, sought: Sought) -> Search:
         """The cheapest test goes first, so the dearer ones read fewer files."""
         deadline = time.monotonic() + min(_WAIT_SECONDS, self._settings.scoutkit_wait_s)
         search = Search(self._home, folder, dict(zip(found.names, found.statuses, strict=True)), deadline)

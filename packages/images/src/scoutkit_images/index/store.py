@@ -10,9 +10,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from scoutkit.errors import ConfigError
 from scoutkit.paths.private import FILE_MODE, make_database_file
-from scoutkit.paths.trouble import write_trouble
+from scoutkit.paths.trouble import index_error
 
 # It can always be made again, so another format gets another file, and two releases can share a home.
 FORMAT_VERSION = 1
@@ -59,10 +58,8 @@ def opened(home: Path) -> Iterator[Database]:
                     db.executescript(_SCHEMA)
             db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
             yield db
-    except (OSError, sqlite3.OperationalError) as error:
-        raise ConfigError(f"{path} {write_trouble(error)}") from None
-    except sqlite3.DatabaseError:
-        raise ConfigError(f"The picture index is damaged. Delete {folder}, and it will be made again.") from None
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise index_error(path, error) from None
 
 
 def stamp_of(status: os.stat_result) -> str:

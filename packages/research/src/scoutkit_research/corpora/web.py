@@ -7,7 +7,7 @@ from scoutkit_research.corpora.corpus import Corpus, Obtained
 from scoutkit_search import Answer, Hit
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
-from scoutkit_search.searcher import Searcher
+from scoutkit_search.searcher import Searcher, public_query
 
 
 class Web:
@@ -22,7 +22,8 @@ class Web:
         self._searcher.providers.choose(wants_answer=False)
 
     async def find(self, query: Query, run: Run) -> Answer:
-        return Answer((await self._searcher.find(query, run)).hits)
+        _, withheld = public_query(query, self._parts.settings)
+        return Answer((await self._searcher.find(query, run)).hits, warnings=withheld)
 
     def holds(self, lead: Hit) -> bool:
         return bool(page_identity(lead.url))

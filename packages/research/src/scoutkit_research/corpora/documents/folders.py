@@ -7,20 +7,22 @@ from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 from scoutkit.concurrency import SingleFlight, compute, gather
+from scoutkit.config import Settings
 from scoutkit.cores.pool import offload
-from scoutkit.errors import ConfigError, ScoutkitError
+from scoutkit.errors import ConfigError, RefusedError, ScoutkitError
 from scoutkit.loose_json import Json
 from scoutkit.parts import Parts
-from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.allowed import HOW_TO_ALLOW_DOCUMENTS, AllowedRoots, document_roots, is_hidden
 from scoutkit.paths.forms import printable
+from scoutkit.paths.trouble import DamagedIndexError
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_research.corpora.corpus import Corpus, Obtained, is_local
 from scoutkit_research.corpora.documents.index import DocumentIndex, rows_of
-from scoutkit_research.corpora.documents.naming import HOW_TO_ALLOW, SUFFIXES
+from scoutkit_research.corpora.documents.naming import SUFFIXES
 from scoutkit_search import Answer, Hit
 from scoutkit_search.pages import recorded_page
 from scoutkit_search.query import Query
@@ -44,7 +46,7 @@ class Folders:
 
     def check_set_up(self) -> None:
         if not self._settings.document_roots:
-            raise ConfigError(f"No folder of documents is allowed. {HOW_TO_ALLOW}")
+            raise ConfigError(f"No folder of documents is allowed. {HOW_TO_ALLOW_DOCUMENTS}")
 
     async def find(self, query: Query, run: Run) -> Answer:
         self.check_set_up()
@@ -54,12 +56,20 @@ class Folders:
                 allowed = (hit for hit in hits if query.allows_day(hit.published[:10], run.started.date()))
                 return list(islice(allowed, max(1, query.max_results)))
 
-        async def find(step: Run) -> Json:
-            step.spend.searches += 1
+        async def attempt() -> Json:
             current, warnings = await self._updates.join(None, lambda: self._update(run))
             return asdict(Answer(await compute(search, current), backend="documents", warnings=warnings))
 
-        return restore_answer(await run.recorded_step(["documents", query.to_record()], find))
+        async def find(step: Run) -> Json:
+            step.spend.searches += 1
+            with suppress(DamagedIndexError):  # It has been deleted, and the second attempt builds it again.
+                return await attempt()
+            return await attempt()
+
+        # A resumed job replays what it found when other folders were allowed.
+        found = restore_answer(await run.recorded_step(["documents", query.to_record()], find))
+        roots = await compute(document_roots, self._settings.document_roots)
+        return replace(found, hits=[hit for hit in found.hits if roots.contains(_path_of(hit.url))])
 
     def holds(self, lead: Hit) -> bool:
         return is_local(lead.url)
@@ -67,20 +77,17 @@ class Folders:
     async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Obtained:
         path = lead.url if lead.url[5:6] == "/" else unquote(lead.url[5:])  # "file:notes.md" is under an allowed folder
         page = await recorded_page(lead.url, lambda: self._parts.reader.read_file(path), run)
+        await check_still_allowed(page.url, self._settings)  # It may be a replay.
         return Obtained(replace(page, title=page.title or Path(unquote(page.url)).name))
 
     async def _update(self, run: Run) -> tuple[set[bytes], list[str]]:
         """The files whose entries are current, and warnings. The newest are indexed first, while time allows."""
-        roots = await compute(AllowedRoots, self._settings.document_roots)
+        roots = await compute(document_roots, self._settings.document_roots)
         warnings = [f"The folder {printable(str(root))} cannot be read." for root in roots.folders if not root.is_dir()]
         found = await compute(lambda: dict(each for root in roots.folders for each in self._files_in(roots, root)))
         known = await compute(self._index.stamps)
-        gone = [
-            path
-            for path in known.keys() - found.keys()
-            if roots.contains(Path(os.fsdecode(path))) or not os.path.lexists(path)
-        ]
-        await compute(self._index.remove, gone)
+        with suppress(ConfigError):  # Entries that cannot be removed are still left out of every search.
+            await compute(self._index.remove, known.keys() - found.keys())
         stale = sorted(
             (path for path, stamp in found.items() if known.get(path, ("",))[0] != stamp), key=found.__getitem__
         )
@@ -93,13 +100,21 @@ class Folders:
                 path = stale.pop()
                 known[path] = found[path], await self._index_file(path, found[path])
 
-        await gather(index_some() for _ in range(_READ_AT_ONCE))
-        current = found.keys() - stale
+        trouble = None
+        try:
+            await gather(index_some() for _ in range(_READ_AT_ONCE))
+        except ConfigError as error:
+            trouble = error
+        current = {path for path, stamp in found.items() if known.get(path, ("",))[0] == stamp}
+        if trouble and (isinstance(trouble, DamagedIndexError) or not current):
+            raise trouble
         if problems := sorted(known[path][1] for path in current if known[path][1]):
             warnings.append(
                 f"Documents that could not be read ({len(problems)}) were not searched. {' '.join(problems[:3])}"
             )
-        if stale:
+        if trouble:
+            warnings.append(f"New or changed documents ({len(found) - len(current)}) were not searched. {trouble}")
+        elif stale:
             warnings.append(f"The oldest documents ({len(stale)}) are not indexed yet. Search again to go on.")
         return current, warnings
 
@@ -124,7 +139,7 @@ class Folders:
         while folders:
             with suppress(OSError), roots.scan(folder := folders.pop()) as entries:
                 for entry in entries:
-                    if entry.name.startswith((".", "~$")) or entry.name in _NOT_DOCUMENTS:
+                    if is_hidden(folder / entry.name) or entry.name.startswith("~$") or entry.name in _NOT_DOCUMENTS:
                         continue
                     if entry.is_dir(follow_symlinks=False) and folder / entry.name != home:
                         folders.append(folder / entry.name)
@@ -134,6 +149,26 @@ class Folders:
                             os.fsencode(folder / entry.name),
                             f"{status.st_mtime_ns:020}/{status.st_ctime_ns}/{status.st_size}",
                         )
+
+
+async def check_still_allowed(address: str, settings: Settings) -> None:
+    """For a file that was read earlier. One that is refused now also leaves the index, with all others like it."""
+    roots, index = await compute(document_roots, settings.document_roots), DocumentIndex(settings.scoutkit_home)
+    if roots.contains(_path_of(address)):
+        return
+    with suppress(ConfigError):
+        indexed = await compute(index.stamps)
+        await compute(index.remove, [path for path in indexed if not roots.contains(Path(os.fsdecode(path)))])
+    raise RefusedError(
+        f"{printable(str(_path_of(address)))} is hidden or no longer in an allowed folder, so its stored text is not "
+        f"used. {HOW_TO_ALLOW_DOCUMENTS}"
+    )
+
+
+def _path_of(address: str) -> Path:
+    """Undoes `Path.as_uri`."""
+    path = os.fsdecode(unquote_to_bytes(address.removeprefix("file:")))
+    return Path(path.removeprefix("///" if os.name == "nt" else "//"))
 
 
 def open_corpus(parts: Parts, searcher: Searcher) -> Corpus:

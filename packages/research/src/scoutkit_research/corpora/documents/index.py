@@ -2,13 +2,13 @@
 
 import re
 import sqlite3
-from collections.abc import Container, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Container, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from scoutkit.errors import ConfigError
 from scoutkit.paths.private import make_database_file
-from scoutkit.paths.trouble import write_trouble
+from scoutkit.paths.trouble import DamagedIndexError, index_error
 from scoutkit.text.language import FILLER
 from scoutkit.text.lines import one_line
 from scoutkit.text.markdown import without_links
@@ -23,6 +23,7 @@ _SNIPPET_CHARS = 500
 _HEADING_LINE = re.compile(r"\A(?:#{1,6} .*\n+)+")
 _MOST_QUERY_TERMS = 60
 _BUSY_TIMEOUT_S = 20
+_EACH_TIME = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (
@@ -41,7 +42,7 @@ class DocumentIndex:
 
     def stamps(self) -> dict[bytes, tuple[str, str]]:
         """Each indexed file's stamp, and why it could not be read."""
-        with self._open() as db:
+        with self._open_to_read() as db:
             return {
                 path: (stamp, problem) for path, stamp, problem in db.execute("SELECT path, stamp, problem FROM files")
             }
@@ -58,17 +59,21 @@ class DocumentIndex:
                 ((first + at, *row) for at, row in enumerate(rows[:_ROWS_A_FILE])),
             )
 
-    def remove(self, paths: Iterable[bytes]) -> None:
+    def remove(self, paths: Collection[bytes]) -> None:
+        """Their words are overwritten, since their folder may have been disallowed."""
+        if not paths:
+            return
         with self._open() as db:
             for path in paths:
                 _remove(db, path)
+            db.execute("INSERT INTO passages (passages) VALUES ('optimize')")
 
     def search(self, query: str, among: Container[bytes]) -> Generator[Hit, None, None]:
         """The files `among` those, best first, each with its best passage."""
         wanted = terms(" ".join(word for word in query.split() if word.lower() not in FILLER)) or terms(query)
         match = " OR ".join(f'"{term}"' for term in list(dict.fromkeys(wanted))[:_MOST_QUERY_TERMS])
         seen = set()
-        with self._open() as db:
+        with self._open_to_read() as db:
             for (row,) in db.execute("SELECT rowid FROM passages(?) ORDER BY rank", (match,)) if match else ():
                 if (file := row // _ROWS_A_FILE) not in seen:
                     seen.add(file)
@@ -80,20 +85,35 @@ class DocumentIndex:
                         yield Hit(url, title, snippet, published=date)
 
     @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def _open_to_read(self) -> Iterator[sqlite3.Connection]:
+        """SQLite makes side files even to read. In a full or read-only home, the index is read without them."""
+        with ExitStack() as stack:
+            try:
+                db = stack.enter_context(self._open())
+            except DamagedIndexError:
+                raise
+            except ConfigError:
+                if not self._path.is_file() or not self._path.stat().st_size:
+                    raise
+                db = stack.enter_context(self._open("?immutable=1"))
+            yield db
+
+    @contextmanager
+    def _open(self, options: str = "") -> Iterator[sqlite3.Connection]:
         try:
             make_database_file(self._path)
-            with closing(sqlite3.connect(self._path, timeout=_BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")) as db:
+            address = self._path.absolute().as_uri() + options
+            with closing(
+                sqlite3.connect(address, timeout=_BUSY_TIMEOUT_S, isolation_level="IMMEDIATE", uri=True)
+            ) as db:
                 version = db.execute("PRAGMA user_version").fetchone()[0]
                 if version > FORMAT_VERSION:
                     raise ConfigError(f"{self._path} was written by a newer Scoutkit. Upgrade Scoutkit.")
-                db.executescript((_SCHEMA if version < FORMAT_VERSION else "") + "PRAGMA synchronous = NORMAL;")
+                db.executescript((_SCHEMA if version < FORMAT_VERSION else "") + _EACH_TIME)
                 with db:
                     yield db
-        except (sqlite3.OperationalError, OSError) as error:
-            raise ConfigError(f"{self._path} {write_trouble(error)}") from None
-        except sqlite3.DatabaseError:
-            raise ConfigError(f"{self._path} is damaged. Delete it, and it will be built again.") from None
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise index_error(self._path, error) from None
 
 
 def rows_of(title: str, text: str) -> list[tuple[str, str]]:

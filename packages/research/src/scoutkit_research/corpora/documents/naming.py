@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
-from scoutkit.paths.allowed import AllowedRoots
+from scoutkit.paths.allowed import document_roots
+from scoutkit.private_text import without_private_paths
 
-HOW_TO_ALLOW = "Folders of documents are allowed by --documents or by DOCUMENT_ROOTS."
 SUFFIXES = (
     ".pdf",
     ".docx",
@@ -40,7 +40,7 @@ _PATH = re.compile(
 
 @dataclass
 class Named:
-    """`text` has "the file" or "the folder" for each path that was found, since it may be sent to a search."""
+    """`text` has "the file" or "the folder" for each private path, since it may be sent to a search."""
 
     text: str
     files: list[str] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Named:
 
 
 def named_documents(text: str, settings: Settings) -> Named:
-    roots, named = AllowedRoots(settings.document_roots, HOW_TO_ALLOW), Named(text)
+    roots, named = document_roots(settings.document_roots), Named(text)
 
     def located(found: re.Match[str]) -> str:
         if found["address"]:
@@ -67,5 +67,7 @@ def named_documents(text: str, settings: Settings) -> Named:
         named.files.append(real.as_uri())
         return "the file"
 
-    named.text = _PATH.sub(located, text)
+    public = without_private_paths(_PATH.sub(located, text), settings, "the file")
+    named.text = public.text
+    named.warnings += public.warnings
     return named

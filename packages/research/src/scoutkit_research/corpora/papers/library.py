@@ -24,7 +24,7 @@ from scoutkit_research.corpora.papers.service import Service
 from scoutkit_search import Answer, Hit
 from scoutkit_search.pages import read_page, recorded_page
 from scoutkit_search.query import Query
-from scoutkit_search.searcher import MAX_RESULTS, Searcher
+from scoutkit_search.searcher import MAX_RESULTS, Searcher, public_query
 
 T = TypeVar("T")
 
@@ -51,6 +51,7 @@ class Papers:
 
     async def find(self, query: Query, run: Run) -> Answer:
         self.check_set_up()
+        query, withheld = public_query(query, self._parts.settings)
         query, today = replace(query, max_results=clamp(query.max_results, 1, MAX_RESULTS)), run.started.date()
 
         async def find(step: Run) -> Json:
@@ -63,7 +64,9 @@ class Papers:
 
         found = await run.recorded_step(["papers", query.to_record()], find)
         return Answer(
-            [_lead(Work.from_record(each)) for each in found["works"]], backend="papers", warnings=found["warnings"]
+            [_lead(Work.from_record(each)) for each in found["works"]],
+            backend="papers",
+            warnings=withheld + found["warnings"],
         )
 
     def holds(self, lead: Hit) -> bool:
