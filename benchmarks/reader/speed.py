@@ -14,7 +14,7 @@ def extract(page):
 
 
 def extract_html(data, url="", content_type="text/html; charset=utf-8"):
-    return extract_here(Document(data, content_type, url or "https://example.com/"))[1]
+    return extract_here(Document(data, content_type, url or "https://example.com/"))
 
 
 def timed(work, *arguments):

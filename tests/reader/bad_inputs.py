@@ -53,7 +53,7 @@ BAD_INPUTS = {
     "broken-pdf": (lambda: Reply(pdf("Text")[:150]), "damaged PDF"),
 }
 HEAVY_INPUTS = {
-    "pdf-bomb": (lambda: Reply(_pdf_bomb()), "damaged PDF"),
+    "pdf-bomb": (lambda: Reply(_pdf_bomb()), "more memory"),
     "stray-end-tags": (lambda: Reply(f"<p>{PROSE}{'<div>' * 100_000}{'</b>' * 1_000_000}"), "Partial"),
     "24-MB-of-paragraphs": (lambda: Reply("<p>a <b>b</b>" * 1_800_000), "Partial"),
     "24-MB-of-text": (lambda: Reply(f"<p>{'🌊 tide ' * 2_400_000}"), "Partial"),

@@ -1,4 +1,3 @@
-import asyncio
 import json
 import re
 import sys
@@ -6,11 +5,8 @@ from types import ModuleType
 
 import pytest
 
-from scoutkit.children import Outcome
 from scoutkit.errors import UpstreamError
-from scoutkit.reading.documents import formats, isolation
-from scoutkit.reading.documents.format import Document
-from scoutkit.reading.documents.formats.pdf import FORMAT as PDF
+from scoutkit.reading.documents import formats
 from tests.reader.documents import PROSE, article, locked_pdf, pdf, scanned_pdf
 from tests.support.outside import PROJECT
 
@@ -108,29 +104,6 @@ async def test_json_nested_past_any_parser_is_passed_on(reader, site):
     assert (await reader.read(site.add(text.encode()))).text == text
 
 
-async def test_pdfs_share_one_memory_limit_and_a_large_one_gets_all_of_it(monkeypatch):
-    granted, totals = [], []
-
-    async def run_child(given, _, max_bytes):
-        granted.append(max_bytes)
-        totals.append(sum(granted))
-        await asyncio.sleep(0)
-        granted.remove(max_bytes)
-        if given.endswith(b"large") and max_bytes < PDF.child_memory_bytes:
-            return Outcome(b"", "memory")
-        return Outcome(b'{"part": {"text": "%s"}}\n' % given[-5:])
-
-    monkeypatch.setattr(isolation, "_run_child", run_child)
-    children, texts = isolation.Isolation(), ["large", "small", "large", "small", "small"]
-    found = await asyncio.gather(*(children.read(PDF, Document(text.encode(), "", ""), 5) for text in texts))
-    assert [parts[0].text for parts in found] == texts
-    assert max(totals) == PDF.child_memory_bytes
-
-
-async def test_a_child_says_when_memory_ended_it():
-    assert (await isolation._run_child(b"", 60, 1)).failure == "memory"
-
-
 async def test_a_pdf_has_page_numbers_and_details(reader, site):
     page = await reader.read(site.add(pdf("High water", "", "Low water"), content_type="text/html"))
     assert page.text == "## Page 1\n\nHigh water\n\n## Page 3\n\nLow water"
@@ -149,7 +122,7 @@ async def test_a_pdf_has_page_numbers_and_details(reader, site):
         (scanned_pdf("High water"), "scan, with no text on pages 1"),
         (locked_pdf(), "password"),
         (b"\x89PNG\r\n\x1a\n" + bytes(100), "image/png"),
-        (b"PK\x03\x04" + bytes(100), "application/zip"),
+        (b"PK\x03\x04" + bytes(100), "damaged Office file or ZIP"),
         (bytes(range(256)), "application/octet-stream"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

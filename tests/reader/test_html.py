@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scoutkit.reading.documents.content.forest import LEAF_UNIT, Forest
 from scoutkit.reading.documents.content.grouping import Grouping
 from scoutkit.reading.documents.content.selection import choose
-from scoutkit.reading.documents.content.speakers import restore_speakers
+from scoutkit.reading.documents.content.structures import made_whole
 from scoutkit.reading.documents.extractor import extract_here
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.gc_pause import collection_paused
@@ -21,7 +21,7 @@ from tests.reader.documents import PROSE, article
 
 
 def extract(html):
-    return extract_here(Document(html.encode(), "text/html", "https://site.example/docs/page"))[1]
+    return extract_here(Document(html.encode(), "text/html", "https://site.example/docs/page"))
 
 
 def markdown_of(body, head=""):
@@ -237,8 +237,7 @@ def test_every_post_keeps_its_speaker():
     )
     grouping = Grouping(parse_html(in_site_furniture("".join(map(post.format, range(5))))))
     chances = [float(PROSE in block.text and not block.text.startswith("3")) for block in grouping.blocks]
-    kept = [bool(chance) for chance in chances]
-    restore_speakers(grouping, kept)
+    kept = made_whole(grouping, [bool(chance) for chance in chances], chances)
     names = [block.text for block in grouping.page_blocks(kept) if block.element.href]
     assert names == ["sailor0", "sailor1", "sailor2", "sailor4"]
 

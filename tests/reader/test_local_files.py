@@ -107,6 +107,6 @@ async def test_a_saved_file_is_read_in_any_encoding(make_reader, root, codec):
 
 async def test_a_file_over_the_limit_is_refused(make_reader, root):
     with (root / "big.txt").open("wb") as file:
-        file.truncate(26_000_000)
-    with pytest.raises(InputError, match="25 MB"):
+        file.truncate(201_000_000)
+    with pytest.raises(InputError, match="200 MB"):
         await make_reader(document_roots=str(root)).read_file("big.txt")

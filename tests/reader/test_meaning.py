@@ -81,7 +81,7 @@ def test_code_in_any_layout(html):
         ("<pre><span>1</span> apple\n<span>2</span> pears</pre>", "```\n1 apple\n2 pears\n```"),
         (
             "<table><tr><td>0<td><code>OK</code><tr><td>404<td><code>GONE</code></table>",
-            "| 0 | `OK` |\n| --- | --- |\n| 404 | `GONE` |",
+            "|  |  |\n| --- | --- |\n| 0 | `OK` |\n| 404 | `GONE` |",
         ),
         (
             '<p>In <span class="c1">19</span><span class="c2">74</span> it <b>1</b><span>2</span>.</p>',

@@ -37,7 +37,7 @@ def zipped(members):
 
 
 def read(data):
-    return extract_here(Document(data, "", ""))[1]
+    return extract_here(Document(data, "", ""))
 
 
 def opendocument(kind, body, styles=""):
@@ -169,7 +169,7 @@ def test_opendocument_text_and_sheet():
     row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'.format
     rows = row(2, cell(2, "<text:p>5 %</text:p>") + cell(16000, "")) + row(1_000_000, cell(16000, ""))
     sheet = read(opendocument("spreadsheet", f'<table:table table:name="May">{rows}</table:table>'))
-    assert sheet.text == "## May\n\n| 5 % | 5 % |\n| --- | --- |\n| 5 % | 5 % |"
+    assert sheet.text == "## May\n\n|  |  |\n| --- | --- |\n| 5 % | 5 % |\n| 5 % | 5 % |"
 
 
 def test_a_book_is_read_in_order_and_no_member_leads_to_a_file(tmp_path):
@@ -200,9 +200,8 @@ def test_no_entity_reads_a_file(tmp_path):
     ("make", "cause"),
     [
         (lambda: zipped({"word/document.xml": bytes(201_000_000)}), "limit of 200 MB"),
-        (lambda: saved(docx.Document())[:-300], "damaged Word"),
-        (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500) + "EncryptedPackage".encode("utf-16-le"), "password"),
-        (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "old Office format"),
+        (lambda: saved(docx.Document())[:-300], "damaged Office"),
+        (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500), "damaged Office"),
         (lambda: zipped({"META-INF/manifest.xml": "<m><encryption-data/></m>"}), "locked"),
         (lambda: book(["a.html"], **{"META-INF/encryption.xml": '<e><CipherReference URI="b/a.html"/></e>'}), "locked"),
     ],

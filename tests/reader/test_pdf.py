@@ -16,7 +16,7 @@ def at(x, y, text, size=10):
 
 
 def text_of(*drawing, **options):
-    found = extract_here(Document(pdf(zlib.compress("".join(drawing).encode("latin-1")), **options), "", ""))[1]
+    found = extract_here(Document(pdf(zlib.compress("".join(drawing).encode("latin-1")), **options), "", ""))
     return found.text.removeprefix("## Page 1\n\n")
 
 

@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
+from scoutkit.cores.isolation import Isolation
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -20,6 +22,7 @@ class Workers:
     def __init__(self) -> None:
         self.count = min(4, max(2, os.cpu_count() or 1))
         self._pool = ThreadPoolExecutor(self.count, thread_name_prefix="images")
+        self.isolation = Isolation()
         self._held = 0
         self._released = threading.Condition()
 
@@ -42,3 +45,4 @@ class Workers:
 
     async def aclose(self) -> None:
         await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
+        self.isolation.close()

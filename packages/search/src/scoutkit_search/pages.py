@@ -31,7 +31,7 @@ async def recorded_page(url: str, load: Callable[[], Awaitable[Page]], run: Run)
         if len(page.text) > MAX_KEPT_CHARS:
             notice = f"Only the first {MAX_KEPT_CHARS:,} of its {len(page.text):,} characters were read."
             page = replace(page, text=page.text[:MAX_KEPT_CHARS], notices=(*page.notices, notice), is_partial=True)
-        return asdict(page)
+        return asdict(replace(page, anchors={}, bookmarks=[]))
 
     stored = await run.recorded_step(["read", url], read)
     return from_record(Page, stored, notices=tuple(stored["notices"]))

@@ -33,7 +33,7 @@ async def fetch_page(
     view: View = "text",
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
 ) -> str | Reply:
-    """Read a web page, PDF, Office file or EPUB as Markdown. Use it when you have the address, or to check a source."""
+    """Read a web page, PDF, Office file, mail or ZIP as Markdown. Use it for a known address, or to check a source."""
     from scoutkit.reading import NeedsMoreTimeError
 
     settings = call.services.settings

@@ -19,12 +19,17 @@ if TYPE_CHECKING:
 
 MAX_URLS = 10
 
-Url = Annotated[str, Field(description="A web address or an allowed file's path. #section or #page=N starts there.")]
+Url = Annotated[
+    str,
+    Field(
+        description="A web address or an allowed path. #section or #page=N starts there; #member=NAME is a file in it."
+    ),
+]
 Urls = Annotated[list[str], Field(description=f"In place of url: up to {MAX_URLS}, which share the length.")]
 Passages = Annotated[str, Field(description="Return only the passages that answer this.")]
 View = Annotated[
-    Literal["text", "outline", "links", "image"],
-    Field(description="outline: headings with their start. image: a PDF page, web image or rendered page."),
+    Literal["text", "all", "outline", "links", "image"],
+    Field(description="all: asides and menus too. outline: headings with their start. image: a page or picture."),
 ]
 
 
@@ -36,7 +41,7 @@ class PageOrder:
     length: int
     start: int
     query: str
-    view: Literal["text", "outline", "links", "image"]
+    view: Literal["text", "all", "outline", "links", "image"]
     timeout_s: float
     urls: list[str] = field(default_factory=list)
 
@@ -54,16 +59,16 @@ class PageOrder:
 
 async def read_each(services: Services, order: PageOrder, *, in_job: bool) -> "dict[str, Excerpt | ScoutkitError]":
     """With `urls`, a failure is one of the results. Outside a job, a long document raises `NeedsMoreTimeError`."""
-    views, addresses = services.parts.reader.views, order.addresses
+    from scoutkit import reading
+
+    reader, addresses = services.parts.reader, order.addresses
+    budget = reading.Budget(order.timeout_s, "go on" if in_job else "raise")
 
     async def read(address: str, length: int) -> "Excerpt | ScoutkitError":
         assert order.view != "image"
         try:
-            target = await views.target(address, allow_files=True)
-            if_slow: Literal["go on", "raise"] = "go on" if in_job else "raise"
-            return await views.text(
-                target, length, order.timeout_s, start=order.start, query=order.query, view=order.view, if_slow=if_slow
-            )
+            request = reading.View(length, order.start, order.query, order.view)
+            return await reader.show(await reader.locate(address), request, budget)
         except ScoutkitError as error:
             if not order.urls:
                 raise
@@ -84,11 +89,11 @@ async def read_each(services: Services, order: PageOrder, *, in_job: bool) -> "d
 
 async def picture_of(services: Services, order: PageOrder) -> Reply:
     """It is fitted by an image reader whose one allowed folder holds nothing else, so an SVG can link to no file."""
+    from scoutkit.reading import Budget
     from scoutkit_images import ImageReader
 
-    views = services.parts.reader.views
-    target = await views.target(order.addresses[0], allow_files=True)
-    snapshot = await views.picture(target, DEFAULT_SIDE, order.timeout_s)
+    reader = services.parts.reader
+    snapshot = await reader.picture(await reader.locate(order.addresses[0]), DEFAULT_SIDE, Budget(order.timeout_s))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder).resolve() / "picture"
         path.write_bytes(snapshot.data)

@@ -31,7 +31,7 @@ async def read_url(
     view: View = "text",
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
 ) -> str | Reply:
-    """Read a web page, PDF, Office file or EPUB as Markdown. Use it when you have the address."""
+    """Read a web page, PDF, Office file, mail or ZIP as Markdown. Use it when you have the address."""
     from scoutkit.reading import NeedsMoreTimeError
 
     if max_length < 0:

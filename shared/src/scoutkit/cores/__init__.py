@@ -1,1 +1,1 @@
-"""Heavy computing, spread over the cores."""
+"""Heavy or risky work in child processes. `isolation` runs it, and `pool` shares the cores among callers."""

@@ -3,20 +3,19 @@
 A quick call computes in a thread of the server, where it waits for no job and for no process to start.
 """
 
-import asyncio
 import math
 import os
 import pickle
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
-from scoutkit.children import PYTHON_MODULE, Child
+from scoutkit.children import Limits
 from scoutkit.concurrency import compute
+from scoutkit.cores.isolation import ChildError, Isolation
 from scoutkit.errors import ScoutkitError
 from scoutkit.turns import Caller, Turns, caller, is_quick
 
@@ -25,8 +24,8 @@ Arguments = TypeVarTuple("Arguments")
 
 MOST_CHILDREN = 8
 QUICK_AT_ONCE = 4
+_LIMITS = Limits(seconds=600, memory_bytes=4_000_000_000)
 _SMALL_BYTES = 12_000  # Work on less than this is done sooner than it is sent.
-_IDLE_S = 60
 # What starting a child costs, and leaving the one that holds a job's indexes, counted in pieces of work.
 _STARTING_COST, _MOVING_COST = 4, 0.9
 
@@ -75,7 +74,7 @@ class Cores:
 
     async def aclose(self) -> None:
         for child in self._children:
-            child.close()
+            child.isolation.close()
 
     def _cost(self, child: "_ComputingChild", own: Caller) -> float:
         is_a_move = self._last_used.get(own, child) is not child
@@ -85,46 +84,18 @@ class Cores:
 
 
 class _ComputingChild:
-    """Its process starts with its first work. It ends when that work is cancelled, or after a while with none."""
+    """One core's process, which keeps the indexes of the job that it last worked for."""
 
     def __init__(self) -> None:
         self.turns = Turns(1)
-        self._process: Child | None = None
-        self._ending: asyncio.TimerHandle | None = None
-        # The loop's own threads are few, and quick calls need them.
-        self._thread = ThreadPoolExecutor(1, "cores")
+        self.isolation = Isolation()
 
     @property
     def is_unused(self) -> bool:
-        return self._process is None
+        return not (self.isolation.is_warm or self.turns.is_full)
 
-    async def run(self, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        loop, request = asyncio.get_running_loop(), pickle.dumps((work, arguments))
-        if self._ending:
-            self._ending.cancel()
-        if self._process is None or not self._process.is_alive:
-            self._end()
-            self._process = Child([*PYTHON_MODULE, f"{__package__}.child"], OPENBLAS_NUM_THREADS="1")
+    async def run(self, work: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         try:
-            reply = await loop.run_in_executor(self._thread, self._process.exchange, request)
-        except asyncio.CancelledError:
-            self._end()
-            raise
-        self._ending = loop.call_later(_IDLE_S, self._end)
-        if not reply:
-            self._end()
-            raise ScoutkitError("A process of Scoutkit's ended in mid-work, perhaps for lack of memory. Try again.")
-        value, error = pickle.loads(reply)
-        if error:
-            raise error
-        return value
-
-    def close(self) -> None:
-        self._end()
-        self._thread.shutdown()
-
-    def _end(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.kill()
-            self._thread.submit(process.close)
+            return await self.isolation.run(work, *arguments, limits=_LIMITS)
+        except ChildError:
+            raise ScoutkitError("A process of Scoutkit's ran out of memory or time in mid-work. Try again.") from None

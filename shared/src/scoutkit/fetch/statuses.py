@@ -23,7 +23,7 @@ _MEANINGS = {
 
 def status_error(download: Download, obstacle: Obstacle | None) -> UpstreamError:
     status = download.status
-    if download.headers.get("cf-mitigated") == "challenge":
+    if download.headers.get("cf-mitigated") == "challenge" or obstacle is Obstacle.MAYBE_BOT_CHECK:
         obstacle = Obstacle.BOT_CHECK
     if obstacle in (Obstacle.BOT_CHECK, Obstacle.LOGIN):
         meaning = f"it {obstacle.value}"

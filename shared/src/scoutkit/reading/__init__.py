@@ -5,12 +5,33 @@ from typing import TYPE_CHECKING
 from scoutkit.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from scoutkit.reading.page import Excerpt, Page
-    from scoutkit.reading.reader import Reader
-    from scoutkit.reading.views import NeedsMoreTimeError
+    from scoutkit.reading.documents.extractor import Budget
+    from scoutkit.reading.locators import LocalPath, Locator, WebUrl
+    from scoutkit.reading.page import Block, Excerpt, Page
+    from scoutkit.reading.reader import NeedsMoreTimeError, Reader
+    from scoutkit.reading.views import View, view
 else:
     __getattr__ = lazy_exports(
-        __name__, {"page": ["Excerpt", "Page"], "reader": ["Reader"], "views": ["NeedsMoreTimeError"]}
+        __name__,
+        {
+            "documents.extractor": ["Budget"],
+            "locators": ["LocalPath", "Locator", "WebUrl"],
+            "page": ["Block", "Excerpt", "Page"],
+            "reader": ["NeedsMoreTimeError", "Reader"],
+            "views": ["View", "view"],
+        },
     )
 
-__all__ = ["Excerpt", "NeedsMoreTimeError", "Page", "Reader"]
+__all__ = [
+    "Block",
+    "Budget",
+    "Excerpt",
+    "LocalPath",
+    "Locator",
+    "NeedsMoreTimeError",
+    "Page",
+    "Reader",
+    "View",
+    "WebUrl",
+    "view",
+]

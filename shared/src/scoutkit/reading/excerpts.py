@@ -1,7 +1,5 @@
 """Cuts a page down to what was asked for."""
 
-from dataclasses import replace
-
 from scoutkit.errors import InputError
 from scoutkit.reading.page import Excerpt, Page
 from scoutkit.text.language import language_of
@@ -12,10 +10,6 @@ from scoutkit.text.words import terms
 _MAX_HEADING_CHARS = 80
 
 
-def with_notice(page: Page, notice: str) -> Page:
-    return replace(page, notices=(*page.notices, notice))
-
-
 def cut_excerpt(page: Page, max_chars: int, start: int, query: str) -> Excerpt:
     """At most `max_chars` characters from `start` on: the next part, or with a query the best passages."""
     total = len(page.text)
@@ -23,10 +17,10 @@ def cut_excerpt(page: Page, max_chars: int, start: int, query: str) -> Excerpt:
         raise InputError(f"start={start} is past the end: the page has {total} characters. Use a smaller start.")
     if query and total - start > max_chars:
         if not language_of(query).may_be(language_of(page.text)) and len(terms(query)) > 2:
-            page = with_notice(page, "The query seems to be in another language than the page. Ask in the page's.")
+            page = page.with_notice("The query seems to be in another language than the page. Ask in the page's.")
         if text := _answering_text(page.text, max_chars, start, query):
             return Excerpt(page, text, total, None, True, start)
-        page = with_notice(page, "No passage has the words of the query, so the page is given in order.")
+        page = page.with_notice("No passage has the words of the query, so the page is given in order.")
     end = (
         total if total - start <= max_chars else break_before(page.text, start + max_chars * 4 // 5, start + max_chars)
     )

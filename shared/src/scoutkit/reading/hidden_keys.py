@@ -3,26 +3,29 @@
 from dataclasses import replace
 
 from scoutkit.config import Settings
-from scoutkit.reading.page import Reading
+from scoutkit.reading.page import Page
 
 _HIDDEN = "A key or password from Scoutkit's settings stands in this page, and is shown as [hidden]."
 _FIELDS = ("url", "final_url", "title", "text", "content_type", "author", "date")
 
 
-def without_keys(reading: Reading, settings: Settings) -> Reading:
-    page, redact = reading.page, settings.redact
+def without_keys(page: Page, settings: Settings) -> Page:
+    redact = settings.redact
     fields = {name: getattr(page, name) for name in _FIELDS}
-    labels = [*reading.anchors, *reading.links, *reading.links.values(), *(title for _, title, _ in reading.bookmarks)]
-    if all(redact(text) == text for text in (*fields.values(), "\n".join([*labels, *page.notices]))):
-        return reading
+    others = [*page.anchors, *page.links, *page.links.values(), *page.notices, *page.members]
+    others += [title for _, title, _ in page.bookmarks] + [text for _, _, text in page.left_out]
+    if all(redact(text) == text for text in (*fields.values(), "\n".join(others))):
+        return page
     moved, start = {0: 0}, 0
-    for at in sorted(set(reading.anchors.values())):
+    for at in sorted({*page.anchors.values(), *(at for at, _, _ in page.left_out)}):
         moved[at], start = moved[start] + len(redact(page.text[start:at])), at
-    hidden = {name: redact(text) for name, text in fields.items()}
     return replace(
-        reading,
-        page=replace(page, **hidden, notices=(*map(redact, page.notices), _HIDDEN)),  # type: ignore[arg-type]
-        anchors={redact(name): moved[at] for name, at in reading.anchors.items()},
-        links={redact(address): redact(label) for address, label in reading.links.items()},
-        bookmarks=[(level, redact(title), number) for level, title, number in reading.bookmarks],
+        page,
+        **{name: redact(text) for name, text in fields.items()},  # type: ignore[arg-type]
+        notices=(*map(redact, page.notices), _HIDDEN),
+        left_out=[(moved[at], role, redact(text)) for at, role, text in page.left_out],
+        anchors={redact(name): moved[at] for name, at in page.anchors.items()},
+        links={redact(address): redact(label) for address, label in page.links.items()},
+        bookmarks=[(level, redact(title), number) for level, title, number in page.bookmarks],
+        members=list(map(redact, page.members)),
     )

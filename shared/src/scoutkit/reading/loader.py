@@ -13,10 +13,11 @@ from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.download import Download, Downloader, Visit
 from scoutkit.fetch.obstacles import Obstacle
 from scoutkit.fetch.statuses import GoneError, status_error
-from scoutkit.reading.documents.extractor import Extractor
+from scoutkit.reading.documents.extractor import Budget, Extractor
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.result import DocumentError, Extracted
-from scoutkit.reading.page import Reading, reading_of
+from scoutkit.reading.locators import WebUrl, address_of, member_label
+from scoutkit.reading.page import Page, page_of
 
 _MAX_ERROR_PAGE_BYTES = 300_000
 _BROKE_OFF = "Partial: the download broke off, so the end of the page is missing."
@@ -25,7 +26,7 @@ _RENDERED = "The page needs JavaScript, so it was rendered in a browser."
 
 @dataclass(frozen=True)
 class Loaded:
-    reading: Reading
+    page: Page
     headers: Mapping[str, str]
     reusable: bool = True
     unchanged: bool = False
@@ -37,9 +38,10 @@ class Loader:
         self._extractor = extractor
         self._browser = Browser(settings, downloader)
 
-    async def load(self, url: str, visit: Visit, stored: Reading | None, *, patient: bool) -> Loaded:
-        """`stored` is the copy whose validators the visit carries. A fragment of `url` is for the browser alone."""
-        (target, _, route), timeout_s = url.partition("#"), visit.deadline.seconds
+    async def load(self, locator: WebUrl, budget: Budget, visit: Visit, stored: Page | None) -> Loaded:
+        """`stored` is the copy whose validators the visit carries. A route after "#" is for the browser alone."""
+        url, timeout_s = locator.url, budget.seconds
+        target, _, route = url.partition("#")
         while True:
             async with AsyncExitStack() as visit.holding:
                 async with visit.deadline.running(url):
@@ -47,24 +49,23 @@ class Loader:
                 if download.status == 304 and stored:
                     return Loaded(stored, download.headers, unchanged=True)
                 await self._check_status(download, timeout_s)
-                kind, found = await self._extract(download, timeout_s, patient=patient)
-            if not (target := _refresh_target(download, found, visit)):
+                found = await self._extract(download, budget, locator.member, locator.first_page)
+            if locator.member or not (target := _refresh_target(download, found, visit)):
                 break
-        final_url, headers, reusable = (
-            download.url,
-            dict(download.headers),
-            download.complete,
-        )
-        if found.needs_scripts and not found.obstacle:
+        final_url, headers, reusable = download.url, dict(download.headers), download.complete
+        if found.needs_scripts and not found.obstacle and not locator.member:
             # What scripts show can change while the document that loads them does not.
             headers = {name: value for name, value in headers.items() if name not in ("etag", "last-modified")}
             final_url, found = await self._render(download, route, found, visit, timeout_s)
             reusable &= not found.needs_scripts
-        if found.obstacle:
+        if found.obstacle is Obstacle.MAYBE_BOT_CHECK:
+            found, reusable = found.lacking(f"This {found.obstacle.value}"), False
+        elif found.obstacle:
             error = GoneError if found.obstacle is Obstacle.NOT_FOUND else UpstreamError
             raise error(f"{shown(final_url)} {found.obstacle.value}")
         found = found if download.complete else found.lacking(_BROKE_OFF)
-        return Loaded(reading_of(found, without_login(url), without_login(final_url), kind), headers, reusable)
+        addresses = (address_of(locator, without_login(each)) for each in (url, final_url))
+        return Loaded(page_of(found, *addresses), headers, reusable)
 
     async def download(self, url: str, timeout_s: float) -> Download:
         """The bytes at an address. A status other than success is an error."""
@@ -83,14 +84,11 @@ class Loader:
     async def aclose(self) -> None:
         await self._browser.aclose()
 
-    async def _extract(self, download: Download, timeout_s: float, *, patient: bool = False) -> tuple[str, Extracted]:
-        content_type = download.headers.get("content-type", "")
+    async def _extract(self, download: Download, budget: Budget, member: str = "", first_page: int = 1) -> Extracted:
         try:
-            return await self._extractor.extract(
-                Document(download.body, content_type, without_login(download.url)), timeout_s, patient=patient
-            )
+            return await self._extractor.extract(replace(document_of(download), first_page=first_page), budget, member)
         except DocumentError as error:
-            raise UpstreamError(f"{shown(download.url)} {error}") from None
+            raise UpstreamError(f"{shown(download.url)}{member_label(member)} {error}") from None
 
     async def _check_status(self, download: Download, timeout_s: float) -> None:
         if download.status < 300:
@@ -98,9 +96,8 @@ class Loader:
         obstacle = None
         if download.status in (403, 429, 503):
             with suppress(UpstreamError):
-                obstacle = (
-                    await self._extract(replace(download, body=download.body[:_MAX_ERROR_PAGE_BYTES]), timeout_s)
-                )[1].obstacle
+                beginning = replace(download, body=download.body[:_MAX_ERROR_PAGE_BYTES])
+                obstacle = (await self._extract(beginning, Budget(timeout_s))).obstacle
         raise status_error(download, obstacle)
 
     async def _render(
@@ -112,12 +109,16 @@ class Loader:
         except (ConfigError, RenderError) as error:
             notice = f"The page needs JavaScript, so its content may be missing. {error}"
             return download.url, shell.lacking(notice)
-        _, found = await self._extractor.extract(
-            Document(html, "text/html; charset=utf-8", without_login(url)), timeout_s
+        found = await self._extractor.extract(
+            Document(html, "text/html; charset=utf-8", without_login(url)), Budget(timeout_s)
         )
         if not found.text:
             return url, found.lacking("The page needs JavaScript, and showed no text in a browser either.")
         return url, replace(found, notices=(*found.notices, _RENDERED), needs_scripts=False)
+
+
+def document_of(download: Download) -> Document:
+    return Document(download.body, download.headers.get("content-type", ""), without_login(download.url))
 
 
 def _refresh_target(download: Download, found: Extracted, visit: Visit) -> str:

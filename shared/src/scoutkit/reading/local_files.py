@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Hashable
+from functools import partial
 from pathlib import Path
 
 from cachetools import LRUCache
@@ -11,19 +12,22 @@ from cachetools import LRUCache
 from scoutkit.concurrency import SingleFlight
 from scoutkit.config import Settings
 from scoutkit.errors import InputError, ScoutkitError
-from scoutkit.fetch.body import MAX_DOWNLOAD_BYTES
 from scoutkit.paths.allowed import document_roots
 from scoutkit.paths.forms import path_forms, printable
-from scoutkit.reading.documents.extractor import Extractor
+from scoutkit.reading.documents.extractor import Budget, Extractor
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.result import MAX_TEXT_CHARS, DocumentError
 from scoutkit.reading.hidden_keys import without_keys
-from scoutkit.reading.page import Reading, reading_of
+from scoutkit.reading.locators import LocalPath, address_of, key_of, member_label, split_member
+from scoutkit.reading.page import Page, page_of
+
+MAX_FILE_BYTES = 200_000_000
 
 _PATH = re.compile(r"file:|/(?!/)|[.~\\]|\$\{?HOME|%USERPROFILE%|[a-z]:[/\\]", re.IGNORECASE)
 # No top-level domain is spelled like these, so a name that ends in one is no host.
 _FILE_NAME = re.compile(
-    r"(?:[^./:]+[/\\])*[^/:]+\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|epub|csv|tsv|txt|html?|json)(?:#.*)?", re.IGNORECASE
+    r"(?:[^./:]+[/\\])*[^/:]+\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|eml|msg|ipynb|epub|csv|tsv|txt|html?|json)(?:#.*)?",
+    re.IGNORECASE,
 )
 _NOT_RENDERED = "The page needs JavaScript, which is never run for a local file, so its content may be missing."
 
@@ -35,10 +39,8 @@ class LocalFiles:
         self._roots = document_roots(settings.document_roots)
         self._settings = settings
         self._extractor = extractor
-        self._recent: LRUCache[Hashable, Reading] = LRUCache(
-            2 * MAX_TEXT_CHARS, lambda each: len(each.page.text) + 1000
-        )
-        self._flights: SingleFlight[Reading] = SingleFlight()
+        self._recent: LRUCache[Hashable, Page] = LRUCache(2 * MAX_TEXT_CHARS, lambda each: len(each.text) + 1000)
+        self._flights: SingleFlight[Page] = SingleFlight()
 
     def is_meant(self, pasted: str) -> bool:
         """Whether a user's text names a file and not a web page. A bare name does if there is such a file."""
@@ -54,52 +56,48 @@ class LocalFiles:
         except ScoutkitError:
             return False
 
-    def locate(self, pasted: str) -> tuple[Path, str]:
-        """The real file, and the `#fragment` after its name. A "#" may also be part of the name."""
-        path, mark, fragment = pasted.rpartition("#")
+    def locate(self, pasted: str) -> LocalPath:
+        """The real file, with the `#fragment` after its name. A "#" may also be part of the name."""
+        at = pasted.find("#member=") if "#member=" in pasted else pasted.rfind("#")
+        path, fragment = pasted[: max(0, at)], pasted[at + 1 :]
         try:
-            return self._roots.locate(pasted), ""
+            return LocalPath(self._roots.locate(pasted))
         except InputError:
-            if not mark or not path.strip():
+            if not path.strip():
                 raise
         closing = re.search(r"""[>"'`)”\s]*$""", fragment)
         tail = closing[0] if closing else ""
-        return self._roots.locate(path + tail), fragment.removesuffix(tail)
+        member, fragment = split_member(fragment.removesuffix(tail))
+        return LocalPath(self._roots.locate(path + tail), member=member, fragment=fragment)
 
-    async def document(self, real: Path) -> Document:
-        return await asyncio.to_thread(self._load, real)
+    def document(self, locator: LocalPath) -> Document:
+        """Whoever reads it, here or in a child process, opens it through the path check."""
+        return Document(partial(self._roots.open, locator.path), "", locator.url, first_page=locator.first_page)
 
-    async def read(self, real: Path, timeout_s: float, *, patient: bool = False) -> Reading:
-        version = await asyncio.to_thread(self._version, real)
-        if (known := self._recent.get(version)) and not (patient and known.needs_more_time):
-            return known
-        reading = await self._flights.join((version, patient), lambda: self._extract(real, timeout_s, patient))
-        self._recent[version] = reading
-        return reading
+    async def read(self, locator: LocalPath, budget: Budget) -> Page:
+        version = key_of(locator), await asyncio.to_thread(self.checked_version, locator.path)
+        page = self._recent.get(version)
+        if not page or (budget.goes_on and page.needs_more_time):
+            page = await self._flights.join((version, budget.goes_on), lambda: self._extract(locator, budget))
+            self._recent[version] = page
+        return page
 
-    async def _extract(self, real: Path, timeout_s: float, patient: bool) -> Reading:
-        document = await self.document(real)
-        try:
-            kind, found = await self._extractor.extract(document, timeout_s, patient=patient)
-        except DocumentError as error:
-            raise InputError(f"{printable(str(real))} {error}") from None
-        found = found.lacking(_NOT_RENDERED) if found.needs_scripts else found
-        return without_keys(reading_of(found, document.locator, document.locator, kind), self._settings)
-
-    def _version(self, real: Path) -> Hashable:
+    def checked_version(self, real: Path) -> Hashable:
+        """What changes when the file does. A file past the limit is refused."""
         with self._roots.open(real) as file:
             status = os.fstat(file.fileno())
-        return real, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        if status.st_size > MAX_FILE_BYTES:
+            limit = f"the limit of {MAX_FILE_BYTES // 1_000_000} MB"
+            raise InputError(f"{printable(str(real))} is larger than {limit}. Split it, or save a smaller copy.")
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
-    def _load(self, real: Path) -> Document:
-        with self._roots.open(real) as file:
-            try:
-                data = file.read(MAX_DOWNLOAD_BYTES + 1)
-            except OSError as error:
-                raise InputError(f"Cannot read {printable(str(real))}: {error.strerror}. Check the drive.") from None
-        if len(data) > MAX_DOWNLOAD_BYTES:
-            limit = MAX_DOWNLOAD_BYTES // 1_000_000
-            raise InputError(
-                f"{printable(str(real))} is larger than the limit of {limit} MB. Split it, or save a smaller copy."
-            )
-        return Document(data, "", real.as_uri())
+    async def _extract(self, locator: LocalPath, budget: Budget) -> Page:
+        name = printable(str(locator.path)) + member_label(locator.member)
+        try:
+            found = await self._extractor.extract(self.document(locator), budget, locator.member)
+        except DocumentError as error:
+            raise InputError(f"{name} {error}") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {name}: {error.strerror}. Check the drive.") from None
+        found = found.lacking(_NOT_RENDERED) if found.needs_scripts else found
+        return without_keys(page_of(found, address_of(locator), address_of(locator)), self._settings)

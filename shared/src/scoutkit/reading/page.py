@@ -1,13 +1,20 @@
 """What the reader returns."""
 
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass, field, fields, replace
+from typing import NamedTuple
 
-from scoutkit.reading.documents.result import Extracted
+from scoutkit.reading.documents.result import Extracted, Role
+
+
+class Block(NamedTuple):
+    role: Role
+    text: str
 
 
 @dataclass(frozen=True)
 class Page:
-    """A whole document as Markdown. An unknown field is an empty string."""
+    """A whole document. `text` is what is displayed: of a web page, its main content. An unknown field is empty."""
 
     url: str
     final_url: str
@@ -19,6 +26,32 @@ class Page:
     notices: tuple[str, ...] = ()
     is_partial: bool = False  # some of its content could not be read, and a notice says why
     page_count: int = 0  # of a PDF, whose text stands under `## Page N` headings
+    is_markdown: bool = True  # false for plain text, JSON and XML, in which every character is literal
+    fetched_at: float = field(default=0, compare=False)  # when its source last gave or confirmed this copy
+    # The visible blocks that are not displayed: the offset in `text` before which each stands, its role, its Markdown.
+    left_out: list[tuple[int, Role, str]] = field(default_factory=list, compare=False)
+    anchors: dict[str, int] = field(default_factory=dict, compare=False)  # where in the text each `#name` leads
+    links: dict[str, str] = field(default_factory=dict, compare=False)  # the label of each address as it is written
+    bookmarks: list[tuple[int, str, int]] = field(default_factory=list, compare=False)  # level, title and page number
+    members: list[str] = field(default_factory=list, compare=False)  # the files in an archive, for `#member=`
+    needs_more_time: bool = False  # a read that goes on would get further
+
+    @property
+    def blocks(self) -> list[Block]:
+        """Everything visible, in the page's order. Neighbours of one role are one block."""
+        found, start = [], 0
+        for at, role, text in self.left_out:
+            found += [Block("main", self.text[start:at].strip("\n")), Block(role, text)]
+            start = at
+        return [block for block in (*found, Block("main", self.text[start:].strip("\n"))) if block.text]
+
+    @property
+    def all_text(self) -> str:
+        """The text with its asides and furniture. A check searches this."""
+        return "\n\n".join(block.text for block in self.blocks) if self.left_out else self.text
+
+    def with_notice(self, notice: str) -> "Page":
+        return replace(self, notices=(*self.notices, notice))
 
 
 @dataclass(frozen=True)
@@ -33,19 +66,7 @@ class Excerpt:
     start: int = 0  # where the part begins in the page's text
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A page, with what is needed to find one's way in it."""
-
-    page: Page
-    anchors: dict[str, int] = field(default_factory=dict)  # where in the text each `#name` leads
-    links: dict[str, str] = field(default_factory=dict)  # the label of each address, which may be relative
-    bookmarks: list[tuple[int, str, int]] = field(default_factory=list)  # level, title and page number
-    needs_more_time: bool = False  # a patient read would get further
-
-
-def reading_of(found: Extracted, url: str, final_url: str, content_type: str) -> Reading:
-    notices = found.notices if found.notices or found.text else ("The page has no readable text.",)
-    details = (found.author, found.date, notices, found.is_partial, found.page_count)
-    page = Page(url, final_url, found.title, found.text, content_type, *details)
-    return Reading(page, found.anchors, found.links, found.bookmarks, found.needs_more_time)
+def page_of(found: Extracted, url: str, final_url: str) -> Page:
+    shared = {each.name: getattr(found, each.name) for each in fields(Page) if hasattr(found, each.name)}
+    page = Page(url, final_url, content_type=found.media_type, fetched_at=time.time(), **shared)
+    return page if page.notices or page.text else page.with_notice("The page has no readable text.")

@@ -5,12 +5,12 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scoutkit.cache import Cache
 from scoutkit.config import Settings
-from scoutkit.reading.page import Page, Reading
-from scoutkit.records import from_record, to_record
+from scoutkit.reading.page import Page
+from scoutkit.records import from_record
 
 # Part of every key. Raise it when a record can no longer be read; a new field with a default needs no new version.
 RECORD_VERSION = 1
@@ -19,7 +19,7 @@ KEEP_STALE_S = 24 * 3600
 
 @dataclass(frozen=True)
 class StoredPage:
-    reading: Reading
+    page: Page
     checked_at: float
     max_age_s: float | None = None  # the site's own limit, if it gave one
     validators: dict[str, str] = field(default_factory=dict)
@@ -43,18 +43,17 @@ class PageCache:
             return None
         try:
             record = json.loads(raw)
-            page = from_record(Page, record["page"], notices=tuple(record["page"]["notices"]))
-            # A page that was stored without its anchors is not revalidated, so that the next download brings them.
-            validators = record["validators"] if "anchors" in record else {}
-            return from_record(
-                StoredPage, record, reading=from_record(Reading, record, page=page), validators=validators
-            )
+            stored = record | record["page"]  # Release 0.1.0 kept the anchors and links beside the page.
+            page = from_record(Page, stored, notices=tuple(stored["notices"]), fetched_at=record["checked_at"])
+            if "left_out" in stored:
+                return from_record(StoredPage, record, page=page)
+            # An older record is not revalidated, so that the next download brings what it lacks.
+            page = replace(page, is_markdown=page.content_type not in ("text/plain", "application/json"))
+            return from_record(StoredPage, record, page=page, validators={})
         except (ValueError, TypeError, KeyError, AttributeError):
             return None
 
-    async def save(
-        self, url: str, reading: Reading, headers: Mapping[str, str], previous: StoredPage | None = None
-    ) -> None:
+    async def save(self, url: str, page: Page, headers: Mapping[str, str], previous: StoredPage | None = None) -> None:
         """`previous` is the copy that a 304 has just confirmed; the headers it omits stay as they were."""
         control = headers.get("cache-control", "").lower()
         if not self._ttl_s or "no-store" in control or headers.get("vary") == "*":
@@ -65,7 +64,7 @@ class PageCache:
             if given in headers and headers[given].isascii()
         }
         max_age_s = previous.max_age_s if previous and not control else _max_age(control)
-        fields = vars(reading) | {"page": to_record(reading.page, "notices"), "validators": validators}
+        fields = {"page": vars(page), "validators": validators}
         record = json.dumps(fields | {"checked_at": time.time(), "max_age_s": max_age_s}, ensure_ascii=False)
         await self._cache.set(self._key("page", url), record.encode(errors="replace"), self._ttl_s + KEEP_STALE_S)
 

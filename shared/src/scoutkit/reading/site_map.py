@@ -14,7 +14,9 @@ from scoutkit.fetch.address import clean_url, without_login
 from scoutkit.fetch.deadlines import Deadline
 from scoutkit.fetch.download import Visit
 from scoutkit.reading import navigation
+from scoutkit.reading.documents.extractor import Budget
 from scoutkit.reading.documents.format import Document
+from scoutkit.reading.locators import WebUrl
 from scoutkit.reading.web_pages import WebPages
 from scoutkit.text.markdown import blocks, plain_words, spans
 from scoutkit.text.passages import bm25_scores
@@ -125,11 +127,10 @@ class SiteMapper:
         return site, best
 
     async def _add_links(self, site: SiteMap, url: str, timeout_s: float, *, is_start: bool = False) -> str:
-        reading = await self._web.read(url, timeout_s, obey_robots=True)
-        page = reading.page
+        page = await self._web.read(WebUrl(url), Budget(timeout_s), obey_robots=True)
         site.url = page.final_url if is_start else site.url
         site.add(page.final_url, "links", page.title)
-        for target, label in (await compute(navigation.links, reading)).items():
+        for target, label in (await compute(navigation.links, page)).items():
             site.add(target, "links", label)
         return page.final_url
 

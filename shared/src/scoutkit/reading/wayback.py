@@ -10,7 +10,7 @@ from scoutkit.config import Settings
 from scoutkit.fetch.address import port_of
 from scoutkit.fetch.guard import AddressGuard
 from scoutkit.reading.documents.dates import find_date
-from scoutkit.reading.page import Reading
+from scoutkit.reading.page import Page
 
 
 class Wayback:
@@ -33,11 +33,10 @@ class Wayback:
             f"The Wayback Machine was not asked, and may have a copy. {caution}If the address is public, read {address}"
         )
 
-    def labelled(self, reading: Reading) -> Reading:
+    def labelled(self, page: Page) -> Page:
         """An archived page says when it was copied."""
-        page = reading.page
         if not (copy := self._copy.match(page.final_url)):
-            return reading
+            return page
         day = find_date(copy[1]) if len(copy[1]) == len("YYYYMMDDhhmmss") else "an unknown date"
         notice = f"This is the Wayback Machine's copy of {copy[2]} from {day}, not the live page."
-        return replace(reading, page=replace(page, notices=(notice, *page.notices)))
+        return replace(page, notices=(notice, *page.notices))

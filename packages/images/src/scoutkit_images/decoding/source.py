@@ -17,6 +17,10 @@ class UnreadablePictureError(Exception):
         super().__init__(reason)
         self.advice = advice
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        """It may be raised in a child process."""
+        return type(self), (str(self), self.advice)
+
 
 @dataclass
 class Pixels:

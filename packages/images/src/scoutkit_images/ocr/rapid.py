@@ -1,19 +1,34 @@
-"""RapidOCR, the `ocr` extra. It runs in a child process, so its gigabyte is given back after each picture."""
+"""RapidOCR, the `ocr` extra. It runs in a child process, so that its gigabyte can be given back."""
 
-import json
+import os
 import threading
 import time
+from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
+from typing import Any
 
 from PIL import Image
 
-from scoutkit.children import PYTHON_MODULE, Child
+from scoutkit.children import Limits
+from scoutkit.cores.isolation import ChildError, Isolation
 from scoutkit_images.geometry import Region
 from scoutkit_images.ocr.engine import EngineError
 from scoutkit_images.results import TextLine
 
 # Letters of any script are at most about as wide as their line is high.
 _LEAST_LETTERS_PER_SQUARE = 0.7
+_MEMORY_BYTES = 8_000_000_000
+_IDLE_S = 10
+_OPTIONS = {
+    "Global.log_level": "critical",
+    "Global.use_cls": False,  # Pictures arrive upright, and it turns some lines over by mistake.
+    "Global.max_side_len": 8192,
+    "Global.text_score": 0.0,  # The caller wants to know about what could not be read.
+    "Det.limit_side_len": 64,
+    "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) // 2),  # More only spin.
+    "Rec.rec_batch_num": 1,  # A batch is padded to its longest line.
+}
 
 
 def rapid_is_installed() -> bool:
@@ -25,28 +40,43 @@ class Rapid:
     finds_all_text = True
 
     def __init__(self) -> None:
-        self._child: Child | None = None
+        self._isolation = Isolation(_IDLE_S)
         self._turn = threading.Lock()
 
     def read(self, image: Image.Image, seconds: float) -> list[TextLine]:
         deadline = time.monotonic() + seconds
         with self._turn:
-            # onnxruntime reports to Microsoft unless told not to before it loads.
-            self._child = self._child or Child(
-                [*PYTHON_MODULE, f"{__package__}.rapid_child"], ORT_DISABLE_TELEMETRY="1"
-            )
-            request = f"{image.width} {image.height}\n".encode() + image.convert("RGB").tobytes()
-            reply = self._child.ask(request, deadline - time.monotonic())
-        if reply.failure == "time":
-            raise TimeoutError
-        if reply.failure:
-            raise EngineError(f"{self.name} failed (on Linux its OpenCV may need libgl1 and libglib2.0-0)")
-        return [_line(text, Region(*box), score) for text, box, score in json.loads(reply.output)]
+            limits = Limits(deadline - time.monotonic(), _MEMORY_BYTES)
+            try:
+                return self._isolation.run_from_thread(_recognise, image.convert("RGB"), limits=limits)
+            except (ChildError, EngineError) as error:
+                if isinstance(error, ChildError) and error.failure == "time":
+                    raise TimeoutError from None
+                raise EngineError(
+                    f"{self.name} failed (on Linux its OpenCV may need libgl1 and libglib2.0-0)"
+                ) from None
 
     def close(self) -> None:
-        if self._child:
-            self._child.close()
-            self._child = None
+        self._isolation.close()
+
+
+@cache
+def _engine() -> Any:
+    return import_module("rapidocr").RapidOCR(params=_OPTIONS)
+
+
+def _recognise(image: Image.Image) -> list[TextLine]:
+    """This runs in the child. The engine is only ever given pixels: given a string, it would fetch it."""
+    try:
+        found = _engine()(image)
+    except Exception as error:
+        raise EngineError(str(error)) from None
+    lines = []
+    if getattr(found, "txts", None):
+        for text, corners, score in zip(found.txts, found.boxes, found.scores, strict=True):
+            (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
+            lines.append(_line(text, Region(int(left), int(top), int(right - left), int(bottom - top)), float(score)))
+    return lines
 
 
 def _line(text: str, region: Region, score: float) -> TextLine:

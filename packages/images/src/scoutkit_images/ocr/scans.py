@@ -4,7 +4,6 @@ import asyncio
 import io
 import os
 import time
-from contextlib import closing
 
 from PIL import Image
 
@@ -23,17 +22,17 @@ class ScanOcr:
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
+        self._rapid = Rapid()
 
     async def recognise(self, picture: bytes) -> str:
         async with self._turn:
-            return await compute(_recognise, picture)
+            return await compute(_recognise, picture, self._rapid)
 
 
-def _recognise(picture: bytes) -> str:
+def _recognise(picture: bytes, rapid: Rapid) -> str:
     image = Image.open(io.BytesIO(picture), formats=["PNG"]).convert("RGB")
-    with closing(Rapid()) as rapid:
-        panel = Panel(engines_for("auto", rapid), time.monotonic() + _SECONDS_A_PAGE)
-        reading = read_rows(image, panel, min(4, os.cpu_count() or 1))
+    panel = Panel(engines_for("auto", rapid), time.monotonic() + _SECONDS_A_PAGE)
+    reading = read_rows(image, panel, min(4, os.cpu_count() or 1))
     if reading.reached < reading.size.height:
         raise UpstreamError(f"OCR took over {_SECONDS_A_PAGE} s for one page. Try again when the machine is less busy.")
     return "\n".join(" | ".join(line.text for line in row) for row in reading.rows)

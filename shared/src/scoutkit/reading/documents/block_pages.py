@@ -52,11 +52,22 @@ _CHECK_THEMES = [
 ]
 _MAX_CHECK_WORDS = 300
 _MAX_CHECK_LINKS = 6
+_MIN_ENTRY_CHARS = 30
+# A check tells its visitor what to do, where a glossary only describes it.
+_ASKS_FOR_THE_TEST = re.compile(rf"(?:^|[.!?。]\s*|please )(?:{_SIGNS[Obstacle.BOT_CHECK][1]})")
 
 
 def find_obstacle(tree: Tree, content_words: int) -> Obstacle | None:
-    if content_words <= _MAX_CHECK_WORDS and _is_bot_check(tree, content_words):
-        return Obstacle.BOT_CHECK
+    """A bot check is certain only on a bare page that asks for the test, or that has its title and next to no text."""
+    has_themes = content_words <= _MAX_CHECK_WORDS and _has_check_themes(tree, content_words)
+    if (named := _named_obstacle(tree, content_words)) is not Obstacle.BOT_CHECK:
+        return named or (Obstacle.MAYBE_BOT_CHECK if has_themes else None)
+    says_little = sum(len(block.text) for block in tree.blocks if not block.element.heading) < _MIN_ENTRY_CHARS
+    asks = any(_ASKS_FOR_THE_TEST.search(block.text[:500].lower()) for block in tree.blocks[:100])
+    return Obstacle.BOT_CHECK if _is_bare(tree) and (asks or says_little) else Obstacle.MAYBE_BOT_CHECK
+
+
+def _named_obstacle(tree: Tree, content_words: int) -> Obstacle | None:
     if content_words > MAX_OBSTACLE_WORDS:
         return None
     blocks = [block for block in tree.blocks[:500] if not block.element.flags & (NAV | FOOTER | ASIDE | DIALOG)]
@@ -74,14 +85,16 @@ def find_obstacle(tree: Tree, content_words: int) -> Obstacle | None:
     return Obstacle.LOGIN if asks_password else None
 
 
-def _is_bot_check(tree: Tree, content_words: int) -> bool:
-    """An article about bots has menus, a date or code. A longer check says what it is in its heading."""
+def _is_bare(tree: Tree) -> bool:
+    """An article about bots has menus, a date or code."""
     links = {element.href for block in tree.blocks for _, element in block.runs if element.href}
-    if (
-        len(links) > _MAX_CHECK_LINKS
-        or tree.times
-        or any(block.element.flags & (NAV | ARTICLE | PRE) for block in tree.blocks)
-    ):
+    has_landmarks = any(block.element.flags & (NAV | ARTICLE | PRE) for block in tree.blocks)
+    return len(links) <= _MAX_CHECK_LINKS and not tree.times and not has_landmarks
+
+
+def _has_check_themes(tree: Tree, content_words: int) -> bool:
+    """A longer check says what it is in its heading."""
+    if not _is_bare(tree):
         return False
     heading = " ".join([tree.title, *(block.text for block in tree.blocks if block.element.heading)][:3]).lower()
     text = f"{heading} {' '.join(block.text[:1000] for block in tree.blocks[:100])}".lower()

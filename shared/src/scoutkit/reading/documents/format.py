@@ -1,16 +1,20 @@
 """What a document format is, and what it is handed."""
 
+import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urlsplit
+from typing import BinaryIO
+from urllib.parse import quote, unquote, urlsplit
 
-from scoutkit.reading.documents.result import Extracted
+from scoutkit.reading.documents.result import DocumentError, Extracted
 from scoutkit.text.decode import decode_file, decode_page
 
 # Text takes up to four bytes a character in memory, and is copied as it is worked on.
 MAX_DECODED_BYTES = 10_000_000
+MAX_NESTING = 3  # archives and attachments inside one another
+CHILD_MEMORY_BYTES = 800_000_000
 # What may stand before the first element of an HTML or XML document.
 PREAMBLE = r"\s*(?:(?:<\?.*?>|<!--.*?-->)\s*)*+"
 HTML_TAG = re.compile(
@@ -19,14 +23,88 @@ HTML_TAG = re.compile(
 HTML_START = re.compile(PREAMBLE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE | re.DOTALL)
 
 _HEAD_BYTES = 8192
+_ZIP, _COMPOUND_FILE = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x19\x1c-\x1f]")
 
 
 @dataclass(frozen=True)
 class Document:
-    data: bytes
+    source: bytes | Callable[[], BinaryIO]  # the bytes, or what opens a file, so that a large one is never copied
     content_type: str  # the header, if it came with one
     locator: str  # its web address or `file:` address
+    name: str = ""  # its path inside the outermost document, if it is a member
+    depth: int = 0
+    first_page: int = 1
+
+    def open(self) -> BinaryIO:
+        return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source()
+
+    def read(self, max_bytes: int = -1) -> bytes:
+        with self.open() as file:
+            return file.read(max_bytes)
+
+    @property
+    def data(self) -> bytes:
+        return self.read()
+
+    @cached_property
+    def size(self) -> int:
+        with self.open() as file:
+            return file.seek(0, io.SEEK_END)
+
+    @cached_property
+    def start(self) -> bytes:
+        return self.read(_HEAD_BYTES)
+
+    @property
+    def is_container(self) -> bool:
+        """Whether it is a ZIP archive or a compound file, as Office files of either age are."""
+        return self.start.startswith((*_ZIP, _COMPOUND_FILE))
+
+    @cached_property
+    def entries(self) -> frozenset[str]:
+        """The names in a ZIP archive. There are none in any other file."""
+        if not self.start.startswith(_ZIP):
+            return frozenset()
+        import zipfile
+
+        try:
+            with self.open() as file:
+                return frozenset(name.replace("\\", "/") for name in zipfile.ZipFile(file).namelist())
+        except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+            raise DocumentError("is a damaged Office file or ZIP archive. Look for another copy.") from None
+
+    @cached_property
+    def streams(self) -> frozenset[str]:
+        """The top names in a compound file. There are none in any other file."""
+        if not self.start.startswith(_COMPOUND_FILE):
+            return frozenset()
+        import olefile  # type: ignore[import-untyped]
+
+        try:
+            with self.open() as file:
+                return frozenset(path[0] for path in olefile.OleFileIO(file).listdir())
+        except Exception:
+            raise DocumentError("is a damaged Office or Outlook file. Look for another copy.") from None
+
+    @property
+    def binary_type(self) -> str:
+        import filetype  # type: ignore[import-untyped]
+
+        declared = "" if self.declared_type.startswith("text/") else self.declared_type
+        return str(filetype.guess_mime(self.start) or declared or "application/octet-stream")
+
+    @property
+    def is_picture(self) -> bool:
+        if self.is_container or self.start.startswith(b"%PDF-"):
+            return False
+        is_svg = ("<svg" in self.head and not self.is_html) or self.declared_type == "image/svg+xml"
+        return is_svg or (not self.head and self.binary_type.startswith("image/"))
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether `text` was asked for, and is not all of it."""
+        return "text" in vars(self) and self.size > MAX_DECODED_BYTES
 
     @cached_property
     def declared_type(self) -> str:
@@ -36,11 +114,11 @@ class Document:
     @cached_property
     def head(self) -> str:
         """The beginning as text. It is empty for a binary file."""
-        head = self._decoded(_HEAD_BYTES)
-        is_text = len(_CONTROLS.findall(head)) <= max(1, len(head) / 100) or HTML_START.match(head)
+        head = "" if self.is_container else self._decoded(_HEAD_BYTES)
+        is_text = len(_CONTROLS.findall(head)) <= max(min(8, len(head) / 4), len(head) / 20) or HTML_START.match(head)
         return head if is_text else ""
 
-    @property
+    @cached_property
     def text(self) -> str:
         return self._decoded(MAX_DECODED_BYTES)
 
@@ -52,12 +130,12 @@ class Document:
 
     def is_labelled(self, *labels: str) -> bool:
         """Whether it is text with one of these media types or suffixes, such as `.csv`, and not a web page."""
-        suffix = "." + urlsplit(self.locator).path.rpartition(".")[2].lower()
+        suffix = "." + (self.name or urlsplit(self.locator).path).rpartition(".")[2].lower()
         return bool(self.head) and not self.is_html and (self.declared_type in labels or suffix in labels)
 
     def _decoded(self, max_bytes: int) -> str:
-        data = self.data[:max_bytes]
-        is_saved = self.locator.startswith("file:")
+        data = self.read(max_bytes)
+        is_saved = self.name or self.locator.startswith("file:")
         text = decode_file(data) if is_saved else decode_page(data, self.content_type, self.locator)
         return re.sub(r"\r\r?\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a")
 
@@ -73,3 +151,12 @@ class Format:
     child_memory_bytes: int = 0
     # A PNG of the page with this number, at most this many pixels a side.
     draw: Callable[[Document, int, int], bytes] | None = None
+    # The files inside it by name, each with what unpacks it.
+    members: Callable[[Document], Mapping[str, Callable[[], bytes]]] | None = None
+
+
+def member_address(url: str, name: str, *, is_quoted: bool = False) -> str:
+    """With no `url`, the fragment alone. Letters of any script stay readable."""
+    name = unquote(name) if is_quoted else name
+    spelled = re.sub(r"[^\w./-]", lambda sign: quote(sign[0], errors="replace"), name)
+    return f"{url.partition('#')[0]}#member={spelled}"

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from scoutkit.fetch.obstacles import Obstacle
 
 MAX_TEXT_CHARS = 5_000_000
+TOO_LONG = "Partial: the document is very long, so only its beginning was read."
+
+# An aside stands among the main text and has sentences of its own. Furniture is all else: menus, teasers and footers.
+Role = Literal["main", "aside", "furniture"]
 
 # Control codes, zero-width spaces and fillers, direction controls, lone surrogates, the invisible "tag" copy of
 # ASCII, and the variation selectors in which a message can be spelled.
@@ -15,6 +20,7 @@ _INVISIBLE = re.compile(
     "\uffa0\ufff9-\ufffb\ud800-\udfff\U000e0000-\U000e0fff]+"
 )
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal
+_SEPARATOR = re.compile(r"[\x0b\x1c-\x1f]|(?<=\d)[\x00-\x08\x0e-\x1b]+(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,9 @@ class Extracted:
     is_partial: bool = False  # some of the content is missing, and a notice says which
     media_type: str = ""  # if it is more exact than the format's own
     page_count: int = 0
+    is_markdown: bool = True
+    left_out: list[tuple[int, Role, str]] = field(default_factory=list)  # see `Page`
+    members: list[str] = field(default_factory=list)
     anchors: dict[str, int] = field(default_factory=dict)  # where in the text each `#name` leads
     links: dict[str, str] = field(default_factory=dict)  # the label of each address, menus included
     bookmarks: list[tuple[int, str, int]] = field(default_factory=list)  # level, title and page number
@@ -48,7 +57,10 @@ class DocumentError(Exception):
 
 
 def visible(text: str) -> str:
-    return _INVISIBLE.sub("", _COLOUR_CODE.sub("", text) if "\x1b" in text else text)
+    """A control code that stands between two values leaves a space."""
+    if not _INVISIBLE.search(text):
+        return text
+    return _INVISIBLE.sub("", _SEPARATOR.sub(" ", _COLOUR_CODE.sub("", text)))
 
 
 def join_parts(parts: Iterable[Extracted]) -> Extracted:

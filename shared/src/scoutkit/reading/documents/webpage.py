@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 
 from scoutkit.reading.documents.block_pages import find_obstacle
 from scoutkit.reading.documents.content.manuals import is_manual
+from scoutkit.reading.documents.content.roles import other_roles
 from scoutkit.reading.documents.content.second_opinion import declared_details
 from scoutkit.reading.documents.content.selection import main_content
 from scoutkit.reading.documents.html.embedded import framework_text, linked_data_text
@@ -52,13 +53,13 @@ def extract_webpage(html: str, url: str) -> Extracted:
     causes = {_PARTIAL: tree.partial, _FLATTENED: tree.flattened and not tree.partial}
     causes |= {_REVEALED: tree.revealed, _MOSTLY_HIDDEN: tree.mostly_hidden}
     notices = [notice for notice, applies in causes.items() if applies]
-    written = to_markdown(tree, _with_tabs_and_figures(tree, content), base)
-    text, anchors = written.text, written.anchors
+    written = to_markdown(tree, _with_tabs_and_figures(tree, content), base, other_roles(tree, content, placeholders))
+    text, anchors, left_out = written.text, written.anchors, written.left_out
     needs_scripts = words < THIN_WORDS and _is_shell(tree, content, placeholders)
     obstacle = find_obstacle(tree, words)
     if words < THIN_WORDS and not obstacle and (embedded := _embedded_text(tree, items, base, words, needs_scripts)):
         text, needs_scripts = embedded if needs_scripts or not text else f"{text}\n\n{embedded}", False
-        anchors = {}
+        anchors, left_out = {}, [(len(text), role, block) for _, role, block in left_out]
         notices.append(_FROM_DATA)
     if not text and not needs_scripts:
         notices += _frame_notices(tree, base)
@@ -69,6 +70,7 @@ def extract_webpage(html: str, url: str) -> Extracted:
         tuple(notices),
         is_partial=tree.partial,
         anchors=anchors,
+        left_out=left_out,
         links=_links(tree, base if base != url else ""),
         obstacle=obstacle,
         refresh_to=_refresh_target(tree, base, words),

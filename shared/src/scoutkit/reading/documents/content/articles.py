@@ -60,10 +60,7 @@ def story(grouping: Grouping, kept: list[bool], chances: Sequence[float], column
             is_part = element.flags & (o.NOTE | o.PRE) and not columns["in_comments"][at]
             is_part = is_part or (is_summary and chance > LIKELY and not element.flags & o.PICTURED)
             found.append(kept[at] and not is_link and bool(is_part or chance > SURE_OUTSIDE))
-    _restore_neighbours(grouping, kept, found)
-    _drop_empty_sections(grouping, found)
     found[grouping.top] |= kept[grouping.top] and grouping.blocks[grouping.top].element.heading == 1
-    _complete_tables_and_lists(grouping, kept, found)
     return found
 
 
@@ -71,31 +68,6 @@ def _prose_share(grouping: Grouping, kept: Sequence[bool]) -> float:
     chosen = list(compress(zip(grouping.words, grouping.linked, strict=True), kept))
     prose = sum(words * (1 - linked) for words, linked in chosen if words >= _PROSE_WORDS)
     return prose / (sum(words for words, _ in chosen) + 1)
-
-
-def _restore_neighbours(grouping: Grouping, kept: list[bool], found: list[bool]) -> None:
-    """A plain paragraph beside one of the story's stays, however short; and so does the heading over one."""
-    elements = [block.element for block in grouping.blocks]
-    for at in range(1, len(found)):
-        own, before = elements[at], elements[at - 1]
-        is_alike = (
-            own.tag == "p" and own.parent is before.parent and grouping.templates[at] == grouping.templates[at - 1]
-        )
-        found[at] |= kept[at] and found[at - 1] and is_alike and not grouping.linked[at]
-    for at in range(len(found) - 1):
-        is_one_of_many = elements[at].heading and grouping.template_sizes[at] > 2
-        found[at] |= kept[at] and found[at + 1] and bool(is_one_of_many)
-
-
-def _complete_tables_and_lists(grouping: Grouping, kept: list[bool], found: list[bool]) -> None:
-    """One that is mostly in the story gets no holes."""
-    sums = grouping.sums_before(found)
-    for element in grouping.elements:
-        if element.tag in ("tbody", "table", "ol", "ul", "dl") and element not in grouping.wrappers:
-            span = grouping.span(element)
-            if grouping.means(sums, [span])[0] > 0.6:
-                for at in range(*span):
-                    found[at] |= kept[at]
 
 
 def _agree(
@@ -112,11 +84,3 @@ def _agree(
     ]
     expected = grouping.sums_before([chance * each for chance, each in zip(chances, counts, strict=True)])[-1]
     return voted > expected * (MIN_AGREEMENT if columns["page_is_article"][0] else MIN_AGREEMENT_UNDECLARED)
-
-
-def _drop_empty_sections(grouping: Grouping, found: list[bool]) -> None:
-    """A heading such as "Related" is left at the end when what stood under it has gone."""
-    for at in reversed(range(len(found))):
-        if found[at] and not grouping.blocks[at].element.heading:
-            return
-        found[at] = False

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
 from operator import mul
 
 from scoutkit.reading.documents.content.articles import story
@@ -10,7 +9,7 @@ from scoutkit.reading.documents.content.features import describe_blocks
 from scoutkit.reading.documents.content.grouping import Grouping
 from scoutkit.reading.documents.content.manuals import is_manual, whole_body
 from scoutkit.reading.documents.content.model import content_chances
-from scoutkit.reading.documents.content.speakers import restore_speakers
+from scoutkit.reading.documents.content.structures import FURNITURE, made_whole
 from scoutkit.reading.documents.html import tree as o
 from scoutkit.reading.documents.html.linked_data import Item
 
@@ -22,10 +21,7 @@ LENIENCY = 0.9
 MIN_CONFIDENCE = 0.25
 
 _FURNITURE_NAME = re.compile(r"cookie|consent|menu|nav(?!y)|footer|sidebar|advert|newsletter", re.IGNORECASE)
-_FURNITURE = o.NAV | o.FOOTER | o.ASIDE | o.DIALOG
-_WHOLE_TAGS = frozenset(["table", "ul", "ol", "dl", "blockquote", "p"])
 _SHORT_PAGE_WORDS = 100
-_SMALL_GAP_BLOCKS = 3
 _TEMPLATE_SHARE = 0.4
 
 
@@ -37,11 +33,13 @@ def main_content(tree: o.Tree, items: Sequence[Item]) -> list[o.Block]:
     grouping = Grouping(tree)
     columns = describe_blocks(grouping, tree, items)
     chances = content_chances(grouping, columns)
-    return grouping.page_blocks(story(grouping, choose(grouping, chances), chances, columns))
+    return grouping.page_blocks(
+        made_whole(grouping, story(grouping, choose(grouping, chances), chances, columns), chances)
+    )
 
 
 def choose(grouping: Grouping, chances: Sequence[float]) -> list[bool]:
-    """The likely blocks, and then whatever they need to make sense."""
+    """The likely blocks."""
     # Blocks of one template mostly share their fate, so each borrows from the others.
     usual = zip(grouping.template_totals(list(map(mul, chances, grouping.words))), grouping.template_words, strict=True)
     chances = [
@@ -55,12 +53,6 @@ def choose(grouping: Grouping, chances: Sequence[float]) -> list[bool]:
         kept = _all_but_furniture(grouping)
     elif _is_bare(grouping):
         kept = [is_kept or is_open for is_kept, is_open in zip(kept, _outside_furniture(grouping), strict=True)]
-    _complete_series(grouping, kept, chances)
-    _complete_structures(grouping, kept)
-    _close_gaps(grouping, kept)
-    _restore_headings(grouping, kept, chances)
-    _restore_notes(grouping, kept)
-    restore_speakers(grouping, kept)
     return kept
 
 
@@ -76,7 +68,7 @@ def _best_f1(grouping: Grouping, chances: Sequence[float]) -> float:
 
 def _is_bare(grouping: Grouping) -> bool:
     """A page with next to nothing outside its landmarks, or with no links there, has no more furniture to find."""
-    inside = [at for at, block in enumerate(grouping.blocks) if not block.element.flags & _FURNITURE]
+    inside = [at for at, block in enumerate(grouping.blocks) if not block.element.flags & FURNITURE]
     return sum(grouping.words[at] for at in inside) < _SHORT_PAGE_WORDS or all(
         grouping.linked[at] < 0.9 for at in inside
     )
@@ -99,64 +91,5 @@ def _outside_furniture(grouping: Grouping) -> list[bool]:
         is_named = (
             element.tag not in ("html", "body") and element not in spared and _FURNITURE_NAME.search(element.names)
         )
-        is_furniture[element] = is_furniture[element.parent] or bool(element.flags & _FURNITURE or is_named)
+        is_furniture[element] = is_furniture[element.parent] or bool(element.flags & FURNITURE or is_named)
     return [not is_furniture[block.element] for block in grouping.blocks]
-
-
-def _complete_series(grouping: Grouping, kept: list[bool], chances: Sequence[float]) -> None:
-    """When nearly all posts or cards of one template are kept, the last few are not left out."""
-    for at, share in enumerate(grouping.template_means(kept)):
-        if share >= 0.85 and chances[at] > 0.2 and grouping.blocks[at].element.tag != "p":
-            kept[at] = True
-
-
-def _complete_structures(grouping: Grouping, kept: list[bool]) -> None:
-    """A table or list with holes in it misleads, so one that is mostly kept is kept whole."""
-    sums = grouping.sums_before(kept)
-    has_nested: set[o.Element | None] = set()
-    for element in reversed(grouping.elements):
-        if element in has_nested or element.tag in ("table", "article") or element.heading:
-            has_nested.add(element.parent)
-        if element.tag not in _WHOLE_TAGS or element in has_nested:
-            continue
-        span = grouping.span(element)
-        is_plain = element.tag == "table" or len(set(grouping.templates[slice(*span)])) <= 4
-        if is_plain and grouping.means(sums, [span])[0] >= 0.5:
-            kept[slice(*span)] = [True] * (span[1] - span[0])
-
-
-def _close_gaps(grouping: Grouping, kept: list[bool]) -> None:
-    """Code, and short runs of plain paragraphs between kept ones of the same parent, belong to the same text."""
-    blocks = grouping.blocks
-    previous = -1
-    for at in [at for at, is_kept in enumerate(kept) if is_kept]:
-        if previous >= 0 and at - previous - 1 <= _SMALL_GAP_BLOCKS:
-            for between in range(previous + 1, at):
-                element = blocks[between].element
-                is_sibling = (
-                    element.tag == "p"
-                    and element.parent is blocks[at].element.parent is blocks[previous].element.parent
-                )
-                kept[between] = is_sibling and grouping.linked[between] < 0.5
-        previous = at
-    for at, block in enumerate(blocks):
-        if block.element.flags & o.PRE and any(kept[max(0, at - 3) : at + 4]):
-            kept[at] = True
-
-
-def _restore_notes(grouping: Grouping, kept: list[bool]) -> None:
-    """A footnote may take back what its sentence says. One in the page's own footer is small print."""
-    if any(kept):
-        for at, block in enumerate(grouping.blocks):
-            kept[at] |= block.element.flags & (o.NOTE | _FURNITURE) == o.NOTE
-
-
-def _restore_headings(grouping: Grouping, kept: list[bool], chances: Sequence[float]) -> None:
-    if any(kept) and grouping.blocks[grouping.top].element.heading == 1 and grouping.like_title[grouping.top] > 0.3:
-        kept[grouping.top] = True
-    kept_templates = set(compress(grouping.templates, kept))
-    for at in reversed(range(len(kept) - 1)):
-        element = grouping.blocks[at].element
-        is_likely = chances[at] > 0.1 or (grouping.templates[at] in kept_templates and not element.href)
-        if element.heading and kept[at + 1] and is_likely and not element.flags & _FURNITURE:
-            kept[at] = True

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from scoutkit.reading.documents.content.grouping import Grouping
@@ -15,8 +16,8 @@ _MIN_POST_WORDS = 5
 _MAX_LEVELS = 12
 
 
-def restore_speakers(grouping: Grouping, kept: list[bool]) -> None:
-    """Keeps the first name in each of a series of posts whose text is kept."""
+def speakers(grouping: Grouping, kept: Sequence[bool]) -> Iterator[int]:
+    """The first name in each of a series of posts whose text is kept."""
     series = defaultdict(list)
     for at, block in enumerate(grouping.blocks):
         if grouping.words[at] <= _MAX_NAME_WORDS and grouping.template_sizes[at] > 1 and _is_name(block):
@@ -33,7 +34,8 @@ def restore_speakers(grouping: Grouping, kept: list[bool]) -> None:
             if len(places) > 1 and posts and posts[-1] not in named:
                 first, last = posts[-1]
                 named.add((first, last))
-                kept[at] |= sums[last] - sums[first] >= _MIN_POST_WORDS
+                if sums[last] - sums[first] >= _MIN_POST_WORDS:
+                    yield at
 
 
 def _is_name(block: Block) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from scoutkit.reading.documents.dates import find_date
-from scoutkit.reading.documents.format import Document, Format
+from scoutkit.reading.documents.format import CHILD_MEMORY_BYTES, Document, Format
 from scoutkit.reading.documents.html.markdown import whole_markdown
-from scoutkit.reading.documents.office.archive import CHILD_MEMORY_BYTES, has_member, locked, open_archive, parse_xml
+from scoutkit.reading.documents.office.archive import locked, open_archive, parse_xml
 from scoutkit.reading.documents.result import Extracted
 from scoutkit.text.decode import decode_page
 
@@ -48,7 +48,7 @@ def _read(document: Document) -> Iterator[Extracted]:
 FORMAT = Format(
     "EPUB",
     "application/epub+zip",
-    lambda document: has_member(document.data, "META-INF/container.xml"),
+    lambda document: "META-INF/container.xml" in document.entries,
     _read,
     child_memory_bytes=CHILD_MEMORY_BYTES,
 )

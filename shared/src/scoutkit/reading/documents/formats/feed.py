@@ -35,7 +35,7 @@ def _read(document: Document) -> Iterator[Extracted]:
         resolve_relative_uris=False,
     )
     if not parsed.entries:
-        yield Extracted(text)
+        yield Extracted(text, is_markdown=False)
         return
     feed, base = parsed.feed, document.locator
     title = _title(feed)

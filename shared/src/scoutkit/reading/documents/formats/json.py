@@ -41,4 +41,6 @@ def _recognises(document: Document) -> bool:
     return bool(_START.match(document.head)) and not document.is_labelled(".md", ".csv")
 
 
-FORMAT = Format("JSON", "application/json", _recognises, lambda document: [Extracted(_indented(document.text))])
+FORMAT = Format(
+    "JSON", "application/json", _recognises, lambda document: [Extracted(_indented(document.text), is_markdown=False)]
+)

@@ -8,7 +8,7 @@ from scoutkit.reading.documents.result import Extracted
 
 
 def _recognises(document: Document) -> bool:
-    head = document.data[:1024]
+    head = document.start[:1024]
     has_header = re.search(rb"%PDF-\d\.\d\s+(?:%|\d+ \d+ obj)", head) and b"<html" not in head
     return bool(has_header) or head.lstrip().startswith(b"%PDF-")
 
@@ -25,4 +25,4 @@ def _draw(document: Document, number: int, side: int) -> bytes:
     return draw_page(document.data, number, side)
 
 
-FORMAT = Format("PDF", "application/pdf", _recognises, _read, child_memory_bytes=180_000_000, draw=_draw)
+FORMAT = Format("PDF", "application/pdf", _recognises, _read, child_memory_bytes=300_000_000, draw=_draw)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from scoutkit.reading.documents.format import Document, Format
-from scoutkit.reading.documents.office.archive import CHILD_MEMORY_BYTES, has_member, open_archive
+from scoutkit.reading.documents.format import CHILD_MEMORY_BYTES, Document, Format
+from scoutkit.reading.documents.office.archive import open_archive
 from scoutkit.reading.documents.result import Extracted
 
 
@@ -16,7 +16,7 @@ def _read(document: Document) -> Iterator[Extracted]:
 FORMAT = Format(
     "Word",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-    lambda document: has_member(document.data, "word/document"),
+    lambda document: "word/document.xml" in document.entries,
     _read,
     child_memory_bytes=CHILD_MEMORY_BYTES,
 )

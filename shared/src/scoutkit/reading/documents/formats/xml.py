@@ -16,4 +16,4 @@ def _recognises(document: Document) -> bool:
     return is_declared or bool(_START.match(head))
 
 
-FORMAT = Format("XML", "application/xml", _recognises, lambda document: [Extracted(document.text)])
+FORMAT = Format("XML", "application/xml", _recognises, lambda document: [Extracted(document.text, is_markdown=False)])

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 
 from scoutkit.reading.documents.html.inline import fenced
-from scoutkit.reading.documents.html.text_flow import LINE_BREAK
 from scoutkit.reading.documents.html.tree import CODE, PRE, SPACED, SUP, UNVOICED, UNWRAPPED, Block, Element, Stretch
+from scoutkit.reading.documents.markup import LINE_BREAK
 
 _LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|\bbrush: ?|\bsourceCode )([\w+#-]{1,20})")
 _NO_LANGUAGE = frozenset(["default", "none", "plaintext", "text", "auto", "undefined", "nohighlight"])

@@ -5,7 +5,6 @@ from itertools import groupby
 from urllib.parse import urljoin
 
 from scoutkit.reading.documents.html.levels import with_levels_marked
-from scoutkit.reading.documents.html.text_flow import LINE_BREAK
 from scoutkit.reading.documents.html.tree import (
     BOLD,
     CODE,
@@ -19,17 +18,15 @@ from scoutkit.reading.documents.html.tree import (
     Block,
     Stretch,
 )
+from scoutkit.reading.documents.markup import AMBIGUOUS, LINE_BREAK, MAY_BE_MARKUP, as_line
 
 _MAX_LINK_CHARS = 600
 _STYLES = BOLD | ITALIC | CODE | PRE | STRUCK | FORMULA
-# Only what would change meaning is escaped, so that snake_case and 2 * 3 stay as they were written.
 # TeX that waits for a script to draw it is passed on whole.
 _AMBIGUOUS = re.compile(
     r"(?s:\\\((?P<inline>.{1,2000}?)\\\)|\\\[(?P<display>.{1,2000}?)\\\]|\$\$(?P<dollars>[^$]{1,2000})\$\$)"
-    r"|\\(?=[!-/:-@\[-`{-~])|`|\*(?=\S)|(?<=\S)\*|(?<!\w)_(?=\S)|\](?=\()|<(?=[A-Za-z/!])"
+    f"|{AMBIGUOUS}"
 )
-_MARK = re.compile(r"[\\`*_\]<]")
-_LOOKS_LIKE_A_BLOCK = re.compile(r"#{1,6} |>|~~~|[-=]{2,}$")
 _TARGET_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "|": "%7C", "<": "%3C", ">": "%3E"})
 
 
@@ -39,10 +36,10 @@ def inline_markdown(block: Block, base: str) -> str:
     if block.element.flags & SPACED:
         runs = [(text.replace("\n", LINE_BREAK), element) for text, element in runs]
     elif len(runs) == 1 and not block.element.href and not block.element.flags & (styles | SUP | SUB):
-        return _as_line(_styled(block.text, 0))
+        return as_line(_styled(block.text, 0))
     text = _linked(with_levels_marked(runs), styles, base)
     lines = [" ".join(line.split()) for line in text.split(LINE_BREAK)]
-    return "\n".join([_as_line(line) for line in lines if line])
+    return "\n".join([as_line(line) for line in lines if line])
 
 
 def _linked(runs: list[Stretch], styles: int, base: str) -> str:
@@ -58,10 +55,6 @@ def _linked(runs: list[Stretch], styles: int, base: str) -> str:
 def fenced(code: str, language: str = "") -> str:
     fence = "`" * max(3, _longest_ticks(code) + 1)
     return f"{fence}{language}\n{code}\n{fence}"
-
-
-def _as_line(text: str) -> str:
-    return f"\\{text}" if _LOOKS_LIKE_A_BLOCK.match(text) else text
 
 
 def _by_style(runs: list[Stretch], styles: int) -> list[tuple[int, str]]:
@@ -82,7 +75,7 @@ def _styled(text: str, style: int) -> str:
         return _wrap(code, "~~", "~~") if style & STRUCK else code
     if style & FORMULA:
         return text
-    if _MARK.search(text):
+    if MAY_BE_MARKUP.search(text):
         text = _AMBIGUOUS.sub(_escaped, text)
     if not style or not any(map(str.isalnum, text)):
         return text

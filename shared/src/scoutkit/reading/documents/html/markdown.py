@@ -1,7 +1,7 @@
 """Blocks as Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import unescape
 from itertools import groupby, pairwise, takewhile
@@ -10,18 +10,33 @@ from scoutkit.reading.documents.html.code import code_markdown, is_code
 from scoutkit.reading.documents.html.inline import inline_markdown, link_target
 from scoutkit.reading.documents.html.parser import parse_html
 from scoutkit.reading.documents.html.tables import table_markdown, table_of
-from scoutkit.reading.documents.html.text_flow import LINE_BREAK
 from scoutkit.reading.documents.html.tree import CODE, IMAGE, ITEM, PRE, QUOTE, Block, Element, Tree
+from scoutkit.reading.documents.markup import LINE_BREAK
 from scoutkit.reading.documents.numerals import spelled
-from scoutkit.reading.documents.result import MAX_TEXT_CHARS, Extracted, visible
+from scoutkit.reading.documents.result import MAX_TEXT_CHARS, Extracted, Role, visible
 
 MAX_LINKS = 5000
 _MAX_NESTING = 8
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|strong|em|span|pre|code|td)>|<(?:br|p|img)[ />]")
 
 
-def to_markdown(tree: Tree, blocks: Sequence[Block], base: str) -> Extracted:
+def to_markdown(
+    tree: Tree, blocks: Sequence[Block], base: str, left_out: Mapping[Block, Role] | None = None
+) -> Extracted:
     """Some of a tree's blocks, with the places that its ids lead to. `base` is where relative links start from."""
+    text, starts = _written(blocks, base)
+    others, following = [], len(text)
+    for role, group in groupby(reversed(tree.blocks), (left_out or {}).get):
+        members = list(group)[::-1]
+        if role:  # Relative links are not resolved, which would take most of the time that a menu takes.
+            others.append((following, role, _written(members, "")[0]))
+        else:
+            following = starts.get(members[0], following)
+    return Extracted(text, anchors=_anchors(tree, starts), left_out=others[::-1], is_partial=tree.partial)
+
+
+def _written(blocks: Sequence[Block], base: str) -> tuple[str, dict[Block, int]]:
+    """The text, and the offset of each block in it."""
     writer = _Writer()
     starts: dict[Block, int] = {}
     for table, group in groupby(blocks, table_of):
@@ -31,7 +46,7 @@ def to_markdown(tree: Tree, blocks: Sequence[Block], base: str) -> Extracted:
         else:
             for block in takewhile(lambda _: writer.chars <= MAX_TEXT_CHARS, members):
                 starts[block] = writer.write(_block_markdown(block, base), block.element)
-    return Extracted("".join(writer.pieces), anchors=_anchors(tree, starts), is_partial=tree.partial)
+    return "".join(writer.pieces), starts
 
 
 def whole_markdown(html: str, base: str = "") -> Extracted:

@@ -6,7 +6,8 @@ from itertools import groupby, islice
 
 from scoutkit.reading.documents.html.code import table_code
 from scoutkit.reading.documents.html.inline import inline_markdown
-from scoutkit.reading.documents.html.tree import CELL, PRE, Block, Element
+from scoutkit.reading.documents.html.tree import BOLD, CELL, PRE, Block, Element
+from scoutkit.reading.documents.markup import markdown_table, starts_with_header
 
 _MAX_COLUMNS = 60
 _MAX_CELL_BLOCKS = 8
@@ -49,8 +50,18 @@ def table_markdown(table: Element, blocks: Sequence[Block], base: str) -> str:
     columns = sorted({column for row in rows.values() for column in row})
     if not 1 < len(columns) <= _MAX_COLUMNS or len(rows) * len(columns) > _MAX_SLOTS_A_CELL * len(cells):
         return ""
-    lines = [f"| {' | '.join([row.get(column, '') for column in columns])} |" for row in rows.values()]
-    return "\n".join([lines[0], "|" + " --- |" * len(columns), *lines[1:]])
+    grid = [[row.get(column, "") for column in columns] for row in rows.values()]
+    top = next(iter(rows))
+    is_marked = all(_is_head(cell, held) for cell, held in cells.items() if cell.parent is top)
+    return markdown_table(grid, has_header=is_marked or bool(starts_with_header(grid)))
+
+
+def _is_head(cell: Element, blocks: Sequence[Block]) -> bool:
+    if cell.tag == "th" or any(each.tag == "thead" for each in islice(cell.lineage(), 3)):
+        return True
+    return all(
+        element.flags & BOLD or element.heading for block in blocks for text, element in block.runs if text.strip()
+    )
 
 
 def _cell_text(blocks: Sequence[Block], base: str) -> str:
@@ -58,9 +69,9 @@ def _cell_text(blocks: Sequence[Block], base: str) -> str:
     for before, block in zip([None, *blocks], blocks, strict=False):
         if before:
             are_items = before.element.tag == block.element.tag == "li"
-            pieces.append("; " if are_items and before.text[-1] not in ".,;:。" else " ")
+            pieces.append("; " if are_items and before.text[-1] not in ".,;:。" else "\n")
         pieces.append(inline_markdown(block, base))
-    return "".join(pieces).replace("\n", " ").replace("|", "\\|")
+    return "".join(pieces)
 
 
 def _join_header_rows(cells: dict[Element, list[Block]], rows: dict[Element | None, dict[int, str]]) -> None:

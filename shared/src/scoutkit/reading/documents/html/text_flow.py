@@ -15,8 +15,8 @@ from scoutkit.reading.documents.html.tree import (
     Element,
     Stretch,
 )
+from scoutkit.reading.documents.markup import LINE_BREAK
 
-LINE_BREAK = "\u2028"
 MAX_PAGE_CHARS = 6_000_000
 
 _MAX_BLOCK_CHARS = 100_000

@@ -8,16 +8,6 @@ from scoutkit.reading.documents.result import DocumentError
 
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_MEMBERS = 20_000
-CHILD_MEMORY_BYTES = 800_000_000
-
-
-def has_member(data: bytes, name: str) -> bool:
-    """A quick look for a name in the archive's directory, or in a file that has been cut off, anywhere."""
-    if not data.startswith(b"PK\x03\x04"):
-        return False
-    end = data.rfind(b"PK\x05\x06", -70_000)
-    start = max(0, end - int.from_bytes(data[end + 12 : end + 16], "little") - 100) if end > 0 else 0
-    return data.find(name.encode(), start) >= 0
 
 
 def open_archive(data: bytes) -> zipfile.ZipFile:

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import openpyxl  # type: ignore[import-untyped]
 
-from scoutkit.reading.documents.grid import sheet_markdown
+from scoutkit.reading.documents.markup import sheet_markdown
 from scoutkit.reading.documents.office.number_formats import shown_value
 from scoutkit.reading.documents.office.pieces import details
 from scoutkit.reading.documents.result import MAX_TEXT_CHARS, Extracted
@@ -67,7 +67,16 @@ def _sheet(sheet: Any, twin: Any, is_streamed: bool) -> Extracted:
     for merged in () if is_streamed else sheet.merged_cells.ranges:
         _repeat(rows, *merged.bounds)
     heading = f"## {sheet.title}" + " (hidden sheet)" * (sheet.sheet_state != "visible")
-    text = "\n\n".join(filter(None, [heading, sheet_markdown(rows), notes and "\n".join(["Notes:\n", *notes])]))  # type: ignore[list-item]
+    text = "\n\n".join(
+        filter(
+            None,
+            [
+                heading,
+                sheet_markdown([{at: c for at, c in enumerate(r) if c.strip()} for r in rows]),
+                "\n".join(["Notes:\n", *notes]) if notes else "",
+            ],
+        )
+    )
     found = Extracted(text, notices=tuple(dict.fromkeys(notices)))
     return (
         found.lacking(f"Partial: only the first {len(rows):,} rows of {sheet.title} were read.")

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from lxml import etree  # type: ignore[import-untyped]
 from odfdo import Container
 
-from scoutkit.reading.documents.grid import sheet_markdown
+from scoutkit.reading.documents.markup import sheet_markdown
 from scoutkit.reading.documents.office.archive import attribute, locked, name_of, parse_xml
 from scoutkit.reading.documents.office.numbering import Counters, Level, item
 from scoutkit.reading.documents.office.pieces import Piece, as_parts, details, joined, link, table, wrapped
@@ -82,7 +82,15 @@ class _Writer:
         notes = [part.text for part in as_parts(self.notes)]
         style = self._styles.get(attribute(element, "style-name"), ())
         mark = " (hidden sheet)" if any(attribute(each, "display") == "false" for each in style) else ""
-        found = Extracted("\n\n".join([f"## {attribute(element, 'name')}{mark}", sheet_markdown(rows), *notes]))
+        found = Extracted(
+            "\n\n".join(
+                [
+                    f"## {attribute(element, 'name')}{mark}",
+                    sheet_markdown([{at: c for at, c in enumerate(r) if c.strip()} for r in rows]),
+                    *notes,
+                ]
+            )
+        )
         return (
             found.lacking("Partial: a very long sheet was read only in its beginning.")
             if slots > MAX_TEXT_CHARS

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from scoutkit.reading.documents.grid import markdown_table
+from scoutkit.reading.documents.markup import AMBIGUOUS, as_line, markdown_table
 from scoutkit.reading.documents.pdf.columns import Rows
 from scoutkit.reading.documents.pdf.phrases import Phrase, is_right_to_left, row_text
 
 Span = tuple[float, float]
 
-_LOOKS_LIKE_MARKUP = re.compile(r"#{1,6}(?: |$)|>|```|~~~|[-=]+$|<[A-Za-z/!?]")
+# The marks for struck text and for a fraction are ours.
+_LITERAL = re.compile(rf"(\$\\frac\S*\$|~~)|{AMBIGUOUS}")
 _BROKEN_WORD = re.compile(r"(?<![\w-])([^\W\d_]{2,})-\n([a-zß-ÿа-я]+)(\S*) ?\n?")
 _NO_CELL = re.compile(r"…|^\(\d+(?:\.\d+)?[a-z]?\)$")  # a line of a table of contents, or an equation's number
 _MAX_COLUMNS = 40
@@ -131,7 +132,7 @@ def _paragraphs(rows: Rows, heading_of: Callable[[str], str]) -> Iterator[str]:
         if heading := heading_of(line):
             pieces.append(f"\n\n{heading}\n\n")
             continue
-        pieces.append(f"\\{line}" if _LOOKS_LIKE_MARKUP.match(line) else line)
+        pieces.append(as_line(_LITERAL.sub(lambda mark: mark[1] or f"\\{mark[0]}", line)))
         if at + 1 < len(rows):
             size = row[0].size
             is_short = line.endswith((".", "!", "?", "。")) and row[-1].right < margin - 4 * size

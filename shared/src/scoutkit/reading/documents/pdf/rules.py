@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
-from scoutkit.reading.documents.grid import markdown_table
+from scoutkit.reading.documents.markup import markdown_table
 from scoutkit.reading.documents.pdf.phrases import is_right_to_left, phrases_of, row_text, rows_of
 from scoutkit.reading.documents.pdf.words import Word, turned
 
