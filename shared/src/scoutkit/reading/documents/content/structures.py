@@ -1,6 +1,7 @@
 """One rule follows the choice of blocks: a structure is shown whole, because one with holes in it misleads."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress, pairwise
 
 from scoutkit.reading.documents.content.grouping import Grouping
@@ -15,14 +16,20 @@ _MAX_TEMPLATES = 4  # A list with more kinds of block than this is a row of card
 
 
 def made_whole(grouping: Grouping, kept: Sequence[bool], chances: Sequence[float]) -> list[bool]:
-    """The kept blocks, with the rest of their tables, lists and running text, and their notes, speakers and headings."""
+    """The kept blocks, the rest of their series, tables, lists and text, and their notes, speakers and headings."""
     whole = list(kept)
     if any(kept):
-        for missing in (_tables_and_lists, _running_text, _notes, speakers):
+        for missing in (partial(_series, chances=chances), _tables_and_lists, _running_text, _notes, speakers):
             for at in list(missing(grouping, whole)):
                 whole[at] = True
         _settle_headings(grouping, whole, chances)
     return whole
+
+
+def _series(grouping: Grouping, kept: Sequence[bool], chances: Sequence[float]) -> Iterator[int]:
+    """The last few paragraphs, posts or cards of one template, when nearly all of them are kept."""
+    shares = grouping.template_means(kept)
+    return (at for at, share in enumerate(shares) if share >= 0.85 and chances[at] > 0.2 and not grouping.linked[at])
 
 
 def _tables_and_lists(grouping: Grouping, kept: Sequence[bool]) -> Iterator[int]:
@@ -74,6 +81,10 @@ def _settle_headings(grouping: Grouping, kept: list[bool], chances: Sequence[flo
     for at in reversed(range(len(kept) - 1)):
         element = grouping.blocks[at].element
         if element.heading and kept[at + 1] and not element.flags & FURNITURE:
-            kept[at] |= chances[at] > 0.3 or (grouping.templates[at] in kept_templates and not element.href)
+            kept[at] |= (grouping.templates[at] in kept_templates and not element.href) or chances[at] > 0.5
+    for at in reversed(range(len(kept))):
+        if kept[at] and not grouping.blocks[at].element.heading:
+            kept[at + 1 :] = [False] * (len(kept) - at - 1)
+            break
     top = grouping.top
     kept[top] |= grouping.blocks[top].element.heading == 1 and grouping.like_title[top] > 0.3
