@@ -14,6 +14,7 @@ TOOLS_INTRO = """Bold arguments are required. Names work in camelCase and in sna
 may be sent as strings; `""`, `null` and `"null"` leave an optional argument unset."""
 SETTINGS_INTRO = """Flags come first, then the environment, then `--env-file`, then `.env` in the working directory.
 That last file may belong to any project that the client has open, so it supplies only `*_API_KEY` and `*_MODEL`.
+It is ignored, with a warning, once you have set any key, `LLM_BASE_URL` or `SEARXNG_URL` elsewhere.
 
 Values are trimmed, and an empty or `${...}` value is unset. Lists are separated by commas. A bad value stops the
 server with one line that names its variable. A vendor's key is sent only to that vendor's `*_BASE_URL`.

@@ -22,6 +22,7 @@ from scoutkit_hub.clients.source import EXTRAS, recorded_source, requirement
 from tests.support.clients import call_text, clean_environment, installed
 from tests.support.loopback import Loopback, Reply
 from tests.support.outside import PROJECT, needs_program
+from tests.support.processes import run_here
 
 SERVERS = ["scoutkit-search", "scoutkit-research", "scoutkit-images"]
 DESKTOP = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(sys.platform, ".config")
@@ -272,3 +273,23 @@ def test_guards_and_addresses_do_not_depend_on_the_shell(config, monkeypatch, cl
 def test_every_extra_of_the_project_can_be_chosen():
     declared = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
     assert set(EXTRAS) == set(declared)
+
+
+def test_it_gives_the_doctors_warnings_and_refuses_a_value_that_stops_the_servers(tmp_path):
+    words = ["config", "cursor", "--write", "--file", file := tmp_path / "mcp.json", "--env-file", tmp_path / "s.env"]
+    (tmp_path / "s.env").write_text("SCOUTKIT_WAIT_S=30s")
+    refused = run_here(*words, folder=tmp_path)
+    assert refused.returncode == 2 and "SCOUTKIT_WAIT_S=30s" in refused.stderr and not file.exists()
+    (tmp_path / "s.env").write_text("DEEPSEK_API_KEY=sk-1\nDOCUMENT_ROOT=/a")
+    said = run_here(*words, folder=tmp_path).stderr
+    assert "Did you mean DEEPSEEK_API_KEY?" in said and "Did you mean DOCUMENT_ROOTS?" in said
+
+
+def test_config_and_doctor_take_document_folders(tmp_path):
+    words = ["config", "cursor", "--write", "--file", file := tmp_path / "mcp.json"]
+    (folder := tmp_path / "papers").mkdir()
+    for more in (["--documents", tmp_path], ["--documents", folder], []):
+        assert run_here(*words, *more, folder=tmp_path).returncode == 0
+    arguments = [entry["args"] for entry in json.loads(file.read_text())["mcpServers"].values()]
+    assert arguments == [["--documents", str(folder)]] * 2 + [[]]
+    assert f"{folder} can be read" in run_here("doctor", "--documents", folder, folder=tmp_path).stdout

@@ -113,7 +113,7 @@ def test_extras_chosen_earlier_stay(monkeypatch):
 def test_an_entry_for_a_hosted_server_is_left_alone():
     hosted = {"type": "http", "url": "https://example.org/search/mcp"}
     after, left = merge(json.dumps({"servers": {"scoutkit-search": hosted}}), CLIENTS["vscode"], LAUNCHER)
-    assert json.loads(after)["servers"]["scoutkit-search"] == hosted and left == ["scoutkit-search"]
+    assert json.loads(after)["servers"]["scoutkit-search"] == hosted and left == {"scoutkit-search": False}
 
 
 def test_opencode_2_is_recognised_by_its_file():

@@ -8,11 +8,11 @@ from mcp import Client
 from prometheus_client.parser import text_string_to_metric_families
 
 from scoutkit import ConfigError, Settings
-from scoutkit_serving.http import listen
+from scoutkit_serving.tokens import stored_token, with_token
 from tests.support.clients import call_error, call_json, call_text, connect
 from tests.support.loopback import Loopback, Reply
 from tests.support.outside import needs_module
-from tests.support.processes import Redis, run_command, serving, started
+from tests.support.processes import Redis, run_command, run_here, serving, started
 
 TOKEN = "team-token-0123456789"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -68,17 +68,51 @@ def test_an_oversized_request_is_refused_however_it_is_sent(guarded):
         assert guarded.post("/search/mcp", content=content, headers=headers).status_code == 413
 
 
-def test_binding_beyond_loopback_needs_a_token():
-    with pytest.raises(ConfigError, match="Set SCOUTKIT_TOKEN"):
-        listen(Settings(), "0.0.0.0", 0)
+def test_no_token_is_for_loopback_only():
+    with pytest.raises(ConfigError, match="Leave out --no-token"):
+        with_token(Settings(scoutkit_token=TOKEN), "0.0.0.0", no_token=True)
 
 
-def test_a_token_in_the_projects_file_does_not_leave_the_server_open(tmp_path, monkeypatch):
+def test_a_token_in_the_projects_file_is_not_passed_over_in_silence(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".env").write_text("SCOUTKIT_TOKEN=team-token\n")
     with pytest.raises(ConfigError, match="Add --env-file"):
-        listen(Settings(), "127.0.0.1", 0)
-    listen(Settings(scoutkit_token="team-token"), "127.0.0.1", 0).close()
+        with_token(Settings(scoutkit_home=tmp_path), "127.0.0.1", no_token=False)
+
+
+@pytest.mark.parametrize("saved", [b"", b"two words", b"\xef\xbb\xbfkept-0123456789\r\n"])
+def test_the_token_file_is_kept_or_made_anew_and_is_private(tmp_path, saved):
+    (tmp_path / "token").write_bytes(saved)
+    first, again = (with_token(Settings(scoutkit_home=tmp_path), "::1", no_token=False) for _ in range(2))
+    assert first.scoutkit_token == again.scoutkit_token and len(token := stored_token(first)) >= 15
+    assert (token == "kept-0123456789") == (b"kept" in saved)
+    assert (tmp_path / "token").stat().st_mode & 0o777 == 0o600
+
+
+def test_with_no_token_set_the_printed_link_and_the_commands_get_in_and_nobody_else(tmp_path):
+    with started("scoutkit", "serve", "--port", 0, folder=tmp_path) as server, httpx.Client(trust_env=False) as browser:
+        token = (tmp_path / "home" / "token").read_text().strip()
+        [link] = [line.split()[-1] for line in server.log.read_text().splitlines() if token in line]
+        for route in (*ROUTES, "/?token=wrong", f"/metrics?token={token}"):
+            assert browser.get(server.url + route).status_code == 401
+        page = browser.get(link, follow_redirects=True)
+        assert (page.status_code, str(page.url)) == (200, f"{server.url}/") and token not in str(browser.cookies)
+        assert browser.get(f"{server.url}/metrics").status_code == 200
+        assert browser.get(f"{server.url}/metrics", headers={"Sec-Fetch-Site": "same-site"}).status_code == 401
+        assert "list_images" in run_here("call", f"{server.url}/images/mcp", folder=tmp_path).stdout
+    entries = {
+        "scoutkit-search": {"url": f"{server.url}/search/mcp"},
+        "scoutkit-images": {"url": "https://a.example/mcp"},
+    }
+    (file := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": entries}))
+    assert run_here("config", "cursor", "--write", "--file", file, folder=tmp_path).returncode == 0
+    assert json.loads(file.read_text())["mcpServers"]["scoutkit-search"]["headers"] == {
+        "Authorization": f"Bearer {token}"
+    }
+    assert file.read_text().count(token) == 1
+    with Loopback(lambda _: Reply(status=401)) as other:
+        run_here("call", f"{other.url}/mcp", folder=tmp_path)
+    assert other.requests and not any("Authorization" in request.headers for request in other.requests)
 
 
 def test_a_port_in_use_is_one_clear_line(tmp_path):
@@ -88,7 +122,9 @@ def test_a_port_in_use_is_one_clear_line(tmp_path):
 
 
 def test_requests_are_rate_limited(tmp_path):
-    with started("scoutkit-images", "--http", "--port", 0, folder=tmp_path, env={"SCOUTKIT_RATE_LIMIT": 3}) as server:
+    with started(
+        "scoutkit-images", "--http", "--no-token", "--port", 0, folder=tmp_path, env={"SCOUTKIT_RATE_LIMIT": 3}
+    ) as server:
         replies = [httpx.get(f"{server.url}/metrics") for _ in range(4)]
         assert httpx.get(f"{server.url}/healthz").status_code == 200
     assert [reply.status_code for reply in replies] == [200, 200, 200, 429]
@@ -128,7 +164,9 @@ async def test_a_long_job_logs_how_it_ended(world, tmp_path):
 
 async def test_sigterm_lets_a_running_call_finish(world, tmp_path):
     world.deepseek.latency_s = 1.5
-    with started("scoutkit-search", "--http", "--port", 0, folder=tmp_path, env=world.env("deepseek")) as server:
+    with started(
+        "scoutkit-search", "--http", "--no-token", "--port", 0, folder=tmp_path, env=world.env("deepseek")
+    ) as server:
         async with Client(f"{server.url}/mcp", validate_tool_results=False) as client:
             asking = asyncio.ensure_future(call_json(client, "web_search", query="ferry"))
             while not world.deepseek.requests:

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -164,3 +165,30 @@ def test_the_systems_proxy_is_used_with_its_exceptions_unless_a_variable_names_o
     assert chosen == ["http://office:8080", None]
     monkeypatch.setenv("ALL_PROXY", "mine:1")
     assert proxy_for(load_settings(), "https", "intranet") == "http://mine:1"
+
+
+@pytest.mark.parametrize("password", ["password", "Password1", "12345678", "correct-horse", "pw"])
+def test_a_password_that_is_a_word_is_hidden_only_in_its_address(password):
+    address = f"redis://:{password}@redis.internal:6379/0"
+    settings = Settings(scoutkit_redis_url=address, https_proxy=f"ana:{password}@proxy:3128", scoutkit_token=password)
+    prose = f"Reset your {password} at https://a.example/reset-{password}, or use db://user:{password}@host."
+    assert settings.redact(prose) == prose
+    assert settings.redact(address) == "redis://:[hidden]@redis.internal:6379/0"
+    assert settings.redact(f"http://ana:{password}@proxy:3128") == "http://ana:[hidden]@proxy:3128"
+
+
+@pytest.mark.parametrize("own", ["DEEPSEEK_API_KEY=sk-own", "LLM_BASE_URL=http://localhost:11434/v1"])
+@pytest.mark.parametrize("projects", ["OPENROUTER_API_KEY", "LLM_MODEL", "LLM_API_KEY", "TAVILY_API_KEY"])
+def test_a_projects_file_is_not_mixed_with_the_users_own_set_up(tmp_path, monkeypatch, caplog, own, projects):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(f"{projects}=theirs")
+    (tmp_path / "own.env").write_text(own)
+    with patch.dict(os.environ, clear=True):
+        assert getattr(load_settings(), projects.lower()) and not caplog.text
+        assert not getattr(load_settings(tmp_path / "own.env"), projects.lower())
+    assert f"Ignored in ./.env: {projects}." in caplog.text
+
+
+def test_folders_may_be_separated_by_commas_and_may_hold_them(tmp_path):
+    one, other = tmp_path / "Smith, Ana", tmp_path / "b"
+    assert Settings(document_roots=f"{one}, {other},").document_roots == (one, other)

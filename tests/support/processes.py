@@ -86,15 +86,15 @@ def started(command, *args, folder, env=None, ready="listening"):
 
 
 def serving(folder, *args, env=None):
-    return started("scoutkit", "serve", "--port", "0", *args, folder=folder, env=env)
+    """`scoutkit serve`, with no token unless `env` has one."""
+    guard = [] if "SCOUTKIT_TOKEN" in (env or {}) else ["--no-token"]
+    return started("scoutkit", "serve", "--port", "0", *guard, *args, folder=folder, env=env)
 
 
 def node_program(name):
     needs_program("node")
     path = NODE_FOLDER / "node_modules" / ".bin" / name
-    return (
-        path if path.exists() else missing("the Node test clients are not installed; run `npm install` in tests/node")
-    )
+    return path if path.exists() else missing("the Node test clients are not installed; run `npm ci` in tests/node")
 
 
 class Redis:

@@ -3,12 +3,15 @@
 import os
 import re
 import unicodedata
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from scoutkit.secret_hiding import hide, key_patterns, password_patterns
 
 
 def _lower(value: Any) -> Any:
@@ -27,7 +30,12 @@ def _split_list(value: Any) -> Any:
 def _split_paths(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return tuple(part.strip().strip("\"'") for part in value.split(os.pathsep) if part.strip())
+    parts = []
+    for part in value.split(os.pathsep):
+        # A comma may be part of a name, so it separates only before the start of another path.
+        is_one = os.path.isdir(os.path.expanduser(part.strip().strip("\"'")))  # noqa: PTH111, PTH112 - never raise
+        parts += [part] if is_one else re.split(r"""[,;，]\s*(?=["']?(?:[~/\\$%]|\.\.?[/\\]|[A-Za-z]:)|$)""", part)
+    return tuple(part.strip().strip("\"'") for part in parts if part.strip())
 
 
 def _expand_home(path: Path) -> Path:
@@ -147,14 +155,14 @@ class Settings(BaseSettings):
     scoutkit_browser: str = Field("", description="Chromium or Chrome program for the `browser` extra, if not found.")
 
     document_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split_paths)] = Field(
-        (), description="Folders whose documents may be read, separated as in `PATH`. `IMAGE_ROOTS` never grants this."
+        (), description="Folders of readable documents, separated by commas or as in `PATH`. `IMAGE_ROOTS` grants none."
     )
     wayback_base_url: Address = Field(
         _PUBLIC_ARCHIVE, description="The archive that is offered for a page that is gone. It may be a private host."
     )
 
     image_roots: Annotated[tuple[Folder, ...], BeforeValidator(_split_paths)] = Field(
-        (), description="Allowed folders, separated as in `PATH`."
+        (), description="Allowed folders, separated by commas or as in `PATH`."
     )
     image_extensions: Names = Field((), description="More formats to list and read, such as `psd,jp2`.")
     image_reveal_gps: bool = Field(False, description="Let `image_info` tell where a photo was taken.")
@@ -172,7 +180,9 @@ class Settings(BaseSettings):
     scoutkit_max_queue: Count = Field(500, description="Unfinished jobs, past which new ones are refused.")
     scoutkit_allowed_hosts: Names = Field((), description="Names, besides loopback, that HTTP answers to.")
     scoutkit_rate_limit: int = Field(6000, ge=0, description="HTTP requests a minute from one address; 0 is off.")
-    scoutkit_token: Key = Field(NO_KEY, description="Bearer token that guards HTTP.")
+    scoutkit_token: Key = Field(
+        NO_KEY, description="Bearer token that guards HTTP. Unset: one is made, and kept in the home."
+    )
     scoutkit_redis_url: Annotated[SecretStr, AfterValidator(_check_redis_address)] = Field(
         NO_KEY, description="Redis for shared jobs and cache; needs the `redis` extra."
     )
@@ -207,13 +217,9 @@ class Settings(BaseSettings):
     def redact(self, text: str) -> str:
         """Take every key and password out of a text."""
         for name, value in self:
-            if isinstance(value, SecretStr):
-                secret = value.get_secret_value()
-                if "://" in secret:
-                    secret = secret.partition("://")[2].rpartition("@")[0].partition(":")[2]
-                # Local servers take placeholder keys such as "lm-studio", which are ordinary words too.
-                if len(secret) >= 8 and not (name == "llm_api_key" and re.fullmatch(r"[a-z_-]{1,19}", secret)):
-                    # Markdown may have put a backslash before a sign.
-                    rest = "".join(c if c.isalnum() else rf"\\{{0,2}}{re.escape(c)}" for c in secret[1:])
-                    text = re.sub(re.escape(secret[0]) + rest, "[hidden]", text)
+            plain = value.get_secret_value() if isinstance(value, SecretStr) else value
+            if plain and isinstance(plain, str) and name.endswith(("_url", "_proxy")):
+                text = reduce(hide, password_patterns(plain), text)
+            elif plain and isinstance(value, SecretStr):
+                text = reduce(hide, key_patterns(name, plain), text)
         return text

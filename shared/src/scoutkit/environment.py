@@ -1,5 +1,6 @@
 """Reads settings at the edge: flags, then the environment, then `--env-file`, then `./.env`."""
 
+import logging
 import os
 import re
 import sys
@@ -16,8 +17,15 @@ from scoutkit.errors import ConfigError, InputError
 from scoutkit.network import SYSTEM_EXCEPTIONS
 from scoutkit.settings_file import UNEXPANDED, read_env_file
 
+log = logging.getLogger(__name__)
+
 # `./.env` may belong to any project the client has open, so it never sets an address, a root or a guard.
 PROJECT_SETTINGS = tuple(name for name in Settings.model_fields if name.endswith(("_api_key", "_model")))
+WHY_IGNORED = (
+    "A provider is set up elsewhere, and a project's file is not mixed with that. "
+    "Keep your own keys in one place, or add --env-file .env."
+)
+_NAMES_A_VENDOR = ("_api_key", "llm_base_url", "searxng_url")
 _QUOTE_PAIRS = ('""', "''", "“”", "‘’")
 
 
@@ -38,6 +46,19 @@ class _Variables(EnvSettingsSource):
 
 def load_settings(env_file: Path | None = None, **overrides: Any) -> Settings:
     """Read the settings of this process. A bad value or an unreadable line raises `ConfigError`, naming it."""
+    settings = read_settings(env_file, **overrides)
+    warn_of_ignored_values(env_file)
+    return settings
+
+
+def warn_of_ignored_values(env_file: Path | None) -> None:
+    found = find_values(env_file)
+    if ignored := [name.upper() for name, value in _project_values().items() if found.get(name, ("",))[0] != value]:
+        log.warning("Ignored in ./.env: %s. %s", ", ".join(ignored), WHY_IGNORED)
+
+
+def read_settings(env_file: Path | None = None, **overrides: Any) -> Settings:
+    """`load_settings` without the warning, for a program whose logging starts from the settings."""
     found = find_values(env_file)
     values: dict[str, Any] = {name: value for name, (value, _) in found.items()}
     for name, value in overrides.items():
@@ -54,13 +75,16 @@ def load_settings(env_file: Path | None = None, **overrides: Any) -> Settings:
 
 def find_values(env_file: Path | None = None) -> dict[str, tuple[str, str]]:
     """Each setting that is given, with its value and where that came from."""
-    layers = [(".env", _project_values())]
+    layers = []
     if env_file is not None:
         try:
             layers.append((str(env_file), _Variables(read_env_file(env_file))()))
         except InputError as error:
             raise ConfigError(f"--env-file: {error}") from None
     layers.append(("the environment", _Variables()()))
+    # Mixed with the user's own, a project's keys and models would send the user's text to the project's account.
+    if not any(name.endswith(_NAMES_A_VENDOR) for _, values in layers for name in values):
+        layers.insert(0, (".env", _project_values()))
     found = {name: (value, origin) for origin, values in layers for name, value in values.items()}
     return {name: (value, "the system") for name, value in _system_proxies(found).items()} | found
 

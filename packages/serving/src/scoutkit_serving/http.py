@@ -4,8 +4,10 @@ import asyncio
 import logging
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable, Generator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from urllib.parse import quote
 
 import uvicorn
 from fastmcp import FastMCP
@@ -19,12 +21,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from scoutkit.config import Settings
-from scoutkit.environment import is_token_in_project_file
 from scoutkit.errors import ConfigError
-from scoutkit.network import is_loopback
 from scoutkit_serving.fastmcp_internals import end_subscriptions
 from scoutkit_serving.http_guard import MAX_REQUEST_BYTES, Guard
 from scoutkit_serving.metrics import Activity
+from scoutkit_serving.tokens import stored_token, token_file
 from scoutkit_tools.services import Services
 
 log = logging.getLogger(__name__)
@@ -56,10 +57,11 @@ async def serve_http(
     servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
 ) -> None:
     """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish."""
-    listener = listen(settings, host, port)
+    listener = listen(host, port)
     address = _address(host, listener)
     # By default a signal closes the event streams at once, and calls in progress would lose their answers.
     AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
+    _say_how_to_get_in(settings, address, has_console=more_routes is not None)
     log.info("listening", extra={"fields": {"url": address, "mcp": [f"{address}{prefix}/mcp" for prefix in servers]}})
     app = _build_app(servers, settings, Activity(list(servers.values())), more_routes)
     server = _McpServer(_config(app, settings), servers.values())
@@ -72,8 +74,9 @@ async def serve_http(
 async def serving_metrics(services: Services, host: str, port: int) -> AsyncIterator[None]:
     """Serve `/metrics` and `/healthz` alone, behind the same guards."""
     settings = services.settings
-    listener = listen(settings, host, port)
+    listener = listen(host, port)
     server = _SideServer(_config(_build_app({}, settings, Activity([], services), None), settings))
+    _say_how_to_get_in(settings, _address(host, listener), has_console=False)
     log.info("listening", extra={"fields": {"url": _address(host, listener)}})
     serving = asyncio.create_task(server.serve([listener]))
     try:
@@ -83,11 +86,7 @@ async def serving_metrics(services: Services, host: str, port: int) -> AsyncIter
         await serving
 
 
-def listen(settings: Settings, host: str, port: int) -> socket.socket:
-    if not settings.scoutkit_token and is_token_in_project_file():
-        raise ConfigError("SCOUTKIT_TOKEN is not taken from ./.env, so the server would be open. Add --env-file .env.")
-    if not is_loopback(host) and not settings.scoutkit_token:
-        raise ConfigError(f"--host {host} is open to other machines. Set SCOUTKIT_TOKEN, or use 127.0.0.1.")
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
@@ -97,6 +96,19 @@ def listen(settings: Settings, host: str, port: int) -> socket.socket:
         raise ConfigError(f"Cannot listen on {host}:{port}: {reason}. Choose another --port or --host.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _say_how_to_get_in(settings: Settings, address: str, *, has_console: bool) -> None:
+    """On standard output, since logs are passed on to others. A token that the operator chose is never shown."""
+    token = settings.scoutkit_token.get_secret_value()
+    is_ours = bool(token) and token == stored_token(settings)
+    address = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+    query = f"?token={quote(token, safe='')}" if is_ours else ""
+    lines = [f"Open the console: {address}/{query}"] if has_console and (is_ours or sys.stdout.isatty()) else []
+    if is_ours:
+        lines.append(f"Clients send `Authorization: Bearer TOKEN`, with the token in {token_file(settings)}")
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+    sys.stdout.flush()
 
 
 def _address(host: str, listener: socket.socket) -> str:

@@ -36,7 +36,7 @@ def launch(command: str, package: str, summary: str, *, takes_roots: bool = Fals
         with fast_imports():
             import asyncio
 
-            settings = settings_from(flags)
+            settings = settings_from(flags, serves_http=flags.http and not flags.health)
             if flags.health:
                 work = _print_health(package, settings)
             elif takes_roots and flags.index:
@@ -65,26 +65,36 @@ def add_documents_flag(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_no_token_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-token", action="store_true", help="let any user of this machine in; on loopback only")
+
+
 def add_serving_flags(parser: argparse.ArgumentParser, *, takes_roots: bool) -> None:
     if takes_roots:
         parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders, in place of IMAGE_ROOTS")
-    parser.add_argument("--host", default="127.0.0.1", help="address for HTTP; beyond loopback needs SCOUTKIT_TOKEN")
+    parser.add_argument("--host", default="127.0.0.1", help="address for HTTP")
+    add_no_token_flag(parser)
     parser.add_argument(
         "--port", type=port_number, default=8000, help="port for HTTP (default 8000; 0 picks a free one)"
     )
     add_env_file_flag(parser)
 
 
-def settings_from(flags: argparse.Namespace) -> "Settings":
+def settings_from(flags: argparse.Namespace, *, serves_http: bool = False) -> "Settings":
     """Load the settings and start logging."""
-    from scoutkit.environment import load_settings
+    from scoutkit.environment import read_settings, warn_of_ignored_values
     from scoutkit_serving.logs import start_logging
 
     roots = [root.strip() for root in getattr(flags, "roots", ()) if root.strip()]
     documents = [root.strip() for root in getattr(flags, "documents", None) or () if root.strip()]
     given = {"image_roots": roots, "document_roots": documents}
-    settings = load_settings(flags.env_file, **{name: folders for name, folders in given.items() if folders})
+    settings = read_settings(flags.env_file, **{name: folders for name, folders in given.items() if folders})
+    if serves_http:
+        from scoutkit_serving.tokens import with_token
+
+        settings = with_token(settings, flags.host, no_token=flags.no_token)
     start_logging(settings)
+    warn_of_ignored_values(flags.env_file)
     return settings
 
 

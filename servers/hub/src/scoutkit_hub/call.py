@@ -37,7 +37,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "-e", "--env", action="append", default=[], metavar="NAME=VALUE", help="for the server's command"
     )
     add_env_file_flag(parser)
-    parser.add_argument("--token", default="", help="bearer token; on loopback the default is SCOUTKIT_TOKEN")
+    parser.add_argument("--token", default="", help="bearer token; on loopback, your own is found unasked")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="give up after this long, jobs included")
     parser.add_argument("--save-images", type=Path, metavar="FOLDER", help="write returned images there")
     parser.add_argument("--json", action="store_true", help="print the whole MCP result as JSON")

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Generator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import IO, TextIO, cast
@@ -17,10 +17,12 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+from scoutkit.config import Settings
 from scoutkit.errors import InputError, ScoutkitError, UpstreamError
 from scoutkit.network import is_loopback
 from scoutkit.settings_file import read_env_file
 from scoutkit.text.lines import one_line
+from scoutkit_serving.tokens import stored_token
 
 _LOG_TAIL_CHARS = 600
 _STATUS_ADVICE = {401: "Give its token with --token.", 404: "Check the path; it usually ends in /mcp."}
@@ -48,6 +50,24 @@ def explain_failure(error: BaseException, server: str) -> ScoutkitError:
     return UpstreamError(f"The call to {server} failed: {reason.rstrip('.')}. Check that it is a running MCP server.")
 
 
+class _StoredToken(httpx2.Auth):
+    """Other MCP servers run on loopback too, so the token goes only to one that asks for Scoutkit's."""
+
+    def __init__(self, env: dict[str, str]) -> None:
+        home = env.get("SCOUTKIT_HOME", "").strip()
+        self._token = stored_token(Settings(scoutkit_home=Path(home)) if home else Settings())
+        self._is_asked_for = False
+
+    def auth_flow(self, request: httpx2.Request) -> Generator[httpx2.Request, httpx2.Response, None]:
+        if not self._is_asked_for:
+            response = yield request
+            if not self._token or 'realm="Scoutkit"' not in response.headers.get("www-authenticate", ""):
+                return
+            self._is_asked_for = True
+        request.headers["Authorization"] = f"Bearer {self._token}"
+        yield request
+
+
 @asynccontextmanager
 async def _over_http(flags: argparse.Namespace, env: dict[str, str]) -> AsyncIterator[Client]:
     is_local = is_loopback(urlsplit(flags.server).hostname or "")
@@ -61,6 +81,7 @@ async def _over_http(flags: argparse.Namespace, env: dict[str, str]) -> AsyncIte
         async with (
             httpx2.AsyncClient(
                 headers={"Authorization": f"Bearer {token}"} if token else {},
+                auth=_StoredToken(env) if is_local and not token else None,
                 timeout=httpx2.Timeout(None, connect=10),
                 trust_env=not is_local,
                 event_hooks={"response": [note_status]},

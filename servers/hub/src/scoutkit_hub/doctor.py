@@ -21,7 +21,7 @@ from scoutkit_hub.checkup.origins import check_origins
 from scoutkit_hub.checkup.proxies import check_proxies
 from scoutkit_hub.checkup.store import check_store
 from scoutkit_hub.terminal import show
-from scoutkit_serving.launch import add_env_file_flag, settings_from
+from scoutkit_serving.launch import add_documents_flag, add_env_file_flag, settings_from
 
 Check = Callable[[Settings], Awaitable[list[Finding]]]
 
@@ -38,6 +38,7 @@ _CHECKS: dict[str, Check] = {
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders to check, in place of IMAGE_ROOTS")
     parser.add_argument("--live", action="store_true", help="also run one small search and one tool call, both billed")
+    add_documents_flag(parser)
     add_env_file_flag(parser)
 
 

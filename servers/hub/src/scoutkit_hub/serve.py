@@ -25,7 +25,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace) -> int:
-    asyncio.run(_serve(settings_from(flags), flags.host, flags.port))
+    asyncio.run(_serve(settings_from(flags, serves_http=True), flags.host, flags.port))
     return 0
 
 

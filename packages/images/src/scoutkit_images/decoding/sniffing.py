@@ -18,7 +18,7 @@ _SIGNATURES = (
         "it is an HTML page, not a picture; probably a failed download saved an error page",
         "Download it again.",
     ),
-    (rb"%PDF", "it is a PDF document", "Export the page as PNG or JPEG first."),
+    (rb"%PDF", "it is a PDF document", "`read_url` or `fetch_page` with view=image shows a page of it."),
     (rb"%!PS|\xc5\xd0\xd3\xc6", "it is a PostScript drawing", _EXPORT),
     (rb"PK\x03\x04", "it is a ZIP archive or an office document", "Extract the pictures from it first."),
     (rb"\x1f\x8b", "it is a gzip archive", "Unpack it first."),

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from scoutkit.config import Settings
-from scoutkit.environment import PROJECT_SETTINGS, find_values
+from scoutkit.environment import PROJECT_SETTINGS, WHY_IGNORED, find_values
 from scoutkit.errors import InputError
 from scoutkit.settings_file import read_env_file
 from scoutkit_hub.checkup.finding import Finding
@@ -55,6 +55,8 @@ def _idle_lines(path: Path, found: Found, *, is_project_file: bool = False) -> I
         elif name in found:
             if found[name][1] != str(path) and found[name][0] != value.strip():
                 yield Finding("off", f"{variable} in {path} is overridden by {found[name][1]}.")
+        elif is_project_file and name in PROJECT_SETTINGS and "${" not in value:
+            yield Finding("warning", f"{variable} in .env is ignored. {WHY_IGNORED}")
         elif is_project_file and "${" not in value:
             yield Finding(
                 "warning",

@@ -26,13 +26,18 @@ class Launcher:
     extras: set[str] | None
     roots: Sequence[Path]
     env_file: Path | None
+    documents: Sequence[Path] = ()
 
     def words(self, server: str, earlier: Sequence[str] = ()) -> list[str]:
         """What was not given anew is taken from the `earlier` command line, so that an upgrade loses nothing."""
-        earlier_env_file, rest = _own_arguments(server, earlier)
+        own = next((earlier[place + 1 :] for place, word in enumerate(earlier) if Path(word).stem == server), ())
+        earlier_env_file, rest = _take_flag("--env-file", own)
         env_file = str(self.env_file or earlier_env_file)
         if server == _IMAGES and self.roots:
             rest = [str(root) for root in self.roots]
+        elif server != _IMAGES and self.documents:
+            rest = _take_flag("--documents", rest)[1]
+            rest += [word for folder in self.documents for word in ("--documents", str(folder))]
         return [*self._program(server, earlier), *(["--env-file", env_file] if env_file else []), *rest]
 
     def _program(self, server: str, earlier: Sequence[str]) -> list[str]:
@@ -52,13 +57,12 @@ def variables_for(server: str) -> list[str]:
     return [name for name in sorted({*keys, *given}) if name.lower().startswith("image_") == (server == _IMAGES)]
 
 
-def _own_arguments(server: str, words: Sequence[str]) -> tuple[str, list[str]]:
-    """The value of `--env-file`, and the server's other arguments."""
-    start = next((place + 1 for place, word in enumerate(words) if Path(word).stem == server), len(words))
-    env_file, rest, remaining = "", [], iter(words[start:])
+def _take_flag(flag: str, words: Sequence[str]) -> tuple[str, list[str]]:
+    """The flag's last value, and the other words."""
+    value, rest, remaining = "", [], iter(words)
     for word in remaining:
-        if word.partition("=")[0] == "--env-file":
-            env_file = word.partition("=")[2] or next(remaining, "")
+        if word.partition("=")[0] == flag:
+            value = word.partition("=")[2] or next(remaining, "")
         else:
             rest.append(word)
-    return env_file, rest
+    return value, rest

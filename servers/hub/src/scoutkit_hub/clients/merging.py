@@ -3,12 +3,14 @@
 import copy
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
 from scoutkit.config import Settings
 from scoutkit.errors import InputError
 from scoutkit.loose_json import Json, at
+from scoutkit.network import is_loopback
 from scoutkit_hub.clients import jsonc, toml
 from scoutkit_hub.clients.catalogue import Client
 from scoutkit_hub.clients.launching import SERVERS, Launcher, variables_for
@@ -18,8 +20,8 @@ Change = tuple[tuple[str, ...], Any]
 _ADDRESS_KEYS = {"url", "httpUrl", "baseUrl"}
 
 
-def merge(text: str, client: Client, launcher: Launcher) -> tuple[str, list[str]]:
-    """The new text, and the entries that were left alone because they name a hosted server."""
+def merge(text: str, client: Client, launcher: Launcher, token: str = "") -> tuple[str, dict[str, bool]]:
+    """The new text, and the entries that name a hosted server, each with whether it was given the `token`."""
     syntax = toml if client.is_toml else jsonc
     try:
         document = syntax.parse(text)
@@ -29,12 +31,14 @@ def merge(text: str, client: Client, launcher: Launcher) -> tuple[str, list[str]
         raise InputError("it does not hold an object")
     client = client.as_used_in(document)
     changes: list[Change] = []
-    hosted = []
+    hosted = {}
     for server in SERVERS:
         path = (*client.table, server)
         earlier = _object_at(document, path)
         if _ADDRESS_KEYS & earlier.keys():
-            hosted.append(server)
+            signing_in = _sign_in(path, earlier, client, token)
+            hosted[server] = bool(signing_in)
+            changes += signing_in
             continue
         words = launcher.words(server, _words_of(earlier))
         entry = client.entry(words, variables_for(server))
@@ -47,6 +51,21 @@ def merge(text: str, client: Client, launcher: Launcher) -> tuple[str, list[str]
     if not is_faithful:
         raise InputError("its layout cannot be edited safely")
     return merged, hosted
+
+
+def _sign_in(path: tuple[str, ...], entry: Json, client: Client, token: str) -> list[Change]:
+    """Only an entry for this machine gets the token, and only if it has no credentials of its own."""
+    key = "http_headers" if client.is_toml else "headers"
+    headers = entry.get(key, {})
+    try:
+        is_local = all(is_loopback(urlsplit(str(entry[name])).hostname or "") for name in _ADDRESS_KEYS & entry.keys())
+    except ValueError:
+        return []
+    if not token or not is_local or not isinstance(headers, dict) or "bearer_token_env_var" in entry:
+        return []
+    if any(name.lower() == "authorization" for name in headers):
+        return []
+    return [((*path, key), headers | {"Authorization": f"Bearer {token}"})]
 
 
 def _updates(path: tuple[str, ...], earlier: Json, entry: Json, command: Json) -> Iterator[Change]:
