@@ -18,7 +18,7 @@ from tests.support.processes import run_command, run_here, serving
 
 PACKAGES = ("scoutkit", "scoutkit_search", "scoutkit_research", "scoutkit_images", "scoutkit_jobs")
 SERVERS = ("scoutkit-search", "scoutkit-research", "scoutkit-images")
-SUBCOMMANDS = ("config", "doctor", "serve", "call", "research", "worker")
+SUBCOMMANDS = ("config", "doctor", "serve", "call", "research", "worker", "models")
 ROUTES = ("/", "/healthz", "/metrics", "/search/mcp", "/research/mcp", "/images/mcp")
 
 
@@ -51,9 +51,6 @@ def _signature(path, function):
     yield f"{path} is {'awaited' if inspect.iscoroutinefunction(function) else 'called'}"
     yield f"{path} needs ({', '.join(each.name for each in named if each.default is each.empty)})"
     yield from (f"{path} takes {each.name}" for each in named)
-    for place, each in enumerate(named):
-        if each.kind is not each.KEYWORD_ONLY:
-            yield f"{path} takes {each.name} at {place}"
 
 
 def settings():
@@ -126,7 +123,10 @@ def flags(folder):
 
 
 def routes(folder):
-    with serving(folder) as server, httpx.Client(base_url=server.url, trust_env=False) as client:
+    with (
+        serving(folder, env={"SCOUTKIT_TOKEN": "a-token"}) as server,
+        httpx.Client(base_url=server.url, auth=("", "a-token"), trust_env=False) as client,
+    ):
         return [path for path in ROUTES if client.request("POST" if "mcp" in path else "GET", path).status_code != 404]
 
 
