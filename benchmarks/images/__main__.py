@@ -16,6 +16,7 @@ SECTIONS = {
     "words": finding.words,
     "descriptions": finding.descriptions,
     "copies": finding.copies,
+    "receipts": finding.receipts,
     "scale": scale.scale,
     "kills": kills.kills,
     "changes": changes.changes,

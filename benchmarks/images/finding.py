@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import psutil
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.images.screenshots import KEPT, screenshots
 from benchmarks.tables import print_table
@@ -17,6 +17,7 @@ from scoutkit.models.local.siglip import Siglip
 from tests.support.clients import call_text, spawn
 
 HALVES = ("tuning", "held out")
+RECEIPT_FORMATS = [("png", {}), ("jpg", {"quality": 60}), ("jpg", {"quality": 90}), ("webp", {"quality": 80})]
 ABSENT = [
     "a giraffe",
     "a wedding cake",
@@ -208,3 +209,32 @@ async def copies(_):
             mixed = [len(names) > 1 for names in members.values() if names & own]
             rows.append([label, kind, len(found), sum(found) / len(found), f"{sum(mixed)} of {len(mixed)}"])
     print_table("Planted copies", ["half", "kind", "copies", "found", "groups that join different pictures"], rows)
+
+
+def plant_receipts(folder, number):
+    """Two receipts that differ in one digit, in one of several sizes and formats."""
+    chance = random.Random(number)
+    letters, (suffix, options) = chance.choice([11, 14, 20, 32]), chance.choice(RECEIPT_FORMATS)
+    total, place = f"{chance.randint(100, 999)}.{chance.randint(10, 99)}", chance.choice([0, 1, 2, 4, 5])
+    other = (
+        total[:place] + chance.choice([digit for digit in "0123456789" if digit != total[place]]) + total[place + 1 :]
+    )
+    lines = [f"Item {chance.randint(1, 99_999)}    {chance.uniform(1, 99):.2f}" for _ in range(20)]
+    paper, ink = chance.randint(215, 255), chance.randint(0, 90)
+    for name, amount in (("a", total), ("b", other)):
+        image = Image.new("L", (letters * 30, letters * 40), paper)
+        text = "\n".join([*lines, f"Total    {amount}"])
+        ImageDraw.Draw(image).text((letters, letters), text, ink, ImageFont.load_default(letters))
+        image.save(folder / f"{number}_{name}.{suffix}", **options)
+
+
+async def receipts(scratch):
+    rows = []
+    for half, label in enumerate(HALVES):
+        (folder := scratch / label).mkdir()
+        for number in range(half, 300, 2):
+            plant_receipts(folder, number)
+        async with spawn("scoutkit-images", folder) as client:
+            reply = await until_read(client, directoryPath=".", duplicates=True)
+        rows.append([label, 150, len(set(re.findall(r"\tgroup (\d+)", reply)))])
+    print_table("Receipts that differ in one digit", ["half", "pairs", "called copies"], rows)

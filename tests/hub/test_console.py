@@ -311,7 +311,7 @@ def test_a_cleared_filter_and_a_changed_folder_show_what_is_there(page, site):
 def test_pictures_are_found_by_words_and_as_copies_and_are_compared(page):
     page.goto("/#pictures?folder=search")
     page.get_by_label("Duplicates").check()
-    expect(page.locator(".tile")).to_have_text(["fractal.pngGroup 1", "smaller.jpgGroup 1"])
+    expect(page.locator(".tile")).to_have_text(["fractal.pngGroup 1, similar", "smaller.jpgGroup 1, similar"])
     expect(page.get_by_label("Order")).to_be_hidden()
     page.keyboard.press("Escape")
     expect(page.locator(".tile")).to_have_count(4)

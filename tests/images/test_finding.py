@@ -85,6 +85,35 @@ async def test_copies_are_grouped_and_pages_of_one_site_are_not(root):
         assert "outside" in await call_error(client, "list_images", directoryPath=".", similarTo=__file__)
 
 
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tiff"])
+async def test_documents_that_differ_in_one_digit_are_no_copies_and_identical_files_are_named(root, suffix):
+    for total in ("140.00", "148.00", "948.00"):
+        receipt = page(0)
+        ImageDraw.Draw(receipt).text((500, 340), total, "black", ImageFont.load_default(14))
+        first, *more = [page(0), receipt] if suffix == "tiff" else [receipt]
+        first.save(root / f"{total}.{suffix}", **({"save_all": True, "append_images": more} if more else {}))
+    (root / f"again.{suffix}").write_bytes((root / f"948.00.{suffix}").read_bytes())
+    for side in (300, 200):
+        scene((300, 300)).resize((side, side)).save(root / f"photo{side}.png")
+    async with connect("scoutkit-images", root) as client:
+        reply = await call_text(client, "list_images", directoryPath=".", duplicates=True)
+        alone = await call_text(client, "list_images", directoryPath=".", similarTo=f"140.00.{suffix}")
+    groups = dict(line.split("\t") for line in reply.splitlines() if "\tgroup" in line)
+    assert groups.keys() == {f"948.00.{suffix}", f"again.{suffix}", "photo300.png", "photo200.png"}
+    assert f"Identical byte for byte: {groups[f'again.{suffix}']}." in reply
+    assert f"keep the largest: {groups['photo200.png']}." in reply and alone.startswith("No picture matches.")
+
+
+async def test_a_damaged_index_is_built_again(root):
+    for name in ("a.png", "b.png"):
+        scene((60, 40)).save(root / name)
+    for _ in range(2):
+        async with reader_of(root) as reader:
+            assert (await reader.list_folder(root, duplicates=True)).total == 2
+        index = root.parent / "home" / "pictures" / "index-1.sqlite3"
+        index.write_bytes(index.read_bytes()[:5000])
+
+
 async def test_an_example_is_named_as_it_was_listed_and_its_group_stays_whole(root):
     (root / "trip" / "more").mkdir(parents=True)
     for name, seed in {"a": 0, "b": 0, "c": 1, "d": 1, "more/e": 0}.items():
@@ -97,7 +126,8 @@ async def test_an_example_is_named_as_it_was_listed_and_its_group_stays_whole(ro
         assert reply.startswith("Image files found:\nb.png\tgroup 1\na.png\tgroup 1\n\n")
 
 
-async def test_a_call_answers_in_time_and_the_work_goes_on_newest_first(root, reads):
+async def test_a_call_answers_in_time_and_the_work_goes_on_newest_first(root, reads, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)  # Several threads would race.
     for age, name in enumerate(["b.png", "c.png", "a.png"]):
         scene((60, 40)).save(root / name)
         os.utime(root / name, (1e9 - age, 1e9 - age))
@@ -108,7 +138,7 @@ async def test_a_call_answers_in_time_and_the_work_goes_on_newest_first(root, re
         async with asyncio.timeout(10):
             while len(reads) < 3:
                 await asyncio.sleep(0.01)
-    assert reads == ["b.png", "c.png", "a.png"] or (os.cpu_count() or 1) >= 4  # Several threads race.
+    assert reads == ["b.png", "c.png", "a.png"]
 
 
 async def test_only_changed_files_are_read_again_and_deleted_ones_never_show(root, reads):
@@ -207,14 +237,10 @@ def test_words_are_found_in_spite_of_slips(tmp_path, sought, expected):
         assert (phrase.place(db, number).text if phrase.rank(db, {number})[0] else None) == expected
 
 
-async def test_a_missing_model_and_a_damaged_index_name_the_next_move(root):
+async def test_a_missing_model_names_the_next_move(root):
     async with reader_of(root, scoutkit_models_dir=root) as reader:
         with pytest.raises(ConfigError, match=r"scoutkit models.*thumbnails"):
             await reader.list_folder(root, shows="a boat")
-        (root.parent / "home" / "pictures").mkdir(parents=True)
-        (root.parent / "home" / "pictures" / "index-1.sqlite3").write_bytes(b"damaged" * 999)
-        with pytest.raises(ConfigError, match=r"damaged\. Delete"):
-            await reader.list_folder(root, duplicates=True)
 
 
 @pytest.mark.outside

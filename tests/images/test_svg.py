@@ -81,6 +81,30 @@ async def test_modern_css_colours(root, see):
         assert image.getpixel((int((place + 0.5) * image.width / 10), 50)) == pytest.approx(rgb, abs=3), colour
 
 
+@pytest.mark.parametrize(
+    ("colour", "rgb"),
+    [
+        ("color-mix(in srgb, red, white)", (255, 128, 128)),
+        ("color-mix(in srgb, 25% blue, color-mix(in srgb, rgb(255, 0, 0), red))", (191, 0, 64)),
+        ("color-mix(in hsl longer hue, red, lime)", (0, 0, 255)),
+        ("color-mix(in srgb, red 20%, red 20%)", (255, 153, 153)),
+        ("color(rec2020 1 1 1)", (255, 255, 255)),
+        ("RebeccaPurple", (102, 51, 153)),
+    ],
+)
+async def test_mixed_and_rare_colours_are_drawn(root, see, colour, rgb):
+    (root / "a.svg").write_text(svg(f'<rect width="100" height="100" fill="white"/><circle r="200" fill="{colour}"/>'))
+    assert (await see("a.svg", max_size=64)).convert("RGB").getpixel((9, 9)) == pytest.approx(rgb, abs=3)
+
+
+async def test_a_colour_that_is_not_drawn_is_named(root, reader):
+    colours = ["rgb(from red r g 99)", "Canvas", "var(--absent)", "var(--twice)"]
+    body = "<style>.a{--twice:red} .b{--twice:blue} color:hover{fill:teal}</style>"
+    (root / "a.svg").write_text(svg(body + "".join(f'<circle r="9" style="fill:{each}"/>' for each in colours)))
+    [named] = [change for change in (await reader.read("a.svg")).changes if "not drawn" in change]
+    assert sorted(named.partition(": ")[2].split(", ")) == sorted(colours)
+
+
 async def test_markup_copied_from_a_web_page(root, reader):
     label = '<p>A&nbsp;&mdash;<br>B &amp;<br class="x">&copy;<br/>C<br></br>&reg;</p>'
     body = f'<foreignObject width="99" height="99">{label}</foreignObject>'

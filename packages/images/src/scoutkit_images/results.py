@@ -79,6 +79,8 @@ class ListedImage:
     """Shared by `duplicates` of one another, from 1."""
     taken: datetime | None = None
     """By the camera's clock, if that was searched."""
+    identical: bool = False
+    """Whether all the files of its `group` have the same bytes."""
 
 
 @dataclass(frozen=True, kw_only=True)

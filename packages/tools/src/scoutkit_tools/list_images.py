@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 _SUBFOLDER_CHARS = 5000
 _PROBLEM_CHARS = 1500
+_KINDS_OF_GROUP = {
+    True: "Identical byte for byte",
+    False: "Similar only, as after resizing, recompressing or turning; keep the largest",
+}
 
 
 async def list_images(
@@ -109,8 +113,11 @@ def _search_notes(page: "Listing") -> list[str]:
         )
     if any(image.line for image in page.images):
         notes.append("To see a line, call read_image with its region.")
-    if any(image.group for image in page.images):
-        notes.append("Copies may differ in a small detail, such as one word. compare_images tells.")
+    for is_identical, meaning in _KINDS_OF_GROUP.items():
+        if numbers := dict.fromkeys(
+            each.group for each in page.images if each.group and each.identical == is_identical
+        ):
+            notes.append(f"{meaning}: group {', '.join(map(str, numbers))}.")
     return notes
 
 

@@ -1,4 +1,4 @@
-"""Tells copies of one picture, however resized, recompressed or turned, from pictures that are merely alike.
+"""Finds the pictures that may be copies of one another, however resized, recompressed or turned.
 
 The first of a set of copies to be met is kept as its original, and later ones are compared with that alone.
 """

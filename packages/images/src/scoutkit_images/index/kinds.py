@@ -20,7 +20,8 @@ from scoutkit_images.ocr.panel import Panel
 from scoutkit_images.ocr.recognising import recognise
 from scoutkit_images.results import TextLine
 
-NAMES = ("taken", "copies", "shows", "text")
+DIFFERENCES = "differences"
+NAMES = ("taken", "copies", "shows", "text", DIFFERENCES)
 _THUMBNAIL_SIDE = 448
 _PHOTO_SHORTER_SIDE = 1500
 _OCR_SECONDS = 600

@@ -1,11 +1,12 @@
 """Narrows a folder's files by what is in them. Only files that a walk has just found can come out."""
 
 import math
+import os
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ from scoutkit.models.local.catalogue import HOW_TO_GET_THE_EXTRA, IMAGE_TEXT, ha
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.trouble import DamagedIndexError
 from scoutkit_images.index import copies, descriptions, kinds, store, words
+from scoutkit_images.index.confirming import Confirmer, File, Group
 from scoutkit_images.index.filling import Files, Filler
 from scoutkit_images.listing.parse_filters import seconds_of
 from scoutkit_images.listing.query import Sought
@@ -44,6 +46,8 @@ class Search:
     notes: list[str] = field(default_factory=list)
     scores: dict[str, float] = field(default_factory=dict)
     groups: dict[str, int] = field(default_factory=dict)
+    identical: set[int] = field(default_factory=set)
+    """The groups whose files have the same bytes."""
     ranks: dict[str, int] = field(default_factory=dict)
     """The higher, the earlier."""
     taken: dict[str, str] = field(default_factory=dict)
@@ -52,6 +56,9 @@ class Search:
 
     def keep(self, names: Iterable[str]) -> None:
         self.files = {name: self.files[name] for name in names}
+
+    def file(self, name: str) -> File:
+        return File(name, Path(os.path.realpath(self.folder / name)), store.stamp_of(self.files[name]))
 
     def keep_scored(self, values: dict[str, int], scores: dict[int, float]) -> None:
         self.scores = {name: scores[number] for name, number in values.items() if number in scores}
@@ -66,6 +73,7 @@ class Search:
                     line=self.phrase.place(db, self.texts[name]) if self.phrase and name in self.scores else None,
                     score=self.scores.get(name),
                     group=self.groups.get(name),
+                    identical=self.groups.get(name) in self.identical,
                     taken=datetime.fromisoformat(self.taken[name]) if name in self.taken else None,
                 )
                 for name, image in zip(names, images, strict=True)
@@ -100,7 +108,7 @@ class PictureIndex:
             self._by_date(search, *sought.taken_range)
         groups = self._groups(search, found.links) if sought.duplicates else []
         if sought.duplicates:
-            search.keep(name for group in groups for name in group)
+            search.keep(file.name for group in groups for file in group.files)
         candidates = search.files
         if sought.similar_to:
             self._by_example(search, self._locate_example(folder, sought.similar_to))
@@ -110,8 +118,9 @@ class PictureIndex:
             self._by_words(search, search.phrase)
         if sought.duplicates:
             # A small or turned copy may fail a test that its original passes, so a group stays whole.
-            groups = [group for group in groups if any(name in search.files for name in group)]
-            search.groups = {name: number for number, group in enumerate(groups, 1) for name in group}
+            groups = [group for group in groups if any(file.name in search.files for file in group.files)]
+            search.groups = {file.name: number for number, group in enumerate(groups, 1) for file in group.files}
+            search.identical = {number for number, group in enumerate(groups, 1) if group.is_identical}
             search.ranks = {name: -place for place, name in enumerate(search.groups)}
             search.files = {name: candidates[name] for name in search.groups}
         return search
@@ -138,6 +147,7 @@ class PictureIndex:
             known = self._filler.learn(kind, folder, files, math.inf, report)
             report(len(known.unread))
             notes |= dict.fromkeys(known.problems)
+        self._groups(Search(self._home, folder, files, math.inf), found.links)
         return tuple(notes)
 
     def _values(self, search: Search, kind: kinds.Kind) -> dict[str, Any]:
@@ -164,12 +174,28 @@ class PictureIndex:
         return self._roots.locate(pasted)
 
     def _by_example(self, search: Search, example: Path) -> None:
-        with self._opener.open(example) as (source, _):
+        with self._opener.open(example) as (source, status):
             mark = kinds.COPIES.read(source, example)
         values = self._values(search, kinds.COPIES)
         with store.opened(self._home) as db:
             originals = set(copies.originals_of(db, mark))
-        search.keep(name for name, number in values.items() if number in originals and search.folder / name != example)
+        alike = [
+            search.file(name)
+            for name, number in values.items()
+            if number in originals and search.folder / name != example
+        ]
+        wanted = File("", example, store.stamp_of(status))
+        with self._confirming(search) as confirmer:
+            search.keep(
+                file.name for file in alike if (found := confirmer.differences(file, [wanted])) and found[0] <= 1
+            )
+
+    @contextmanager
+    def _confirming(self, search: Search) -> Iterator[Confirmer]:
+        with store.opened(self._home) as db:
+            yield (confirmer := Confirmer(db, self._roots, self._opener, search.deadline))
+        search.unread.update(confirmer.unread)
+        search.problems += confirmer.problems
 
     def _by_description(self, search: Search, description: str) -> None:
         if len(description) > _MOST_DESCRIPTION_CHARS:
@@ -195,7 +221,7 @@ class PictureIndex:
         if too_many:
             search.notes.append(f"More than {words.MOST_RANKED} pictures may hold this. Give more words, or a filter.")
 
-    def _groups(self, search: Search, links: set[str]) -> list[list[str]]:
+    def _groups(self, search: Search, links: set[str]) -> list[Group]:
         """The groups that waste most space come first, and within each the largest file."""
         values = self._values(search, kinds.COPIES)
         for link in links:  # A link and its file are not two copies: deleting the file would lose both.
@@ -203,10 +229,16 @@ class PictureIndex:
         counts, by_original = Counter(values.values()), defaultdict(list)
         for name, number in values.items():
             if counts[number] > 1:
-                by_original[number].append((search.files[name].st_size, name))
-        groups = [sorted(group, reverse=True) for group in by_original.values()]
-        groups.sort(key=lambda group: (-sum(size for size, _ in group[1:]), group[0]))
-        return [[name for _, name in group] for group in groups]
+                by_original[number].append(search.file(name))
+        with self._confirming(search) as confirmer:
+            groups = [group for alike in by_original.values() for group in confirmer.groups(alike)]
+
+        def size_of(file: File) -> int:
+            return search.files[file.name].st_size
+
+        for group in groups:
+            group.files.sort(key=lambda file: (size_of(file), file.name), reverse=True)
+        return sorted(groups, key=lambda group: (-sum(map(size_of, group.files[1:])), group.files[0].name))
 
     def _image_text_model(self) -> ImageTextModel:
         if self._model is None:

@@ -20,7 +20,8 @@ _MOST_SINGLE_LOOKUPS = 5000
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 BEGIN;
--- `value` is a time for the kind 'taken', a row of `originals` for 'copies', and otherwise a row of `contents`.
+-- `value` is a time for the kind 'taken', a row of `originals` for 'copies', JSON for 'differences',
+-- and otherwise a row of `contents`.
 CREATE TABLE facts (kind TEXT, path BLOB, stamp TEXT, maker TEXT, problem TEXT, value, PRIMARY KEY (kind, path))
     WITHOUT ROWID;
 CREATE INDEX copies ON facts (value) WHERE kind = 'copies';

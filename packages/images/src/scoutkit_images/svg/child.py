@@ -22,15 +22,21 @@ class Drawn(NamedTuple):
     names_files: bool
 
 
+_MOST_NAMED = 5
+
+
 def draw(
     data: bytes, view: tuple[Size, Region, Size] | None, folder: Path, roots: AllowedRoots, scratch: Path
 ) -> Drawn:
     """`view` is the drawing's whole size, the region to show, and the size to show it at."""
     root = parse(data)
-    resolve_variables(root)
-    simplify_colours(root)
+    guessed = resolve_variables(root)
     draw_flowed_text(root)
     changes = ["HTML labels drawn as plain text"] * draw_html_labels(root)
+    if unknown := guessed + simplify_colours(root):
+        named = ", ".join(" ".join(each.split())[:80] for each in unknown[:_MOST_NAMED])
+        more = f" and {len(unknown) - _MOST_NAMED} more" * (len(unknown) > _MOST_NAMED)
+        changes.append(f"colours not drawn as written, so they may be black or wrong: {named}{more}")
     links = Links(roots)
     links.seal(root, folder)  # Last, so that no rewriting can bring a link back.
     if links.dropped:

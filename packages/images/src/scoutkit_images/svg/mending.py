@@ -53,15 +53,27 @@ def draw_flowed_text(root: Element) -> None:
             SubElement(flow, "tspan", x=str(x), y=str(y + (number * 1.25 + 0.9) * size)).text = line
 
 
-def resolve_variables(root: Element) -> None:
-    """Unresolved, `var()` paints black. The first definition outside any media query is the light theme's."""
+def resolve_variables(root: Element) -> list[str]:
+    """Unresolved, `var()` paints black. The first definition outside any media query is the light theme's.
+
+    Gives the variables in use whose value is a guess, because they have none or several.
+    """
     sheets = [element for element in root.iter("style") if element.text]
     styles = [_AT_MEDIA.sub("", sheet.text or "") for sheet in sheets] + [each.get("style", "") for each in root.iter()]
-    values = dict(reversed(re.findall(r"(--[\w-]+)\s*:\s*([^;}]+)", ";".join(styles))))
+    values: dict[str, list[str]] = {}
+    for name, value in re.findall(r"(--[\w-]+)\s*:\s*([^;}]+)", ";".join(styles)):
+        values.setdefault(name, []).append(value.strip())
+    guessed: dict[str, None] = {}
+
+    def value_of(use: re.Match[str]) -> str:
+        choices = values.get(use[1]) or ([use[2].strip()] if use[2] else [])
+        if len(set(choices)) != 1:
+            guessed[f"var({use[1]})"] = None
+        return choices[0] if choices else "currentColor"
 
     def resolve(text: str) -> str:
         for _ in range(4):  # Variables may name variables.
-            text = _VARIABLE.sub(lambda use: (values.get(use[1]) or use[2] or "currentColor").strip(), text)
+            text = _VARIABLE.sub(value_of, text)
         return _LIGHT_DARK.sub(r"\1", text)
 
     for sheet in sheets:
@@ -70,6 +82,7 @@ def resolve_variables(root: Element) -> None:
         for key, value in element.items():
             if "var(" in value or "light-dark(" in value:
                 element.set(key, resolve(value))
+    return list(guessed)
 
 
 def _pieces(element: Element) -> Iterator[tuple[str, bool]]:

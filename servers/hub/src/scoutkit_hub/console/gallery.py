@@ -91,7 +91,8 @@ def _tile(image: "ListedImage") -> Json:
     except OSError:
         version = ""
     line = image.line.text if image.line else ""
-    return _link(image.path) | {"name": image.name, "version": version, "line": line, "group": image.group}
+    copies = {"group": image.group, "identical": image.identical}
+    return _link(image.path) | {"name": image.name, "version": version, "line": line} | copies
 
 
 def _number(query: Mapping[str, str], name: str) -> int | None:

@@ -132,10 +132,10 @@ function pagedGrid(first, place, readPage) {
   return [grid, footer];
 }
 
-function tile({ name, path, version, line, group }, { first, ...place }) {
+function tile({ name, path, version, line, group, identical }, { first, ...place }) {
   const image = el("img", { loading: "lazy", alt: "", src: consoleUrl("thumbnail", { path, version }) });
   image.onerror = () => image.replaceWith(el("span.unreadable.hint", {}, "Cannot be shown"));
   const href = address("pictures", { ...place, ...(first ? { file: first, other: path } : { file: path }) });
-  const remark = [group && `Group ${group}`, line && `“${line}”`].filter(Boolean).join(" · ");
+  const remark = [group && `Group ${group}, ${identical ? "identical" : "similar"}`, line && `“${line}”`].filter(Boolean).join(" · ");
   return el("a.tile", { href, title: name }, image, el("bdi", {}, name), remark && el("small.hint.clamped", {}, remark));
 }
