@@ -17,7 +17,7 @@ from mcp import Client, StdioServerParameters
 from scoutkit import __version__
 from tests.support.clients import call_json, call_text, clean_environment
 from tests.support.manuals import MANUALS
-from tests.support.outside import PROJECT, build_pins, needs_program, pins
+from tests.support.outside import PROJECT, held_to_pins, needs_program, pins
 
 ROOT = tomllib.loads((PROJECT / "pyproject.toml").read_text())
 MEMBERS = [
@@ -87,11 +87,7 @@ def sources(tmp_path_factory):
 @pytest.mark.timeout(900)
 async def test_uvx_runs_each_command_on_the_real_manuals(manuals, manuals_env, sources, tmp_path, source):
     for_uv = {name: value for name, value in os.environ.items() if name.startswith(("UV_", "SSL_", "XDG_"))}
-    env = for_uv | clean_environment(tmp_path / "home", manuals_env)
-    # uvx ignores the workspace, and so its pins.
-    for name, versions in (("UV_CONSTRAINT", pins()), ("UV_BUILD_CONSTRAINT", build_pins())):
-        (tmp_path / name).write_text("\n".join(versions))
-        env[name] = str(tmp_path / name)
+    env = for_uv | clean_environment(tmp_path / "home", manuals_env) | held_to_pins(tmp_path)
     uvx = [needs_program("uvx"), "--quiet", "--python", sys.executable, "--from", sources[source]]
 
     def client_of(*words):

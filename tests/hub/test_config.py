@@ -21,8 +21,7 @@ from scoutkit_hub.clients import catalogue
 from scoutkit_hub.clients.source import EXTRAS, recorded_source, requirement
 from tests.support.clients import call_text, clean_environment, installed
 from tests.support.loopback import Loopback, Reply
-from tests.support.outside import PROJECT, needs_program
-from tests.support.processes import run_here
+from tests.support.outside import PROJECT, held_to_pins, needs_program
 
 SERVERS = ["scoutkit-search", "scoutkit-research", "scoutkit-images"]
 DESKTOP = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(sys.platform, ".config")
@@ -98,9 +97,8 @@ async def test_written_entries_start_with_the_package_index_out_of_reach(tmp_pat
     scoutkit, commands = uvx if started_by == "uvx" else [installed("scoutkit")], set()
     for client in ("claude-desktop", "codex", "opencode"):
         words = [*scoutkit, "config", client, ".", "--env-file", "keys.env", "--write", "--file", client]
-        subprocess.run(
-            words, env=REAL_ENVIRONMENT | {"SCOUTKIT_HOME": str(tmp_path / "home")}, cwd=tmp_path, check=True
-        )
+        env = REAL_ENVIRONMENT | held_to_pins(tmp_path) | {"SCOUTKIT_HOME": str(tmp_path / "home")}
+        subprocess.run(words, env=env, cwd=tmp_path, check=True)
         commands |= {tuple(words_of(entry)) for entry in entries(client, (tmp_path / client).read_text()).values()}
     assert len(commands) == 3
     tools = set()
@@ -275,21 +273,20 @@ def test_every_extra_of_the_project_can_be_chosen():
     assert set(EXTRAS) == set(declared)
 
 
-def test_it_gives_the_doctors_warnings_and_refuses_a_value_that_stops_the_servers(tmp_path):
-    words = ["config", "cursor", "--write", "--file", file := tmp_path / "mcp.json", "--env-file", tmp_path / "s.env"]
+def test_it_gives_the_doctors_warnings_and_refuses_a_value_that_stops_the_servers(config, tmp_path):
+    words = ["cursor", "--write", "--file", file := tmp_path / "mcp.json", "--env-file", tmp_path / "s.env"]
     (tmp_path / "s.env").write_text("SCOUTKIT_WAIT_S=30s")
-    refused = run_here(*words, folder=tmp_path)
-    assert refused.returncode == 2 and "SCOUTKIT_WAIT_S=30s" in refused.stderr and not file.exists()
+    status, _, said = config(*words)
+    assert status == 2 and "SCOUTKIT_WAIT_S=30s" in said and not file.exists()
     (tmp_path / "s.env").write_text("DEEPSEK_API_KEY=sk-1\nDOCUMENT_ROOT=/a")
-    said = run_here(*words, folder=tmp_path).stderr
+    said = config(*words)[2]
     assert "Did you mean DEEPSEEK_API_KEY?" in said and "Did you mean DOCUMENT_ROOTS?" in said
 
 
-def test_config_and_doctor_take_document_folders(tmp_path):
-    words = ["config", "cursor", "--write", "--file", file := tmp_path / "mcp.json"]
+def test_document_folders_go_to_search_and_research_and_outlast_an_upgrade(config, tmp_path):
     (folder := tmp_path / "papers").mkdir()
+    file = tmp_path / "mcp.json"
     for more in (["--documents", tmp_path], ["--documents", folder], []):
-        assert run_here(*words, *more, folder=tmp_path).returncode == 0
+        assert config("cursor", "--write", "--file", file, *more)[0] == 0
     arguments = [entry["args"] for entry in json.loads(file.read_text())["mcpServers"].values()]
     assert arguments == [["--documents", str(folder)]] * 2 + [[]]
-    assert f"{folder} can be read" in run_here("doctor", "--documents", folder, folder=tmp_path).stdout

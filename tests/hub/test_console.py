@@ -23,7 +23,7 @@ from tests.support.console import (
     writing_held,
 )
 from tests.support.library import FERRY_PAGES, Document
-from tests.support.processes import serving
+from tests.support.processes import serving, started
 
 pytestmark = pytest.mark.outside
 
@@ -68,6 +68,20 @@ def site(tmp_path_factory):
 def page(chromium, site):
     with opened(chromium, site.url) as page:
         yield page
+
+
+def test_the_printed_link_signs_a_browser_in(chromium, tmp_path):
+    with (
+        started("scoutkit", "serve", "--port", 0, tmp_path, folder=tmp_path) as server,
+        chromium.new_context() as context,
+    ):
+        page, statuses = context.new_page(), set()
+        page.on("response", lambda response: statuses.add(response.status))
+        with page.expect_response("**/console/**"):
+            page.goto(re.search(r"Open the console: (\S+)", server.log.read_text())[1])
+        page.get_by_role("link", name="Pictures").click()
+        expect(page.get_by_role("button", name="Find")).to_be_visible()
+        assert "token" not in page.url and 401 not in statuses
 
 
 def test_every_tool_has_a_form_with_all_its_arguments(page):

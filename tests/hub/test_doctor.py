@@ -36,10 +36,14 @@ def test_a_fresh_set_up_has_warnings_and_no_fault(tmp_path):
 def test_origins_and_faults_are_told_without_spending_or_showing_a_key(tmp_path, world):
     (tmp_path / ".env").write_text("EXA_API_KEY=theirs\nBACKEND=mimo\nLLM_MODEL=shadowed\n")
     (tmp_path / "keys.env").write_text("TAVILY_API_KEY=tvly-wrong-key\nMIMO_APIKEY=x\nLLM_API_KEY=${OTHER}\n")
+    (tmp_path / "papers").mkdir()
     searxng = f"http://ana:hunter2@{world.library.host}"
     env = world.env("deepseek", LLM_MODEL="chosen", SEARXNG_URL=searxng, SCOUTKIT_BROWSER="no-such-browser")
-    status, lines = doctor(tmp_path, tmp_path / "gone", "--env-file", "keys.env", folder=tmp_path, env=env)
+    status, lines = doctor(
+        tmp_path, tmp_path / "gone", "--env-file", "keys.env", "--documents", "papers", folder=tmp_path, env=env
+    )
     for start in [
+        f"ok {tmp_path / 'papers'} can be read",
         "warning EXA_API_KEY in .env is ignored. A provider is set up elsewhere",
         "ok TAVILY_API_KEY is set (from keys.env)",
         "ok LLM_MODEL=chosen (from the environment)",

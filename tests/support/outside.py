@@ -43,3 +43,11 @@ def pins():
 
 def build_pins():
     return tomllib.loads((PROJECT / "pyproject.toml").read_text())["tool"]["uv"]["build-constraint-dependencies"]
+
+
+def held_to_pins(folder):
+    """Variables for uvx and `uv tool`, which ignore the workspace and so its pins."""
+    files = {"UV_CONSTRAINT": pins(), "UV_BUILD_CONSTRAINT": build_pins()}
+    for name, versions in files.items():
+        (folder / name).write_text("\n".join(versions))
+    return {name: str(folder / name) for name in files}

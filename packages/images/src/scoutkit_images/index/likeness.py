@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import reduce
+from itertools import accumulate
 
 from PIL import Image, ImageChops, ImageFilter, ImageStat
 
@@ -16,7 +17,10 @@ _GLANCE = (48, 48)
 _TURNS = (None, *Image.Transpose)
 _RESAMPLERS = (Image.Resampling.BILINEAR, Image.Resampling.LANCZOS, Image.Resampling.BOX)
 # Grey levels by which a spot may differ, by whether the size or lossy compression stands between the two.
-_ALLOWED = {"neither": 4, "size": 14, "compression": 22}
+_ALLOWED = {"neither": 4, "size": 14, "compression": 26}
+# Noise shows in many places, and a changed letter in few. So a spot must also stand out from this many points.
+_MANY_POINTS = 200
+_ALLOWED_WITHOUT_NOISE = 12
 _SPOT = 1.0
 _COLOUR_SPOT, _COLOUR_ALLOWED = 4, 30
 
@@ -66,12 +70,18 @@ def _largest_difference(large: Image.Image, small: Image.Image, allowed: int) ->
     darkest, lightest = (reduce(pick, shrunk) for pick in (ImageChops.darker, ImageChops.lighter))
     nearest = ImageChops.lighter(darkest, ImageChops.darker(lightest, own))
     colours = (each.resize(own.size, Image.Resampling.BILINEAR).convert("YCbCr").split()[1:] for each in (large, small))
-    tints = [_spot(*pair, _COLOUR_SPOT) / _COLOUR_ALLOWED for pair in zip(*colours, strict=True)]
-    return max(_spot(nearest, own, _SPOT) / allowed, *tints)
+    tints = [_differences(*pair, _COLOUR_SPOT)[0] / _COLOUR_ALLOWED for pair in zip(*colours, strict=True)]
+    largest, common = _differences(nearest, own, _SPOT)
+    return max(largest / min(allowed, _ALLOWED_WITHOUT_NOISE + 1.5 * common), *tints)
 
 
-def _spot(one: Image.Image, other: Image.Image, radius: float) -> int:
-    """The noise of compression changes sign from point to point, so blurring cancels it and keeps a real change."""
+def _differences(one: Image.Image, other: Image.Image, radius: float) -> tuple[int, int]:
+    """The largest, and the largest that many points reach. Noise changes sign, so blurring mostly cancels it."""
     signed = ImageChops.subtract(one, other, scale=2, offset=128).filter(ImageFilter.GaussianBlur(radius))
-    low, high = ImageStat.Stat(signed).extrema[0]
-    return int(2 * max(128 - low, high - 128))
+    counts = sorted(
+        ((2 * abs(level - 128), count) for level, count in enumerate(signed.histogram()) if count), reverse=True
+    )
+    totals = accumulate(count for _, count in counts)
+    return counts[0][0], next(
+        (size for (size, _), total in zip(counts, totals, strict=True) if total >= _MANY_POINTS), 0
+    )
