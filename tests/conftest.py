@@ -11,6 +11,25 @@ from tests.support.processes import searx
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+LONG_FILES = {
+    f"test_{name}"
+    for name in [
+        "console",
+        "console_jobs",
+        "config",
+        "packaging",
+        "distribution",
+        "outside_clients",
+        "ocr",
+        "call",
+        "crashes",
+        "paying_once",
+        "http",
+        "stdio",
+        "fuzzing",
+    ]
+}
+
 
 def pytest_addoption(parser):
     parser.addoption("--live", action="store_true", help="run the tests that call the real services and spend money")
@@ -18,6 +37,8 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    # A long file that starts last would leave the other workers idle.
+    items.sort(key=lambda item: item.path.stem not in LONG_FILES)
     for item in items:
         if "manuals" in item.fixturenames:
             item.add_marker(pytest.mark.outside)

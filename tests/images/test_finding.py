@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import threading
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -102,6 +103,16 @@ async def test_documents_that_differ_in_one_digit_are_no_copies_and_identical_fi
     assert groups.keys() == {f"948.00.{suffix}", f"again.{suffix}", "photo300.png", "photo200.png"}
     assert f"Identical byte for byte: {groups[f'again.{suffix}']}." in reply
     assert f"keep the largest: {groups['photo200.png']}." in reply and alone.startswith("No picture matches.")
+
+
+async def test_a_key_that_a_picture_shows_is_not_stored(root, monkeypatch):
+    line = TextLine(text="the key sk-0123456789", region=Region(0, 0, 40, 12), confidence=1)
+    monkeypatch.setattr("scoutkit_images.index.searching.quick_engines", lambda _: [])
+    monkeypatch.setattr(kinds, "recognise", lambda *_: SimpleNamespace(lines=[line], unread=None))
+    scene((60, 40)).save(root / "a.png")
+    async with reader_of(root, exa_api_key="sk-0123456789") as reader:
+        [found] = (await reader.list_folder(root, text="the key")).images
+    assert found.line.text == "the key [hidden]"
 
 
 async def test_a_damaged_index_is_built_again(root):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +71,7 @@ def shows(model: ImageTextModel) -> Kind:
     return Kind("shows", read, descriptions.save, (model.name,))
 
 
-def text(engines: list[Engine]) -> Kind:
+def text(engines: list[Engine], redact: Callable[[str], str]) -> Kind:
     def read(source: PictureSource, path: Path) -> list[TextLine]:
         # Most photos hold no text, which a detector sees at once, and their pixels are finer than any writing.
         ordered = engines if source.lossless else sorted(engines, key=lambda engine: not engine.finds_all_text)
@@ -83,7 +83,7 @@ def text(engines: list[Engine]) -> Kind:
             found = recognise(source, path, rest, panel, 1, scale)
             if found.unread == rest:
                 raise UnreadablePictureError(f"its text takes over {_OCR_SECONDS} s to read", "Split it.")
-            lines += found.lines
+            lines += [replace(line, text=redact(line.text)) for line in found.lines]
             rest = found.unread
         return lines
 

@@ -20,7 +20,7 @@ _RESAMPLERS = (Image.Resampling.BILINEAR, Image.Resampling.LANCZOS, Image.Resamp
 _ALLOWED = {"neither": 4, "size": 14, "compression": 26}
 # Noise shows in many places, and a changed letter in few. So a spot must also stand out from this many points.
 _MANY_POINTS = 200
-_ALLOWED_WITHOUT_NOISE = 12
+_ALLOWED_WITHOUT_NOISE = 8
 _SPOT = 1.0
 _COLOUR_SPOT, _COLOUR_ALLOWED = 4, 30
 
@@ -72,7 +72,7 @@ def _largest_difference(large: Image.Image, small: Image.Image, allowed: int) ->
     colours = (each.resize(own.size, Image.Resampling.BILINEAR).convert("YCbCr").split()[1:] for each in (large, small))
     tints = [_differences(*pair, _COLOUR_SPOT)[0] / _COLOUR_ALLOWED for pair in zip(*colours, strict=True)]
     largest, common = _differences(nearest, own, _SPOT)
-    return max(largest / min(allowed, _ALLOWED_WITHOUT_NOISE + 1.5 * common), *tints)
+    return max(largest / min(allowed, _ALLOWED_WITHOUT_NOISE + 2 * common), *tints)
 
 
 def _differences(one: Image.Image, other: Image.Image, radius: float) -> tuple[int, int]:

@@ -132,7 +132,7 @@ class PictureIndex:
             lambda: kinds.TAKEN,
             lambda: kinds.COPIES,
             lambda: kinds.shows(self._image_text_model()),
-            lambda: kinds.text(quick_engines(self._rapid)),
+            lambda: kinds.text(quick_engines(self._rapid), self._settings.redact),
         ]
         for make in makers:
             try:
@@ -214,7 +214,7 @@ class PictureIndex:
             search.notes.append("The model behind `shows` knows little but English. Describe the picture in English.")
 
     def _by_words(self, search: Search, phrase: words.Phrase) -> None:
-        search.texts = self._values(search, kinds.text(quick_engines(self._rapid)))
+        search.texts = self._values(search, kinds.text(quick_engines(self._rapid), self._settings.redact))
         with store.opened(self._home) as db:
             scores, too_many = phrase.rank(db, set(search.texts.values()))
         search.keep_scored(search.texts, scores)
