@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from hypothesis import settings
@@ -11,24 +12,9 @@ from tests.support.processes import searx
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-LONG_FILES = {
-    f"test_{name}"
-    for name in [
-        "console",
-        "console_jobs",
-        "config",
-        "packaging",
-        "distribution",
-        "outside_clients",
-        "ocr",
-        "call",
-        "crashes",
-        "paying_once",
-        "http",
-        "stdio",
-        "fuzzing",
-    ]
-}
+LONG_FILES = re.compile(
+    r"test_(console|console_jobs|config|packaging|distribution|outside_clients|ocr|call|crashes|paying_once|http|stdio)"
+)
 
 
 def pytest_addoption(parser):
@@ -38,7 +24,7 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     # A long file that starts last would leave the other workers idle.
-    items.sort(key=lambda item: item.path.stem not in LONG_FILES)
+    items.sort(key=lambda item: not LONG_FILES.fullmatch(item.path.stem))
     for item in items:
         if "manuals" in item.fixturenames:
             item.add_marker(pytest.mark.outside)

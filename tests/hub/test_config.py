@@ -95,7 +95,8 @@ async def test_written_entries_start_with_the_package_index_out_of_reach(tmp_pat
     (tmp_path / "dot.ppm").write_bytes(b"P6 1 1 255 abc")
     uvx = [needs_program("uvx"), "--python", sys.executable, "--from", PROJECT, "scoutkit"]
     scoutkit, commands = uvx if started_by == "uvx" else [installed("scoutkit")], set()
-    for client in ("claude-desktop", "codex", "opencode"):
+    # Each run through uvx installs again, and the shapes of the entries do not depend on it.
+    for client in ("claude-desktop",) if started_by == "uvx" else ("claude-desktop", "codex", "opencode"):
         words = [*scoutkit, "config", client, ".", "--env-file", "keys.env", "--write", "--file", client]
         env = REAL_ENVIRONMENT | held_to_pins(tmp_path) | {"SCOUTKIT_HOME": str(tmp_path / "home")}
         subprocess.run(words, env=env, cwd=tmp_path, check=True)

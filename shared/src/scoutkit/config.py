@@ -30,7 +30,7 @@ def _split_list(value: Any) -> Any:
 def _split_paths(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    parts = []
+    parts: list[str] = []
     for part in value.split(os.pathsep):
         # A comma may be part of a name, so it separates only before the start of another path.
         is_one = os.path.isdir(os.path.expanduser(part.strip().strip("\"'")))  # noqa: PTH111, PTH112 - never raise

@@ -8,7 +8,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.errors import InputError, RefusedError
@@ -116,7 +118,7 @@ class Confirmer:
 
     def _read_digest(self, path: Path) -> bytes:
         with self._roots.open(path) as file:
-            return hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+            return hashlib.file_digest(cast(BufferedReader, file), "sha256").digest()
 
     def _recall(self, file: File) -> dict[str, float]:
         fact = store.fact_of(self._db, DIFFERENCES, file.path)

@@ -70,7 +70,7 @@ def _largest_difference(large: Image.Image, small: Image.Image, allowed: int) ->
     darkest, lightest = (reduce(pick, shrunk) for pick in (ImageChops.darker, ImageChops.lighter))
     nearest = ImageChops.lighter(darkest, ImageChops.darker(lightest, own))
     colours = (each.resize(own.size, Image.Resampling.BILINEAR).convert("YCbCr").split()[1:] for each in (large, small))
-    tints = [_differences(*pair, _COLOUR_SPOT)[0] / _COLOUR_ALLOWED for pair in zip(*colours, strict=True)]
+    tints = [_differences(one, other, _COLOUR_SPOT)[0] / _COLOUR_ALLOWED for one, other in zip(*colours, strict=True)]
     largest, common = _differences(nearest, own, _SPOT)
     return max(largest / min(allowed, _ALLOWED_WITHOUT_NOISE + 2 * common), *tints)
 
