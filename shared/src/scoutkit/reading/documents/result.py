@@ -1,14 +1,16 @@
 """What extraction makes of a document."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Literal
 
 from scoutkit.fetch.obstacles import Obstacle
 
 MAX_TEXT_CHARS = 5_000_000
 TOO_LONG = "Partial: the document is very long, so only its beginning was read."
+_MAX_LISTED_RANGES = 20
 
 # An aside stands among the main text and has sentences of its own. Furniture is all else: menus, teasers and footers.
 Role = Literal["main", "aside", "furniture"]
@@ -32,6 +34,7 @@ class Extracted:
     author: str = ""
     date: str = ""
     notices: tuple[str, ...] = ()
+    page_notices: dict[str, list[int]] = field(default_factory=dict, kw_only=True)  # each with the pages it is about
     is_partial: bool = False  # some of the content is missing, and a notice says which
     media_type: str = ""  # if it is more exact than the format's own
     page_count: int = 0
@@ -63,24 +66,36 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub("", _SEPARATOR.sub(" ", _COLOUR_CODE.sub("", text)))
 
 
+def page_ranges(numbers: Sequence[int]) -> str:
+    """Such as "1-3, 7"."""
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    listed = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MAX_LISTED_RANGES]]
+    return ", ".join(listed) + (" and more" if len(runs) > _MAX_LISTED_RANGES else "")
+
+
 def join_parts(parts: Iterable[Extracted]) -> Extracted:
     """One document, with the title and other details of the first part."""
     first, *rest = parts
     texts: list[str] = []
     anchors: dict[str, int] = {}
     links: dict[str, str] = {}
+    pages: dict[str, list[int]] = {}
     offset = 0
     for part in (first, *rest):
         for name, at in part.anchors.items():
             anchors.setdefault(name, offset + at)
         links |= part.links
+        for notice, numbers in part.page_notices.items():
+            pages.setdefault(notice, []).extend(numbers)
         if text := visible(part.text).rstrip():
             texts.append(text)
             offset += len(text) + 2
+    notices = [notice for part in (first, *rest) for notice in part.notices]
+    notices += [f"Page{'s' * (len(each) > 1)} {page_ranges(each)}: {notice}" for notice, each in pages.items()]
     return replace(
         first,
         text="\n\n".join(texts),
-        notices=tuple(dict.fromkeys(notice for part in (first, *rest) for notice in part.notices)),
+        notices=tuple(dict.fromkeys(notices)),
         is_partial=any(part.is_partial for part in (first, *rest)),
         anchors=anchors,
         links=links,

@@ -1,15 +1,14 @@
 """Fills in the pages whose words are in a picture."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from itertools import groupby
 
 from scoutkit.errors import ScoutkitError
-from scoutkit.reading.documents.result import DocumentError, Extracted
+from scoutkit.reading.documents.markup import as_line, escaped
+from scoutkit.reading.documents.result import DocumentError, Extracted, page_ranges
 
 MAX_RECOGNISED_PAGES = 200
-_MAX_LISTED_RANGES = 20
 
 
 async def with_scans_read(
@@ -44,17 +43,10 @@ async def with_scans_read(
     return [replace(head, needs_more_time=is_late or head.needs_more_time), *rest]
 
 
-def page_ranges(numbers: Sequence[int]) -> str:
-    """Such as "1-3, 7"."""
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    listed = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MAX_LISTED_RANGES]]
-    return ", ".join(listed) + (" and more" if len(runs) > _MAX_LISTED_RANGES else "")
-
-
 def _filled(part: Extracted, text: str) -> Extracted:
     """The page's own text, such as a stamp, is exact, so it stays unless OCR read it just the same."""
     if not text:
         return part
     own = [line for line in part.text.split("\n")[1:] if line.strip() and line not in text]
-    lines = [f"\\{line}" if line.startswith(("#", "```", "~~~")) else line for line in text.split("\n")]
+    lines = [as_line(escaped(line)) for line in text.split("\n")]
     return replace(part, text="\n".join([f"## Page {part.scanned_page}\n", *lines, *own]))

@@ -1,7 +1,7 @@
 """A PDF as Markdown, with a heading for each page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from scoutkit.reading.documents.format import Document, Format
 from scoutkit.reading.documents.result import Extracted
@@ -16,13 +16,21 @@ def _recognises(document: Document) -> bool:
 def _read(document: Document) -> Iterator[Extracted]:
     from scoutkit.reading.documents.pdf.pages import read_pages
 
-    return read_pages(document.data)
+    return read_pages(document)
 
 
 def _draw(document: Document, number: int, side: int) -> bytes:
     from scoutkit.reading.documents.pdf.pages import draw_page
 
-    return draw_page(document.data, number, side)
+    return draw_page(document, number, side)
 
 
-FORMAT = Format("PDF", "application/pdf", _recognises, _read, child_memory_bytes=300_000_000, draw=_draw)
+def _members(document: Document) -> dict[str, Callable[[], bytes]]:
+    from scoutkit.reading.documents.pdf.pages import attached_files
+
+    return attached_files(document)
+
+
+FORMAT = Format(
+    "PDF", "application/pdf", _recognises, _read, child_memory_bytes=300_000_000, draw=_draw, members=_members
+)

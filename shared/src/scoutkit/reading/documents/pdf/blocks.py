@@ -5,31 +5,38 @@ from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from scoutkit.reading.documents.markup import AMBIGUOUS, as_line, markdown_table
+from scoutkit.reading.documents.markup import AMBIGUOUS, MAY_BE_MARKUP, as_line, is_figure
+from scoutkit.reading.documents.pdf.aligned import find_tables
 from scoutkit.reading.documents.pdf.columns import Rows
-from scoutkit.reading.documents.pdf.phrases import Phrase, is_right_to_left, row_text
-
-Span = tuple[float, float]
+from scoutkit.reading.documents.pdf.drawing import Rule
+from scoutkit.reading.documents.pdf.phrases import row_text
+from scoutkit.reading.documents.pdf.table import Table
 
 # The marks for struck text and for a fraction are ours.
-_LITERAL = re.compile(rf"(\$\\frac\S*\$|~~)|{AMBIGUOUS}")
+_LITERAL = re.compile(rf"(\$\\frac[^$]*\$|~~(?!~))|{AMBIGUOUS}")
 _BROKEN_WORD = re.compile(r"(?<![\w-])([^\W\d_]{2,})-\n([a-zß-ÿа-я]+)(\S*) ?\n?")
-_NO_CELL = re.compile(r"…|^\(\d+(?:\.\d+)?[a-z]?\)$")  # a line of a table of contents, or an equation's number
-_MAX_COLUMNS = 40
+_MIN_TYPED_FIGURES = 30
 
 
-def blocks_of(rows: Rows, heading_of: Callable[[str], str]) -> Iterator[str]:
+def blocks_of(rows: Rows, level: list[Rule], heading_of: Callable[[str], str]) -> Iterator[str | Table]:
     """`heading_of` gives the Markdown of a line that is a heading, and nothing for any other."""
     pitches = _pitches(rows)
-    start = at = 0
-    while at < len(rows):
-        end, spans = _aligned(rows, at)
-        if spans and sum(map(bool, pitches[at:end])) < 0.7 * (end - at):
-            yield from _code_and_text(rows[start:at], pitches[start:at], heading_of)
-            yield _table(rows[at:end], spans)
-            start = end
-        at = end if spans else at + 1
-    yield from _code_and_text(rows[start:], pitches[start:], heading_of)
+    done = 0
+    for start, end, table in find_tables(rows, level):
+        cells = [cell for row in table.rows for cell in row]
+        is_code = sum(map(bool, pitches[start:end])) >= 0.7 * (end - start)
+        if not is_code or sum(map(is_figure, cells)) >= max(_MIN_TYPED_FIGURES, 0.7 * len(cells)):
+            yield from _code_and_text(rows[done:start], pitches[done:start], heading_of)
+            yield table
+            done = end
+    yield from _code_and_text(rows[done:], pitches[done:], heading_of)
+
+
+def literal(text: str) -> str:
+    """The page's own characters cannot pass for Markdown."""
+    if MAY_BE_MARKUP.search(text):
+        text = _LITERAL.sub(lambda mark: mark[1] or f"\\{mark[0]}", text)
+    return text
 
 
 def _code_and_text(rows: Rows, pitches: list[float], heading_of: Callable[[str], str]) -> Iterator[str]:
@@ -70,56 +77,6 @@ def _fence(rows: Rows, pitch: float) -> str:
     return f"{ticks}\n{code}\n{ticks}"
 
 
-def _aligned(rows: Rows, start: int) -> tuple[int, list[Span]]:
-    """Where the table that starts at this row ends, and its columns. No columns, if none starts here."""
-    if len(rows[start]) < 2 or _NO_CELL.search(rows[start][-1].text):
-        return start, []
-    spans = _with_row([], rows[start])
-    end, full_rows, kept = start + 1, 1, spans
-    for at in range(start + 1, len(rows)):
-        row, wider = rows[at], _with_row(spans, rows[at])
-        joins_columns = any(sum(p.left < right and left < p.right for left, right in spans) > 1 for p in row)
-        if rows[at - 1][0].y - row[0].y > 3.2 * row[0].size or joins_columns or len(wider) < len(row) or at - end > 6:
-            break
-        spans = wider
-        is_wrapped = at == end and row[0].left > spans[0][1] and rows[at - 1][0].y - row[0].y < 1.5 * row[0].size
-        if len(row) > 1 or is_wrapped:
-            end, full_rows, kept = at + 1, full_rows + (len(row) > 1), spans
-    is_table = full_rows >= (2 if len(kept) > 2 else 3) and len(kept) <= min(
-        _MAX_COLUMNS, 2 * max(map(len, rows[start:end]))
-    )
-    return end, kept if is_table else []
-
-
-def _with_row(spans: list[Span], row: list[Phrase]) -> list[Span]:
-    merged: list[Span] = []
-    for left, right in sorted([*spans, *((phrase.left, phrase.right) for phrase in row)]):
-        if merged and left < merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], right))
-        else:
-            merged.append((left, right))
-    return merged
-
-
-def _table(rows: Rows, spans: list[Span]) -> str:
-    columns = [[" ".join(p.text for p in row if left <= p.left <= right) for row in rows] for left, right in spans]
-    # A heading set to the left and figures set to the right may not overlap, yet they are one column.
-    for at in reversed(range(len(columns) - 1)):
-        one, other = columns[at : at + 2]
-        if one[0] and not any(one[1:]) and not other[0]:
-            columns[at : at + 2] = [[one[0], *other[1:]]]
-    if is_right_to_left([cell for column in columns for cell in column]):
-        columns.reverse()
-    table: list[list[str]] = []
-    for cells in zip(*columns, strict=True):
-        filled = [cell for cell in cells if cell]
-        if table and not cells[0] and all(cell[0].islower() and " " in cell for cell in filled):  # a wrapped line
-            table[-1] = [f"{above} {cell}" for above, cell in zip(table[-1], cells, strict=True)]
-        else:
-            table.append(list(cells))
-    return markdown_table(table)
-
-
 def _paragraphs(rows: Rows, heading_of: Callable[[str], str]) -> Iterator[str]:
     """Lines stay as printed. A wider gap than usual, another size or a short last line ends a paragraph."""
     if not rows:
@@ -132,7 +89,7 @@ def _paragraphs(rows: Rows, heading_of: Callable[[str], str]) -> Iterator[str]:
         if heading := heading_of(line):
             pieces.append(f"\n\n{heading}\n\n")
             continue
-        pieces.append(as_line(_LITERAL.sub(lambda mark: mark[1] or f"\\{mark[0]}", line)))
+        pieces.append(as_line(literal(line)))
         if at + 1 < len(rows):
             size = row[0].size
             is_short = line.endswith((".", "!", "?", "。")) and row[-1].right < margin - 4 * size

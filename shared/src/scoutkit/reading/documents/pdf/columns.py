@@ -4,9 +4,11 @@ from collections import Counter
 from itertools import groupby, pairwise
 from statistics import median
 
+from scoutkit.reading.documents.markup import is_figure
 from scoutkit.reading.documents.pdf.phrases import Phrase, is_right_to_left, rows_of
 
 Rows = list[list[Phrase]]
+Span = tuple[float, float]
 
 _MIN_LINES = 3
 _MAX_DEPTH = 6
@@ -25,6 +27,16 @@ def in_columns(rows: Rows, depth: int = 0) -> list[Rows]:
                     parts = (rows[:start], *map(rows_of, sides), rows[end:])
                     return [each for part in parts if part for each in in_columns(part, depth + 1)]
     return [rows]
+
+
+def merged_spans(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for left, right in sorted(spans):
+        if merged and left < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], right))
+        else:
+            merged.append((left, right))
+    return merged
 
 
 def _gutters(rows: Rows) -> list[float]:
@@ -59,6 +71,8 @@ def _stand_apart(upper: list[Phrase], lower: list[Phrase]) -> bool:
 def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
     """Either the file draws one side and then the other, or both read as running text. A table does neither."""
     if len(left) < _MIN_LINES or len(right) < _MIN_LINES - 1:
+        return False
+    if any(sum(is_figure(phrase.text) for phrase in side) * 2 > len(side) for side in (left, right)):
         return False
     drawn = sorted([(phrase.order, 0) for phrase in left] + [(phrase.order, 1) for phrase in right])
     switches = sum(one[1] != other[1] for one, other in pairwise(drawn))

@@ -16,7 +16,7 @@ _SHIFT, _MAX_SHIFT = 0.1, 0.62
 
 _FRACTION = 2  # a level of its own, which keeps it apart from a whole number before it
 
-_LIST_MARK = re.compile(r"[•◦▪‣·*–\uf0a7\uf0b7]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\]")
+LIST_MARK = re.compile(r"[•◦▪‣·*–\uf0a7\uf0b7]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\]")
 _ONE_TERM = re.compile(r"[-−–+]?\w+|\(.*\)")
 _LEADER = re.compile(r"(?: \.){4,}|\.{6,}")
 _LAM_ALEF = re.compile("[اأإآ]ل")
@@ -48,6 +48,9 @@ class Phrase:
             last, after_mark = words[-1], marked != piece
         return _LEADER.sub(" …", text) if ". . ." in text or "......" in text else text
 
+    def part(self, words: list[Word]) -> "Phrase":
+        return Phrase(words, words[0].left, max(word.right for word in words), self.y, self.size, self.order)
+
     def _levels(self) -> list[int]:
         levels = [self._level(word) for word in self.words]
         if not any(levels):
@@ -77,7 +80,7 @@ class Phrase:
         gap = word.left - self.right
         if not (pair := word.text + self.words[-1].text).isascii() and RIGHT_TO_LEFT.search(pair):
             gap = max(gap, self.left - word.right, 0)
-        is_item = len(self.words) == 1 and gap < 3 * size and _LIST_MARK.fullmatch(self.words[0].text)
+        is_item = len(self.words) == 1 and gap < 3 * size and LIST_MARK.fullmatch(self.words[0].text)
         is_stacked = word.size < 0.92 * self.size and word.left > self.left
         if (gap > WIDE_GAP * size and not is_item) or (gap < -size and not is_stacked):
             return False

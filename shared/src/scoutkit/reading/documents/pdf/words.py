@@ -6,13 +6,15 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 from scoutkit.reading.documents.pdf.encodings import ACCENTS, LIGATURES, tex_table
+from scoutkit.reading.documents.pdf.ligatures import lost_letters
 from scoutkit.reading.documents.pdf.right_to_left import RIGHT_TO_LEFT
+from scoutkit.reading.documents.symbols import PRIVATE_USE, UNKNOWN, as_seen
 
 # Codes that Python takes for white space are letters in TeX's fonts.
 _TOKEN = re.compile(r"(?:[^ \t\r\n\xa0]|\r(?!\n))+")
@@ -33,6 +35,11 @@ class Word:
     y: float
     size: float
     after_space: bool = True
+    at: int = -1  # PDFium's index of its first letter
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
 
 
 class PageText:
@@ -44,6 +51,8 @@ class PageText:
         self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
         self._text = self._characters()
         self._codes = tex_table(self._text)
+        self._is_japanese = bool(re.search("[\u3040-\u30ff\u4e00-\u9fff]|[\uff66-\uff9f]{2}", self._text))
+        self.restored = lost_letters(self._text, lambda at: self._box_edges(at, 0), self._font_and_size)
 
     def words(self) -> dict[int, list[Word]]:
         """By the angle of their text in degrees. Each group's places are turned so that its text is level."""
@@ -58,13 +67,25 @@ class PageText:
             after_space = self._text[first - 1 : first] != "\n" or not first
             if end - first > 2 and not token[0].isascii() and self._runs_down(first, end, size):
                 angle = -90
-            if not angle and (plain := _LETTERS_ONLY.fullmatch(token[0])):
+            is_whole = not self.restored or self.restored.keys().isdisjoint(range(first, end))
+            if not angle and is_whole and (plain := _LETTERS_ONLY.fullmatch(token[0])):
                 last_x, last_y = self._origin(first + plain.end(1) - 1) if plain[1] else (x, y)
                 if last_y == y and last_x >= x:  # Most words are like this, and need no look at each letter.
-                    groups[0].append(Word(token[0], x, self._right(end - 1, 0), y, size, after_space))
+                    groups[0].append(Word(token[0], x, self._right(end - 1, 0), y, size, after_space, first))
                     continue
             groups[angle] += self._pieces(first, end, angle, after_space)
         return groups
+
+    def cut(self, word: Word, x: float) -> list[Word]:
+        """A level word in two at the letter that starts nearest to `x`, or whole if that is at one of its ends."""
+        if word.at < 0 or not word.left < x < word.right or not self._text.startswith(word.text, word.at):
+            return [word]
+        lefts = [*(self._origin(word.at + at)[0] for at in range(len(word.text))), word.right]
+        at = min(range(len(lefts)), key=lambda at: abs(lefts[at] - x))
+        if not at or not any(map(str.isalnum, word.text[at:])):
+            return [word]
+        rest = replace(word, text=word.text[at:], left=lefts[at], after_space=True, at=word.at + at)
+        return [replace(word, text=word.text[:at], right=lefts[at]), rest]
 
     def _pieces(self, first: int, end: int, angle: int, after_space: bool) -> Iterator[Word]:
         """A token, cut wherever the baseline moves. Right-to-left text is cut into letters, to be ordered later."""
@@ -83,14 +104,20 @@ class PageText:
             left = self._box_edges(start, angle)[0] if by_letter else places[start - first][0]
             text = self._spelled(start, at, [x for x, _ in places[start - first : at - first]], size)
             yield Word(
-                text, left, self._right(at - 1, angle), places[at - 1 - first][1], size, after_space and start == first
+                text,
+                left,
+                self._right(at - 1, angle),
+                places[at - 1 - first][1],
+                size,
+                after_space and start == first,
+                start,
             )
             if at < end:
                 start, size = at, self._size_and_angle(at)[0]
 
     def _spelled(self, first: int, end: int, lefts: list[float], size: float) -> str:
         text = self._text[first:end]
-        if text.isascii() and text.isprintable():
+        if text.isascii() and text.isprintable() and not self.restored:
             return text
         letters = [self._letter(at) for at in range(first, end)]
         for at in range(len(letters) - 1):
@@ -101,6 +128,14 @@ class PageText:
 
     def _letter(self, at: int) -> str:
         letter = self._text[at]
+        if at in self.restored:
+            return self.restored[at]
+        if "\xa0" < letter <= "\xff" and self._text[at + 1 : at + 2].isspace() and "dings" in self._font(at):
+            return as_seen(letter, self._font(at))
+        if PRIVATE_USE.match(letter) or ("\uff66" <= letter <= "\uff9f" and not self._is_japanese):
+            if (sign := as_seen(letter, self._font(at))) != letter:
+                return sign
+            return "•" if self._text[at + 1 : at + 2].isspace() and self._text[at - 1 : at] in "\n" else UNKNOWN
         if letter in "\x02\ufffe\xad" and (letter != "\x02" or raw.FPDFText_IsHyphen(self._handle, at) == 1):
             return "-"
         if letter in self._codes and raw.FPDFText_HasUnicodeMapError(self._handle, at) == 1 and self._is_bitmap(at):
@@ -110,9 +145,17 @@ class PageText:
 
     def _is_bitmap(self, at: int) -> bool:
         """TeX's bitmap fonts have no names, or only a number."""
-        name = ctypes.create_string_buffer(64)
+        return bool(
+            re.fullmatch(r"(?:[A-Za-z]{1,2}\d*(?:_\d+)?)?|(?:\w{6}\+)?(?i:sf|ec)[A-Za-z]{2}\d+", self._font(at))
+        )
+
+    def _font(self, at: int) -> str:
+        name = ctypes.create_string_buffer(128)
         raw.FPDFText_GetFontInfo(self._handle, at, name, len(name), None)
-        return bool(re.fullmatch(rb"(?:[A-Za-z]{1,2}\d*(?:_\d+)?)?|(?:\w{6}\+)?(?i:sf|ec)[A-Za-z]{2}\d+", name.value))
+        return name.value.decode(errors="replace")
+
+    def _font_and_size(self, at: int) -> tuple[str, float, int]:
+        return self._font(at), *self._size_and_angle(at)
 
     def _characters(self) -> str:
         """One character for each of PDFium's indices. Its quick call leaves some out and splits others."""
