@@ -55,7 +55,7 @@ def manifest(server: str) -> Json:
         },
         "tools_generated": True,
         "user_config": fields,
-        "compatibility": {"platforms": ["darwin", "win32", "linux"], "runtimes": {"python": ">=3.11"}},
+        "compatibility": {"platforms": ["darwin", "win32", "linux"]},
     }
 
 
