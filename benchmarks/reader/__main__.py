@@ -6,13 +6,25 @@ Word F1 has a command of its own, `benchmarks.reader.accuracy`, because it train
 import asyncio
 import sys
 
-from benchmarks.reader import calls, documents, manuals, memory, other_pages, scaling, speed
+from benchmarks.reader import (
+    calls,
+    documents,
+    large_documents,
+    manuals,
+    memory,
+    other_pages,
+    pdf_tables,
+    scaling,
+    speed,
+)
 
 PARTS = {
     "speed": speed.run,
     "other-pages": other_pages.run,
     "manuals": manuals.run,
     "documents": documents.run,
+    "pdf-tables": pdf_tables.run,
+    "large-documents": large_documents.run,
     "scaling": scaling.run,
     "calls": lambda: asyncio.run(calls.run()),
     "memory": lambda: asyncio.run(memory.run()),

@@ -1,19 +1,20 @@
 """Real documents beside markitdown: Debian's r-doc-pdf, and pages of the manuals converted by LibreOffice.
 
 A converted page is compared with its HTML, and one of R's manuals with what poppler's pdftotext finds in it.
-Scoutkit's time includes starting a child process for each file. markitdown's leaves out its start-up.
+Each reader has read one file before it is timed, as in a running server. Scoutkit's time includes its children's.
 """
 
 import asyncio
 import json
 import re
-import resource
 import subprocess
 import time
 from collections import Counter
 from pathlib import Path
 
 import lxml.html
+import pptx
+import psutil
 
 from benchmarks.reader.manuals import NUMBER, body_of, count, pages_of
 from benchmarks.tables import print_table
@@ -22,15 +23,18 @@ from tests.support.manuals import MANUALS
 from tests.support.outside import PROJECT
 
 WORK = PROJECT / ".scratch" / "documents"
-PEER = "markitdown[pdf,docx,xlsx]"
+PEER = "markitdown[pdf,docx,pptx,xlsx,xls]"
 R_MANUALS = Path("/usr/share/R/doc/manual")
 PAGES_A_MANUAL = 4
 TARGETS = {
     "docx": "docx:MS Word 2007 XML",
+    "doc": "doc:MS Word 97",
+    "rtf": "rtf",
     "odt": "odt:writer8",
     "epub": "epub",
     "pdf": "pdf:writer_pdf_Export",
     "xlsx": "xlsx",
+    "xls": "xls",
     "ods": "ods",
 }
 
@@ -38,7 +42,7 @@ _RUN_PEER = """
 import json, sys, time
 from markitdown import MarkItDown
 reader, results = MarkItDown(), {}
-for path in sys.argv[1:]:
+for path in sys.argv[1:2] + sys.argv[1:]:
     started = time.process_time()
     try:
         results[path] = [reader.convert(path).text_content, time.process_time() - started]
@@ -68,14 +72,25 @@ def converted():
             sources[path] = body.text_content()
     files = {}
     for suffix, target in TARGETS.items():
-        is_sheet = suffix in ("xlsx", "ods")
+        is_sheet = suffix in ("xlsx", "xls", "ods")
         chosen = [path for path in sources if not is_sheet or path.name.startswith("debref")]
         if todo := [path for path in chosen if not path.with_suffix(f".{suffix}").exists()]:
             kind = "calc_HTML_WebQuery" if is_sheet else "HTML (StarWriter)"
             command = ["soffice", "--headless", f"--infilter={kind}", "--convert-to", target, "--outdir", WORK, *todo]
             subprocess.run(command, check=True, capture_output=True)
         files[suffix] = {path.with_suffix(f".{suffix}"): sources[path] for path in chosen}
+    files["pptx"] = {_slides(path, text): text for path, text in sources.items()}
     return files
+
+
+def _slides(page, text):
+    """The page's lines, eight to a slide. LibreOffice makes no slides from HTML."""
+    deck, lines = pptx.Presentation(), [line for line in text.splitlines() if line.strip()]
+    for at in range(0, len(lines), 8):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = lines[at], "\n".join(lines[at + 1 : at + 8])
+    deck.save(page.with_suffix(".pptx"))
+    return page.with_suffix(".pptx")
 
 
 def r_manuals():
@@ -86,12 +101,18 @@ def r_manuals():
     }
 
 
-async def ours(paths):
-    def cpu():
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def cpu():
+    """Of this process and of its children that are still running."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
 
-    results = {}
-    async with Reader(Settings(document_roots=(WORK, R_MANUALS), scoutkit_home=WORK / "home")) as reader:
+
+async def ours(paths):
+    """The first file is read under another name beforehand, since a file's text is remembered."""
+    results, first = {}, next(iter(paths))
+    WORK.mkdir(parents=True, exist_ok=True)
+    (copy := WORK / f"warm-up{first.suffix}").write_bytes(first.read_bytes())
+    async with Reader(Settings(document_roots=(WORK, first.parent), scoutkit_home=WORK / "home")) as reader:
+        await reader.read_file(copy, timeout_s=120)
         for path in paths:
             started = cpu()
             text = (await reader.read_file(path, timeout_s=120)).text
@@ -127,7 +148,10 @@ def score(files, results):
 def run():
     rows = []
     for name, files in {"r-doc-pdf": r_manuals(), **converted()}.items():
+        if not files:
+            continue
         for reader, results in (("Scoutkit", asyncio.run(ours(files))), ("markitdown", theirs(files))):
-            figures = score(files, results) if len(results) == len(files) else ["not read", "", ""]
+            is_read = len(results) == len(files) and (name, reader) != ("rtf", "markitdown")  # It returns the source.
+            figures = score(files, results) if is_read else ["not read", "", ""]
             rows.append([name, len(files), reader, *figures])
     print_table("Real documents", ["", "files", "", "words kept", "numbers kept unchanged", "CPU s"], rows)

@@ -11,33 +11,12 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from scoutkit.errors import UpstreamError
-from scoutkit.reading.documents.extractor import extract_here
-from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.office.number_formats import shown_value
+from tests.reader.office_files import WORD, read, saved, zipped
 
-WORD = (
-    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
-    'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
-)
 ODF = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "table", "style")
 )
-
-
-def saved(document):
-    document.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def zipped(members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
-
-
-def read(data):
-    return extract_here(Document(data, "", ""))
 
 
 def opendocument(kind, body, styles=""):
@@ -101,7 +80,7 @@ def test_a_presentation():
     chart = CategoryChartData(number_format="0%")
     chart.categories = ["May"]
     chart.add_series("Full", [0.25])
-    slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, chart)
+    slide.shapes.add_chart(XL_CHART_TYPE.PIE, 0, 6_000_000, 9, 9, chart)
     assert read(saved(deck)).text.split("\n\n") == [
         "## Slide 1: Fares",
         "- Up\n- Down",

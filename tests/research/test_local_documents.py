@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from scoutkit_research.corpora.documents.index import rows_of
+from tests.reader.office_files import zipped
 from tests.support.clients import call_error, call_json, call_text, connect, spawn
 
 MARKER = "Zanthorp"
@@ -44,6 +45,17 @@ async def test_the_index_follows_changes_and_stays_inside_the_folder(server, fol
         assert "woke" in await search("volcano")
         assert all(each.startswith("No results") for each in [await search("Lindholm"), await search("维修")])
     assert stat.S_IMODE((tmp_path / "home" / "documents.sqlite3").stat().st_mode) == 0o600
+
+
+async def test_an_archive_s_documents_are_found_and_researched_by_their_own_addresses(server, folder):
+    inner = zipped({"old fees.rtf": rb"{\rtf1 The quayside crane lifts 40 tonnes.}"})
+    (folder / "box.zip").write_bytes(zipped({"more.zip": inner, "mail.eml": "Subject: Fog\n\nThe foghorn broke."}))
+    async with server() as client:
+        found = await call_text(client, "quick_search", query="crane foghorn", sources="documents")
+        assert "box.zip#member=more.zip/old%20fees.rtf" in found and "box.zip#member=mail.eml" in found
+        assert "40 tonnes" in await call_text(client, "research", topic="quayside crane", sources="documents")
+        (folder / "box.zip").write_bytes(zipped({"new.txt": "Calm."}))
+        assert (await call_text(client, "quick_search", query="crane", sources="documents")).startswith("No results")
 
 
 async def test_with_documents_alone_only_the_model_is_contacted_and_citations_name_the_place(world, server):

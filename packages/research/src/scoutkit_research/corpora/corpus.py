@@ -83,4 +83,6 @@ def source_identity(locator: str) -> str:
     """The same text for every spelling of one source's web address, DOI or file address; otherwise ""."""
     if doi := doi_in(locator):
         return f"doi:{doi}"
-    return unquote(locator.partition("#")[0]) if is_local(locator) else page_identity(locator)
+    whole, _, fragment = locator.partition("#")
+    member = f"#{unquote(fragment.partition('&')[0])}" if fragment.startswith("member=") else ""
+    return (unquote(whole) if is_local(locator) else page_identity(locator)) + member

@@ -99,4 +99,5 @@ def join_parts(parts: Iterable[Extracted]) -> Extracted:
         is_partial=any(part.is_partial for part in (first, *rest)),
         anchors=anchors,
         links=links,
+        members=list(dict.fromkeys(name for part in (first, *rest) for name in part.members)),
     )

@@ -1,6 +1,7 @@
 """Fonts that draw signs where other fonts have letters. Read as letters, 40 µg would be 40 mg."""
 
 import re
+from functools import lru_cache
 
 UNKNOWN = "\ufffd"
 PRIVATE_USE = re.compile("[\uf020-\uf0ff]")  # where Windows puts the signs of such a font
@@ -32,8 +33,14 @@ _FONTS = {
 _NAME = re.compile(r"(?:[A-Z]{6}\+)?(symbol|wingdings ?[23]?|webdings)(?:MT|[-,].*)?", re.IGNORECASE)
 
 
+@lru_cache(maxsize=256)
 def is_symbol_font(font: str) -> bool:
     return bool(_NAME.fullmatch(font))
+
+
+def stored_sign(code: int, font: str) -> str:
+    """A sign that Word stores as a number and a font."""
+    return PRIVATE_USE.sub(UNKNOWN, as_seen(chr(code), font))
 
 
 def as_seen(text: str, font: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from scoutkit.concurrency import SingleFlight, compute, gather
 from scoutkit.config import Settings
@@ -31,6 +31,7 @@ from scoutkit_search.searcher import Searcher
 
 _READ_AT_ONCE = 2
 _TOLD_EVERY = 50
+_MEMBER = "#member="
 _NOT_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
 
 
@@ -86,8 +87,12 @@ class Folders:
         warnings = [f"The folder {printable(str(root))} cannot be read." for root in roots.folders if not root.is_dir()]
         found = await compute(lambda: dict(each for root in roots.folders for each in self._files_in(roots, root)))
         known = await compute(self._index.stamps)
+
+        def is_current(key: bytes) -> bool:
+            return known[key][0] == (found.get(key) or found.get(key.partition(_MEMBER.encode())[0]))
+
         with suppress(ConfigError):  # Entries that cannot be removed are still left out of every search.
-            await compute(self._index.remove, known.keys() - found.keys())
+            await compute(self._index.remove, [key for key in known if key not in found and not is_current(key)])
         stale = sorted(
             (path for path, stamp in found.items() if known.get(path, ("",))[0] != stamp), key=found.__getitem__
         )
@@ -98,14 +103,14 @@ class Folders:
                 if (total - len(stale)) % _TOLD_EVERY == 0:
                     run.progress(f"Indexing documents: {total - len(stale)} of {total}")
                 path = stale.pop()
-                known[path] = found[path], await self._index_file(path, found[path])
+                known.update(await self._index_file(path, found[path]))
 
         trouble = None
         try:
             await gather(index_some() for _ in range(_READ_AT_ONCE))
         except ConfigError as error:
             trouble = error
-        current = {path for path, stamp in found.items() if known.get(path, ("",))[0] == stamp}
+        current = set(filter(is_current, known))
         if trouble and (isinstance(trouble, DamagedIndexError) or not current):
             raise trouble
         if problems := sorted(known[path][1] for path in current if known[path][1]):
@@ -113,25 +118,29 @@ class Folders:
                 f"Documents that could not be read ({len(problems)}) were not searched. {' '.join(problems[:3])}"
             )
         if trouble:
-            warnings.append(f"New or changed documents ({len(found) - len(current)}) were not searched. {trouble}")
+            warnings.append(f"New or changed documents ({len(found.keys() - current)}) were not searched. {trouble}")
         elif stale:
             warnings.append(f"The oldest documents ({len(stale)}) are not indexed yet. Search again to go on.")
         return current, warnings
 
-    async def _index_file(self, path: bytes, stamp: str) -> str:
-        """Why it could not be read, or ""."""
-        real = Path(os.fsdecode(path))
-        about, text, problem = Hit(real.as_uri(), printable(real.name)), "", ""
+    async def _index_file(self, path: bytes, stamp: str, member: str = "") -> dict[bytes, tuple[str, str]]:
+        """The entries made, each with its stamp and why it could not be read. An archive's documents get their own."""
+        real, fragment = Path(os.fsdecode(path)), f"{_MEMBER}{quote(member)}" * bool(member)
+        about = Hit(real.as_uri() + fragment, printable(f"{real.name} {member}".strip()))
+        text, problem, entries = "", "", {}
         try:
-            page = await self._parts.reader.read_file(real)
-            about, text = (
-                replace(about, title=one_line(f"{about.title} {page.title}", 200), published=page.date),
-                page.text,
-            )
+            page = await self._parts.reader.read_file(about.url if member else real)
+            about = replace(about, title=one_line(f"{about.title} {page.title}", 200), published=page.date)
+            text = page.text
         except ScoutkitError as error:
             problem = one_line(printable(str(error)), 300)
-        await compute(self._index.put, path, stamp, about, await offload(rows_of, about.title, text), problem)
-        return problem
+        else:
+            for name in page.members if page.content_type == "application/zip" else ():
+                if name.lower().endswith(SUFFIXES):
+                    entries |= await self._index_file(path, stamp, f"{member}/{name}" if member else name)
+        key = path + fragment.encode()
+        await compute(self._index.put, key, stamp, about, await offload(rows_of, about.title, text), problem)
+        return entries | {key: (stamp, problem)}
 
     def _files_in(self, roots: AllowedRoots, root: Path) -> Iterator[tuple[bytes, str]]:
         """Each with a stamp that sorts by time. Links are not followed, and hidden files and our own are left out."""
@@ -167,7 +176,7 @@ async def check_still_allowed(address: str, settings: Settings) -> None:
 
 def _path_of(address: str) -> Path:
     """Undoes `Path.as_uri`."""
-    path = os.fsdecode(unquote_to_bytes(address.removeprefix("file:")))
+    path = os.fsdecode(unquote_to_bytes(address.removeprefix("file:").partition(_MEMBER)[0]))
     return Path(path.removeprefix("///" if os.name == "nt" else "//"))
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from scoutkit.reading.documents.format import CHILD_MEMORY_BYTES, Document, Format
-from scoutkit.reading.documents.office.archive import open_archive
+from scoutkit.reading.documents.office.package import stored_files
 from scoutkit.reading.documents.result import Extracted
 
 
 def _read(document: Document) -> Iterator[Extracted]:
     from scoutkit.reading.documents.office.opendocument import read_opendocument
 
-    return read_opendocument(open_archive(document.data), document.data)
+    return read_opendocument(document)
 
 
 FORMAT = Format(
@@ -19,4 +19,5 @@ FORMAT = Format(
     lambda document: "META-INF/manifest.xml" in document.entries,
     _read,
     child_memory_bytes=CHILD_MEMORY_BYTES,
+    members=stored_files,
 )

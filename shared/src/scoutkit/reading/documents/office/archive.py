@@ -1,18 +1,18 @@
 """ZIP archives, within limits. A member is only ever read into memory, so its name can lead nowhere on disk."""
 
-import io
 import zipfile
 from typing import Any
 
+from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.result import DocumentError
 
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_MEMBERS = 20_000
 
 
-def open_archive(data: bytes) -> zipfile.ZipFile:
+def open_archive(document: Document) -> zipfile.ZipFile:
     """The stated sizes can be trusted, because `zipfile` never inflates a member beyond its own."""
-    archive = zipfile.ZipFile(io.BytesIO(data))
+    archive = zipfile.ZipFile(document.open())
     members = archive.infolist()
     if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         limits = f"{MAX_UNPACKED_BYTES // 1_000_000} MB or {MAX_MEMBERS:,} parts"
@@ -41,5 +41,13 @@ def name_of(element: Any) -> str:
 
 def attribute(element: Any, name: str) -> str:
     """An attribute in any namespace. It is empty if it, or the element, is missing."""
+    for key, value in () if element is None else element.items():
+        if key.endswith(name) and key.rpartition("}")[2] == name:
+            return str(value)
+    return ""
+
+
+def link_id(element: Any) -> str:
+    """The attribute by which an element points to another part, or to an address."""
     pairs = () if element is None else element.items()
-    return next((value for key, value in pairs if key.rpartition("}")[2] == name), "")
+    return next((value for key, value in pairs if "relationships}" in key and value), "")

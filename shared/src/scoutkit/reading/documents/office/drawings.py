@@ -1,11 +1,12 @@
-"""Equations and charts, which Word and PowerPoint store alike."""
+"""Equations, charts and diagrams, which Word, Excel and PowerPoint store alike."""
 
 from html import escape
 from typing import Any
 
-from scoutkit.reading.documents.office.archive import attribute, name_of
-from scoutkit.reading.documents.office.number_formats import shown_number
-from scoutkit.reading.documents.office.pieces import Piece, table, wrapped
+from scoutkit.reading.documents.office.archive import attribute, link_id, name_of
+from scoutkit.reading.documents.office.charts import chart_pieces
+from scoutkit.reading.documents.office.package import Part
+from scoutkit.reading.documents.office.pieces import Piece, wrapped
 
 _SHAPES = {
     "f": r"\frac{{{num}}}{{{den}}}",
@@ -50,37 +51,19 @@ def equation_tex(element: Any) -> str:
     return " & ".join(rows) if name == "mr" else "".join(text for _, text in parts)
 
 
-def chart_pieces(chart: Any) -> list[Piece]:
-    """The values that a chart was drawn from, as a table with a column for each series."""
-    title = "".join(each.text or "" for each in chart.iterfind("{*}chart/{*}title//{*}t"))
-    series = list(chart.iter("{*}ser"))
-    columns = [_points(each, "val", "yVal") for each in series]
-    labels = {at: label for each in series for at, label in _points(each, "cat", "xVal").items()}
-    rows = [["", *(each.findtext("{*}tx//{*}v") or "" for each in series)]]
-    rows += [
-        [labels.get(at, ""), *(column.get(at, "") for column in columns)]
-        for at in sorted({at for each in columns for at in each})
-    ]
-    return [
-        Piece(wrapped(escape(f"Chart: {title}" if title else "Chart"), "p")),
-        table([(escape(cell), 1, 1) for cell in row] for row in rows),
-    ]
+def graphic_pieces(reference: Any, holder: Part) -> list[Piece]:
+    """A chart, or the words of a SmartArt diagram as a list."""
+    if not (part := holder.target(attribute(reference, "dm") or link_id(reference))):
+        return []
+    if name_of(reference) == "chart":
+        boxes = [line for each in part.related("chartUserShapes") for line in _lines(each.root)]
+        return chart_pieces(part.root) + [Piece(wrapped(line, "p")) for line in boxes]
+    return [Piece(line, "ul") for line in _lines(part.root)]
 
 
-def diagram_pieces(diagram: Any) -> list[Piece]:
-    """The words of a SmartArt diagram, as a list."""
-    lines = ("".join(each.text or "" for each in paragraph.iter("{*}t")) for paragraph in diagram.iter("{*}p"))
-    return [Piece(escape(line), "ul") for line in lines if line.strip()]
-
-
-def _points(series: Any, *names: str) -> dict[int, str]:
-    points = {}
-    for values in (each for name in names for each in series.iterfind(f"{{*}}{name}")):
-        code = values.findtext(".//{*}formatCode")
-        for point in values.iter("{*}pt"):
-            text = point.findtext("{*}v") or ""
-            points[int(point.get("idx", 0))] = shown_number(text, code) if code else text
-    return points
+def _lines(root: Any) -> list[str]:
+    lines = ("".join(each.text or " " for each in line.iter("{*}t", "{*}br")) for line in root.iter("{*}p"))
+    return [escape(line) for line in lines if line.strip()]
 
 
 def _setting(element: Any, name: str, usual: str) -> str:

@@ -1,104 +1,196 @@
-"""A workbook as a table for each sheet, with its values as the file shows them."""
+"""A workbook as a table for each sheet, with its values as the file shows them. Sheets are streamed."""
 
-import io
 import re
-import warnings
 from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
+from html import escape
 from typing import Any
-from zipfile import ZipFile
 
-import openpyxl  # type: ignore[import-untyped]
+from lxml import etree  # type: ignore[import-untyped]
 
-from scoutkit.reading.documents.markup import sheet_markdown
-from scoutkit.reading.documents.office.number_formats import shown_value
-from scoutkit.reading.documents.office.pieces import details
-from scoutkit.reading.documents.result import MAX_TEXT_CHARS, Extracted
+from scoutkit.reading.documents.format import Document
+from scoutkit.reading.documents.markup import escaped
+from scoutkit.reading.documents.office.archive import attribute, link_id, name_of
+from scoutkit.reading.documents.office.number_formats import BUILT_IN, shown_number, shown_value
+from scoutkit.reading.documents.office.package import Package, Part
+from scoutkit.reading.documents.office.pieces import Font, Piece, comment, details, wrapped
+from scoutkit.reading.documents.office.shapes import pieces_of
+from scoutkit.reading.documents.office.sheets import Sheet, cell_markdown, room_for
+from scoutkit.reading.documents.office.unread import checked
+from scoutkit.reading.documents.result import Extracted
 
-# Beyond either, a workbook is streamed, which takes little memory but does not see merged cells or notes.
-_MAX_LOADED_BYTES = 10_000_000
-_MAX_LOADED_SLOTS = 1_000_000
-
-_NEVER_CALCULATED = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")
 _FORMULAS = "Some formulas have never been calculated, and are shown as written. Open and save the file to get values."
-_STREAMED = "The workbook is large, so notes are left out, and a merged cell's value stands in its first cell only."
+_CONDITIONAL = "The workbook has rules that strike out or reformat some cells. They were not applied."
+_ON = ("1", "true")
+_CODED_LETTER = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"\s*[,)]')
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d+|.)')
+_MAX_COLUMNS = 16_384
 
 
-def read_workbook(archive: ZipFile, data: bytes) -> Iterator[Extracted]:
-    warnings.simplefilter("ignore")
-    yield details(archive, "xl/media/")
-    sheets = [member for member in archive.infolist() if member.filename.startswith("xl/worksheets/")]
-    is_large = sum(member.file_size for member in sheets) > _MAX_LOADED_BYTES
-    book = _load(data, streamed=is_large, values=True)
-    if not is_large and any(sheet.max_row * sheet.max_column > _MAX_LOADED_SLOTS for sheet in book.worksheets):
-        is_large, book = True, _load(data, streamed=True, values=True)
-    lacks_values = any(_NEVER_CALCULATED.search(archive.read(member)) for member in sheets)
-    written = _load(data, streamed=is_large, values=False) if lacks_values else book
-    for sheet, twin in zip(book.worksheets, written.worksheets, strict=True):
-        yield _sheet(sheet, twin, is_large)
+def read_workbook(document: Document) -> Iterator[Extracted]:
+    package = Package(document)
+    return checked(package, _Workbook(package.main("xl/workbook.xml")).parts())
 
 
-def _load(data: bytes, *, streamed: bool, values: bool) -> Any:
-    book = openpyxl.load_workbook(
-        io.BytesIO(data), read_only=streamed, data_only=values, keep_links=False, rich_text=True
-    )
-    for sheet in book.worksheets if streamed else ():
-        sheet.reset_dimensions()  # Some programs state them wrongly.
-    return book
+class _Workbook:
+    def __init__(self, main: Part) -> None:
+        self._main = main
+        self._is_1904 = attribute(main.root.find("{*}workbookPr"), "date1904") in _ON
+        self._strings = [_runs(each) for part in main.related("sharedStrings") for each in _streamed(part, "si")]
+        self._people = {
+            each.get("id"): each.get("displayName") for part in main.related("person") for each in part.root
+        }
+        self._notices: dict[str, None] = {}
+        self._styles: dict[str | None, tuple[str, Font]] = {}
+        if (styles := main.related_root("styles")) is not None:
+            self._load_styles(styles)
+
+    def parts(self) -> Iterator[Extracted]:
+        yield details(self._main.package.archive)
+        entries = [(each, self._main.target(link_id(each))) for each in self._main.root.iterfind("{*}sheets/{*}sheet")]
+        sheets = [(entry, part) for entry, part in entries if part]
+        sizes, used = [part.size for _, part in sheets], 0
+        for at, (entry, part) in enumerate(sheets):
+            sheet = Sheet(
+                entry.get("name"), entry.get("state", "visible") != "visible", room_for(used, sizes[at + 1 :])
+            )
+            self._fill(sheet, part)
+            sheet.below += [
+                *self._comments(part),
+                *(p for each in part.related("drawing") for p in pieces_of(each.root, each)),
+            ]
+            used += len(sheet.part.text)
+            yield sheet.part
+        yield Extracted("", notices=tuple(self._notices))
+
+    def _load_styles(self, styles: Any) -> None:
+        codes = BUILT_IN | {
+            int(each.get("numFmtId")): each.get("formatCode") for each in styles.iterfind("{*}numFmts/*")
+        }
+        fonts = dict(enumerate(map(_font, styles.iterfind("{*}fonts/{*}font"))))
+        for at, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+            code, font = codes.get(int(style.get("numFmtId", 0))), fonts.get(int(style.get("fontId", 0)))
+            self._styles[str(at)] = code or "General", font or Font()
+        if any(_font(each).is_struck for each in styles.iterfind("{*}dxfs/*/{*}font")):
+            self._notices[_CONDITIONAL] = None
+
+    def _fill(self, sheet: Sheet, part: Part) -> None:
+        row = -1
+        for element in _streamed(part, "row", "col", "mergeCell", "hyperlink", "headerFooter", "oleObject"):
+            name = name_of(element)
+            if name == "row":
+                row = int(element.get("r", row + 2)) - 1
+                if element.get("hidden") in _ON:
+                    sheet.hidden_rows.add(row)
+                if not self._add_row(sheet, row, element):
+                    return
+            elif name == "col" and element.get("hidden") in _ON:
+                sheet.hidden_columns.update(
+                    range(int(element.get("min")) - 1, min(_MAX_COLUMNS, int(element.get("max"))))
+                )
+            elif name == "mergeCell":
+                sheet.merged.append(_block(element.get("ref")))
+            elif name == "hyperlink" and (address := part.address(link_id(element))):
+                rows, columns = _block(element.get("ref"))
+                place = element.get("location")
+                sheet.add_link(rows.start, columns.start, f"{address}#{place}" if place else address)
+            elif name == "headerFooter":
+                sheet.below += [piece for each in element for piece in margin_pieces(each.text or "")]
+            elif name == "oleObject" and name_of(element.getparent()) != "Fallback":
+                sheet.below.append(Piece(wrapped(part.insert(link_id(element), is_picture=False), "p")))
+
+    def _add_row(self, sheet: Sheet, row: int, element: Any) -> bool:
+        cells, addresses, column = {}, {}, -1
+        for cell in element:
+            column = _column(place.rstrip("0123456789")) if (place := cell.get("r")) else column + 1
+            held = {child.tag.rpartition("}")[2]: child for child in cell}
+            if held and (text := self._shown(cell, held)):
+                cells[column] = text
+                if "f" in held and (call := _LINK_FORMULA.match(held["f"].text or "")):
+                    addresses[column] = call[1]
+        has_room = sheet.add_row(row, cells)
+        for column, address in addresses.items():
+            sheet.add_link(row, column, address)
+        return has_room
+
+    def _shown(self, cell: Any, held: dict[str, Any]) -> str:
+        kind, value = cell.get("t", "n"), held["v"].text if "v" in held else None
+        code, font = self._styles.get(cell.get("s", "0")) or ("General", Font())
+        if "is" in held or (kind == "s" and value):
+            runs = _runs(held["is"]) if "is" in held else self._strings[int(value or 0)]
+            return cell_markdown([(text, own or font) for text, own in runs])
+        if not value:
+            if "f" not in held or (kind == "str" and "v" in held):
+                return ""
+            self._notices[_FORMULAS] = None
+            written = f"={held['f'].text or '(the formula of a neighbouring cell)'}"
+            return escaped(written) if written.count("*") > 1 else written
+        if kind == "n":
+            value = shown_number(value, code, is_1904=self._is_1904)
+        elif kind in ("b", "d"):
+            value = shown_value(value in _ON if kind == "b" else datetime.fromisoformat(value), code)
+        return cell_markdown([(value, font)])
+
+    def _comments(self, sheet: Part) -> Iterator[Piece]:
+        """A thread is also stored as a note, for older programs."""
+        threaded = set()
+        for each in (
+            each for part in sheet.related("threadedComment") for each in part.root.iter("{*}threadedComment")
+        ):
+            threaded.add(place := each.get("ref"))
+            yield comment(self._people.get(each.get("personId"), ""), escape(each.findtext("{*}text", "")), place)
+        for each in (each for part in sheet.related("comments") for each in part.root.iter("{*}comment")):
+            if (place := each.get("ref")) not in threaded:
+                yield comment("", escape("".join(text for text, _ in _runs(each.find("{*}text")))), place)
+            each.clear()
 
 
-def _sheet(sheet: Any, twin: Any, is_streamed: bool) -> Extracted:
-    """`twin` is the same sheet with its formulas, or the sheet itself."""
-    rows: list[list[str]] = []
-    notes, notices, chars = [], [_STREAMED] * is_streamed, 0
-    formulas = twin.iter_rows() if twin is not sheet else None
-    for row in sheet.iter_rows():
-        rows.append([_shown(cell) for cell in row])
-        for at, cell in enumerate(next(formulas, ()) if formulas else ()):
-            if cell.data_type == "f" and row[at].value is None and row[at].data_type == "n":
-                rows[-1][at] = str(getattr(cell.value, "text", cell.value))
-                notices.append(_FORMULAS)
-        notes += [
-            f"- {cell.coordinate}: {' '.join(cell.comment.text.split())}"
-            for cell in row
-            if getattr(cell, "comment", None)
-        ]
-        if (chars := chars + sum(map(len, rows[-1])) + 3 * len(row)) > MAX_TEXT_CHARS:
-            break
-    for merged in () if is_streamed else sheet.merged_cells.ranges:
-        _repeat(rows, *merged.bounds)
-    heading = f"## {sheet.title}" + " (hidden sheet)" * (sheet.sheet_state != "visible")
-    text = "\n\n".join(
-        filter(
-            None,
-            [
-                heading,
-                sheet_markdown([{at: c for at, c in enumerate(r) if c.strip()} for r in rows]),
-                "\n".join(["Notes:\n", *notes]) if notes else "",
-            ],
-        )
-    )
-    found = Extracted(text, notices=tuple(dict.fromkeys(notices)))
-    return (
-        found.lacking(f"Partial: only the first {len(rows):,} rows of {sheet.title} were read.")
-        if chars > MAX_TEXT_CHARS
-        else found
-    )
+def margin_pieces(coded: str) -> list[Piece]:
+    """The words of a printed header or footer. One that only names the page is left out."""
+    words = _MARGIN_CODE.sub(lambda code: {"&&": "&"}.get(code[0], " " * (code[0][1] in "LCRPNDTFA")), coded).split()
+    is_numbering = "&P" in coded and len(words) < 3
+    return [Piece(f"<p>Header or footer: {escape(' '.join(words))}</p>")] if words and not is_numbering else []
 
 
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, list):  # text in several styles
-        marks = {"superscript": "^", "subscript": "_"}
-        return "".join(
-            each if isinstance(each, str) else marks.get(each.font.vertAlign, "") + each.text for each in value
-        )
-    return shown_value(value, cell.number_format or "General")
+def _streamed(part: Part, *names: str) -> Iterator[Any]:
+    with part.open() as file:
+        tags = [f"{{*}}{name}" for name in names]
+        for _, element in etree.iterparse(
+            file, tag=tags, resolve_entities=False, remove_comments=True, remove_pis=True
+        ):
+            yield element
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
 
 
-def _repeat(rows: list[list[str]], left: int, top: int, right: int, bottom: int) -> None:
-    """A merged cell's value stands in each of its cells, unless it is a title with nothing beside it."""
-    if top <= len(rows) and left <= len(first := rows[top - 1]) and sum(map(bool, first)) > 1:
-        for row in rows[top - 1 : bottom]:
-            row[left - 1 : right] = [first[left - 1]] * len(row[left - 1 : right])
+def _runs(string: Any) -> list[tuple[str, Font | None]]:
+    """A run with no font has the cell's."""
+    runs: list[tuple[str, Font | None]] = []
+    for child in string:
+        if (name := name_of(child)) == "t":
+            runs.append((child.text or "", None))
+        elif name == "r":
+            look = child.find("{*}rPr")
+            runs.append((child.findtext("{*}t") or "", None if look is None else _font(look)))
+    return [(_CODED_LETTER.sub(lambda code: chr(int(code[1], 16)), text), font) for text, font in runs]
+
+
+def _font(element: Any) -> Font:
+    values = {name_of(each): each.get("val", "1") for each in element}
+    rise = {"superscript": 1, "subscript": -1}.get(values.get("vertAlign", ""), 0)
+    return Font(values.get("name") or values.get("rFont", ""), rise, values.get("strike") in _ON)
+
+
+@lru_cache(maxsize=_MAX_COLUMNS)
+def _column(letters: str) -> int:
+    return sum(26**at * (ord(letter) - 64) for at, letter in enumerate(reversed(letters.upper()[:3]))) - 1
+
+
+def _block(reference: str) -> tuple[range, range]:
+    corners = [(int(row) - 1, _column(column)) for column, row in re.findall(r"([A-Za-z]+)\$?(\d+)", reference)] or [
+        (0, 0)
+    ]
+    return range(corners[0][0], corners[-1][0] + 1), range(corners[0][1], corners[-1][1] + 1)

@@ -7,6 +7,16 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+# The formats that a file names by number alone. Those from 27 to 36 and from 50 are East Asian dates and times.
+BUILT_IN = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd") | {
+    1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 5: "#,##0;(#,##0)", 6: "#,##0;(#,##0)", 7: "#,##0.00;(#,##0.00)",
+    8: "#,##0.00;(#,##0.00)", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??", 14: "mm-dd-yy",
+    15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss",
+    22: "m/d/yy h:mm", 32: "h:mm", 33: "h:mm:ss", 37: "#,##0;(#,##0)", 38: "#,##0;(#,##0)", 39: "#,##0.00;(#,##0.00)",
+    40: "#,##0.00;(#,##0.00)", 41: "#,##0;(#,##0)", 42: "#,##0;(#,##0)", 43: "#,##0.00;(#,##0.00)",
+    44: "#,##0.00;(#,##0.00)", 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0",
+}  # fmt: skip
+
 _TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
 _COMPARISONS = {
@@ -18,6 +28,7 @@ _COMPARISONS = {
     "<>": operator.ne,
 }
 _DATE_PART = re.compile(r"[ymdhs]+|\[(?:h+|m+|s+)\]", re.IGNORECASE)
+_SHORT_NUMBER = re.compile(r"-?[1-9]\d{0,8}(?:\.\d{0,4}[1-9])?")
 _DIGITS = ("0", "#", "?")
 # These two are shown in the order of the reader's own country, so a form that cannot be misread stands in.
 _LOCAL_DATES = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}
@@ -42,13 +53,19 @@ def shown_value(value: object, code: str) -> str:
     return shown_number(repr(value), code) if isinstance(value, int | float) else str(value)
 
 
-def shown_number(written: str, code: str) -> str:
+@lru_cache(maxsize=4096)
+def shown_number(written: str, code: str, *, is_1904: bool = False) -> str:
     """A value that its format would hide, or that the format cannot be applied to, is given as it is."""
+    if code == "General" and _SHORT_NUMBER.fullmatch(written):
+        return written
     try:
         number = Decimal(written if written.lstrip("-").isdecimal() else f"{float(written):.15g}")
         tokens, sign = _section_for(number, _sections(code))
         if any(map(_DATE_PART.fullmatch, tokens)):
-            return _date(timedelta(days=float(number)), tokens)
+            # Excel counts a 29 February 1900, and old Macs count from 1904. Neither moves a length of time.
+            is_length = any(token[0] == "[" for token in filter(_DATE_PART.fullmatch, tokens))
+            shift = 0 if is_length else 1462 if is_1904 else int(1 <= number < 60)
+            return _date(timedelta(days=float(number) + shift), tokens)
         return (sign + _number(abs(number), tokens).strip()) if any(map(_literal, tokens)) else _general(number)
     except (ValueError, ArithmeticError):
         return written

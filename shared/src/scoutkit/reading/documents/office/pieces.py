@@ -1,5 +1,6 @@
 """Builds the HTML through which an office document becomes Markdown, in the same way as a web page."""
 
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby
@@ -10,6 +11,7 @@ from scoutkit.reading.documents.dates import find_date
 from scoutkit.reading.documents.html.markdown import whole_markdown
 from scoutkit.reading.documents.office.archive import parse_xml
 from scoutkit.reading.documents.result import Extracted
+from scoutkit.reading.documents.symbols import as_seen, is_symbol_font
 
 _PART_CHARS = 500_000
 
@@ -21,6 +23,51 @@ class Piece(NamedTuple):
     kind: str = ""
     level: int = 0
     number: int = 1
+
+    @property
+    def has_words(self) -> bool:
+        return any(map(str.isalpha, re.sub(r"<[^>]*>", "", self.html)))
+
+
+class Font(NamedTuple):
+    """How a run of text looks."""
+
+    name: str = ""
+    rise: float = 0  # above 0 if it is raised, and below if it is lowered
+    is_struck: bool = False
+    is_bold: bool = False
+    is_italic: bool = False
+    is_code: bool = False
+    is_hidden: bool = False
+
+    @property
+    def draws_signs(self) -> bool:
+        return is_symbol_font(self.name)
+
+    def html(self, text: str) -> str:
+        return self.around(escape(as_seen(text, self.name) if self.draws_signs else text, quote=False))
+
+    def around(self, html: str) -> str:
+        if not any(self[1:]):
+            return html
+        level = "sup" if self.rise > 0 else "sub" if self.rise else ""
+        return wrapped(
+            html, "b" * self.is_bold, "i" * self.is_italic, "s" * self.is_struck, level, "code" * self.is_code
+        )
+
+
+def section(title: str, pieces: Iterable[Piece]) -> list[Piece]:
+    """Nothing, if there are no pieces."""
+    pieces = list(pieces)
+    return [Piece(wrapped(title, "h2")), *pieces] if pieces else []
+
+
+def note(mark: str, author: str, pieces: Iterable[Piece]) -> Piece:
+    return Piece(f"<p>{mark}: {escape(f'{author}: ') * bool(author)}{joined(pieces).removeprefix('<p>')}")
+
+
+def comment(author: str, html: str, place: str = "") -> Piece:
+    return Piece(f"<p>{escape('Comment' + f' on {place}' * bool(place) + f' by {author}' * bool(author))}: {html}</p>")
 
 
 def joined(pieces: Iterable[Piece]) -> str:
@@ -36,7 +83,8 @@ def as_parts(pieces: Iterable[Piece]) -> Iterator[Extracted]:
         if (chars := chars + len(html)) > _PART_CHARS:
             yield whole_markdown("".join(waiting))
             waiting, chars = [], 0
-    yield whole_markdown("".join(waiting))
+    if waiting:
+        yield whole_markdown("".join(waiting))
 
 
 def wrapped(html: str, *tags: str) -> str:
@@ -66,8 +114,8 @@ def table(rows: Iterable[Iterable[tuple[str, int, int]]]) -> Piece:
     return Piece(f"<table>{''.join(lines)}</table>")
 
 
-def details(archive: ZipFile, pictures_in: str) -> Extracted:
-    """The title, author and date of an Office or OpenDocument file, and a notice of its pictures."""
+def details(archive: ZipFile) -> Extracted:
+    """The title, author and date of an Office or OpenDocument file."""
     names = archive.namelist()
     member = next((name for name in ("docProps/core.xml", "meta.xml") if name in names), None)
     root = parse_xml(archive.read(member) if member else b"<none/>")
@@ -75,10 +123,7 @@ def details(archive: ZipFile, pictures_in: str) -> Extracted:
         next(filter(None, (root.findtext(f".//{{*}}{name}") for name in choices)), "")
         for choices in (["title"], ["initial-creator", "creator"], ["created", "creation-date"])
     )
-    has_pictures = any(name.startswith(pictures_in) and not name.endswith("/") for name in names)
-    return Extracted(
-        "", title, author, find_date(date), ("The document's pictures are left out.",) if has_pictures else ()
-    )
+    return Extracted("", title, author, find_date(date))
 
 
 def _grouped(pieces: Iterable[Piece]) -> Iterator[str]:

@@ -90,7 +90,7 @@ class PageReader:
         first, last = blocks[places[0]], blocks[places[-1]]
         assert isinstance(first, Table) and isinstance(last, Table)
         if earlier and not first.above and _is_margin(blocks[: places[0]]) and _goes_on(earlier, first):
-            first.rows, first.has_header = [earlier.rows[0], *first.rows], True
+            first.rows, first.has_header = [*earlier.head, *first.rows], True
         if _is_margin(blocks[places[-1] + 1 :]) and _has_header(last):
             self._open_table = last
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -32,6 +32,12 @@ class Table:
         if self.has_header is None:
             self.has_header = starts_with_header(self.rows)
 
+    @property
+    def head(self) -> list[list[str]]:
+        """A head that spans columns has another row of heads under it."""
+        spanning = takewhile(lambda row: any(a and a == b for a, b in pairwise(row)), self.rows[:3])
+        return self.rows[:1] + list(takewhile(_is_no_data, self.rows[1 : len(list(spanning)) + 1]))
+
     def is_in(self, charts: Sequence[Box]) -> bool:
         """Whether its grid is a chart's, and its cells are that chart's labels."""
         return sum(self.box.shared(chart.grown(15)) for chart in charts) > self.box.area / 3
@@ -47,6 +53,10 @@ class Line(NamedTuple):
     @property
     def figures(self) -> int:
         return sum(map(is_figure, self.cells[1:]))
+
+
+def _is_no_data(row: list[str]) -> bool:
+    return not any(is_figure(cell) and not re.fullmatch(r"(?:19|20)\d\d|Q\d", cell) for cell in row)
 
 
 def is_ruled_between(upper: float, lower: float, x: float, level: Sequence[Rule]) -> bool:

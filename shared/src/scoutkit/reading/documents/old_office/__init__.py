@@ -1,0 +1,1 @@
+"""The formats that Office used before 2007: .doc, .xls, .ppt and .rtf."""
