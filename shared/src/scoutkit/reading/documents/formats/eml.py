@@ -10,7 +10,7 @@ from scoutkit.reading.documents.result import Extracted
 from scoutkit.text.decode import decode_file, decode_page
 
 if TYPE_CHECKING:
-    from scoutkit.reading.documents.mail import Mail
+    from scoutkit.reading.documents.formats.messages import Mail
 
 _HEADERS = re.compile(r"\s*(?:From .*\n)?((?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+)")
 _ONLY_IN_MAIL = re.compile(r"^(?:MIME-Version|Message-ID|Received|Delivered-To):", re.IGNORECASE | re.MULTILINE)
@@ -25,7 +25,7 @@ def _recognises(document: Document) -> bool:
 def _mail(document: Document) -> "Mail":
     from email import message_from_bytes, policy
 
-    from scoutkit.reading.documents.mail import Mail
+    from scoutkit.reading.documents.formats.messages import Mail
 
     data = document.data
     data = data.decode("utf-16").encode() if data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else data

@@ -6,7 +6,7 @@ from scoutkit.reading.documents.format import CHILD_MEMORY_BYTES, Document, Form
 from scoutkit.reading.documents.result import Extracted
 
 if TYPE_CHECKING:
-    from scoutkit.reading.documents.mail import Mail
+    from scoutkit.reading.documents.formats.messages import Mail
 
 _RICH_TEXT = "__substg1.0_10090102"
 
@@ -14,7 +14,7 @@ _RICH_TEXT = "__substg1.0_10090102"
 def _mail(document: Document) -> "Mail":
     from oxmsg import Message
 
-    from scoutkit.reading.documents.mail import Mail
+    from scoutkit.reading.documents.formats.messages import Mail
 
     message = Message.load(document.data)
     sent = message.sent_date
