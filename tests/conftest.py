@@ -77,3 +77,4 @@ def settings_for(tmp_path):
 @pytest.fixture(autouse=True)
 def short_retry_pauses(monkeypatch):
     monkeypatch.setattr("scoutkit.api.client.RETRY_PAUSES_S", (0.01, 0.01))
+    monkeypatch.setattr("scoutkit.api.pacing.GAP_S", 0.01)

@@ -4,7 +4,8 @@ import pytest
 
 from scoutkit.api.client import ApiClient
 from scoutkit.errors import ApiError
-from scoutkit.models.chat import choose_model, prompt
+from scoutkit.models.chat import prompt
+from scoutkit.models.choosing import choose_model
 from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
 from tests.support.loopback import Loopback, Reply

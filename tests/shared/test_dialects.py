@@ -8,7 +8,8 @@ from scoutkit.api.client import ApiClient
 from scoutkit.api.faults import refusal
 from scoutkit.api.vendors import Vendor
 from scoutkit.errors import ApiError, pack_error, unpack_error
-from scoutkit.models.chat import choose_model, prompt
+from scoutkit.models.chat import prompt
+from scoutkit.models.choosing import choose_model
 from scoutkit.models.replies import as_recorded, read_reply
 from scoutkit.run import Run
 from tests.standins.base import require
@@ -41,7 +42,7 @@ async def test_a_research_job_ends_complete(world, serve, dialect):
     assert (report["extract"], report["incomplete"], report["warnings"]) == (False, False, [])
     assert (report["checks"]["supported"], len(report["notes"])) == (4, 4)
     assert set(Counter(request.body for request in server.requests if request.body).values()) == {1}
-    assert len(server.refusals) == len(set(server.refusals)) <= 2
+    assert len(server.refusals) == len(set(server.refusals)) <= 3
 
 
 @pytest.mark.parametrize("dialect", [each for each in DIALECTS if each.no_credit], ids=named)

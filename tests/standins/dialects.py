@@ -6,6 +6,7 @@ import re
 from tests.standins.base import StandIn, check_chat, completion, require
 
 _COMMON_FIELDS = {"model", "messages", "tools", "tool_choice", "stream", "stream_options", "temperature", "max_tokens"}
+_COMMON_FIELDS |= {"response_format"}
 
 
 class Dialect(StandIn):

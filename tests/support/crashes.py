@@ -25,8 +25,8 @@ async def finish(client, state):
     return state
 
 
-async def research_to_the_end(client, topic):
-    return await finish(client, await call_json(client, "research", topic=topic, format="json"))
+async def research_to_the_end(client, topic, **more):
+    return await finish(client, await call_json(client, "research", topic=topic, format="json", **more))
 
 
 def hold_the_model(world):
@@ -42,7 +42,7 @@ def hold_the_model(world):
     return asked, go_on
 
 
-async def kill_at_model_call(world, env, topic, number):
+async def kill_at_model_call(world, env, topic, number, **more):
     """Kill a researching server as its model call `number` arrives. By then every earlier call has been answered."""
     before, reply, calls = set(psutil.Process().children()), world.model.reply, count(1)
 
@@ -54,7 +54,7 @@ async def kill_at_model_call(world, env, topic, number):
     async with spawn("scoutkit-research", env=env) as client:
         [server] = set(psutil.Process().children()) - before
         with patch.object(world.model, "reply", kill_or_reply), pytest.raises(MCPError, match="closed"):
-            await research_to_the_end(client, topic)
+            await research_to_the_end(client, topic, **more)
 
 
 async def kill_and_resume(world, home, topic, after_s):

@@ -27,6 +27,11 @@ def _split_list(value: Any) -> Any:
     return tuple(re.findall(r"[^\s,;]+", value.lower())) if isinstance(value, str) else value
 
 
+def _split_users(value: Any) -> Any:
+    # A subject is case-sensitive.
+    return tuple(re.findall(r"[^\s,;，\"']+", value)) if isinstance(value, str) else value
+
+
 def _split_paths(value: Any) -> Any:
     if not isinstance(value, str):
         return value
@@ -128,9 +133,12 @@ class Settings(BaseSettings):
     openrouter_api_key: Key = Field(NO_KEY, description="OpenRouter key.")
     openrouter_base_url: Address = Field("https://openrouter.ai/api/v1", description="OpenRouter's address.")
     llm_base_url: Address = Field(
-        "", description="Any OpenAI-compatible server. Unset: OpenRouter, DeepSeek or MiMo, by the key that is set."
+        "", description="Any model server. Unset: OpenRouter, DeepSeek or MiMo, by the key that is set."
     )
     llm_api_key: Key = Field(NO_KEY, description="The key for `LLM_BASE_URL`, if it wants one.")
+    llm_api: Annotated[Literal["", "chat", "responses", "anthropic", "ollama"], BeforeValidator(_lower)] = Field(
+        "", description="`chat`, `responses`, `anthropic` or `ollama`. Unset: by the address or the server's refusal."
+    )
     llm_model: str = Field("", description="The research model. On OpenRouter the default is `minimax/minimax-m3`.")
     llm_fast_model: str = Field("", description="A cheaper model on that server, for gathering. Unset: `LLM_MODEL`.")
     llm_timeout_s: Seconds = Field(300, description="Deadline of one model call, retries included.")
@@ -179,9 +187,18 @@ class Settings(BaseSettings):
     scoutkit_batch_jobs: Count = Field(4, description="Topics of batches that one process runs at once.")
     scoutkit_max_queue: Count = Field(500, description="Unfinished jobs, past which new ones are refused.")
     scoutkit_allowed_hosts: Names = Field((), description="Names, besides loopback, that HTTP answers to.")
-    scoutkit_rate_limit: int = Field(6000, ge=0, description="HTTP requests a minute from one address; 0 is off.")
+    scoutkit_rate_limit: int = Field(
+        6000, ge=0, description="HTTP requests a minute from one person or address; 0 is off."
+    )
     scoutkit_token: Key = Field(
         NO_KEY, description="Bearer token that guards HTTP. Unset: one is made, and kept in the home."
+    )
+    scoutkit_public_url: Address = Field("", description="The address at which clients reach the server.")
+    scoutkit_oidc_issuer: Address = Field("", description="The OpenID Connect provider that people sign in through.")
+    scoutkit_oidc_client_id: str = Field("", description="Scoutkit's client id at that provider.")
+    scoutkit_oidc_client_secret: Key = Field(NO_KEY, description="Its client secret.")
+    scoutkit_allowed_users: Annotated[tuple[str, ...], BeforeValidator(_split_users)] = Field(
+        (), description="Who may sign in, with commas: verified mail addresses, `@domain`, or subjects."
     )
     scoutkit_redis_url: Annotated[SecretStr, AfterValidator(_check_redis_address)] = Field(
         NO_KEY, description="Redis for shared jobs and cache; needs the `redis` extra."

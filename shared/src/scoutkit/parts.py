@@ -7,7 +7,8 @@ from typing import Self
 from scoutkit.api.client import ApiClient
 from scoutkit.cache import Cache, DiskCache
 from scoutkit.config import Settings
-from scoutkit.models.chat import ChatModel, choose_model
+from scoutkit.models.chat import ChatModel
+from scoutkit.models.choosing import choose_model
 from scoutkit.models.ocr import Ocr
 from scoutkit.reading import Reader
 from scoutkit.redis_cache import RedisCache

@@ -22,6 +22,7 @@ class Spend:
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float = 0.0  # only what vendors state
+    cached_tokens: int = 0  # those of the input tokens that a vendor read from its cache, at a lower price
 
     @property
     def tokens(self) -> int:

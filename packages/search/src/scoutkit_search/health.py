@@ -11,7 +11,8 @@ from scoutkit.concurrency import gather
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError, ConfigError, ScoutkitError
 from scoutkit.loose_json import Json
-from scoutkit.models.chat import ChatModel, choose_model
+from scoutkit.models.chat import ChatModel
+from scoutkit.models.choosing import choose_model
 from scoutkit.parts import Parts
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line

@@ -1,1 +1,1 @@
-"""Calls to vendors' APIs: one retry policy, one reading of failures, one chat client."""
+"""Calls to vendors' APIs: one retry policy, one reading of failures."""

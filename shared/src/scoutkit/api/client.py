@@ -5,7 +5,7 @@ import json
 import logging
 import random
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
@@ -13,7 +13,8 @@ import httpx
 
 from scoutkit import __version__
 from scoutkit.api.faults import embedded_failure, refusal
-from scoutkit.api.streams import gather_stream
+from scoutkit.api.pacing import Pace
+from scoutkit.api.streams import events, is_stream
 from scoutkit.api.vendors import Vendor
 from scoutkit.config import Settings
 from scoutkit.errors import ApiError, ConfigError
@@ -37,7 +38,8 @@ class Call:
     body: Json | None = None
     params: dict[str, str] | None = None
     check: Callable[[Json], object] | None = None
-    on_text: Callable[[str], None] | None = None
+    gather: Callable[[AsyncIterator[Json]], Awaitable[Json]] | None = None  # makes one reply of a stream
+    translate: Callable[[Json], Json] | None = None  # gives a model's reply the shape of Chat Completions
     retries: bool = True
     is_json: bool = True  # otherwise the reply is given as {"text": ...}
     passes_with: int = 200  # for a check of the set-up, the status that means all is well
@@ -49,6 +51,7 @@ class ApiClient:
         self.latest_faults: dict[str, str] = {}  # by vendor; "" if its latest call was answered
         self._settings = settings
         self._clients: dict[str, httpx.AsyncClient] = {}
+        self._paces: defaultdict[str, Pace] = defaultdict(Pace)
 
     async def aclose(self) -> None:
         while self._clients:
@@ -73,26 +76,39 @@ class ApiClient:
 
     async def _send_in_time(self, call: Call, run: Run) -> Json:
         try:
-            async with asyncio.timeout(call.vendor.timeout_s):
-                return await self._send_with_retries(call, run)
+            async with asyncio.timeout(call.vendor.timeout_s) as deadline:
+                return await self._send_with_retries(call, run, deadline)
         except TimeoutError:
             raise out_of_time(call.vendor.timeout_s) from None
 
-    async def _send_with_retries(self, call: Call, run: Run) -> Json:
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + call.vendor.timeout_s
+    async def _send_with_retries(self, call: Call, run: Run, deadline: asyncio.Timeout) -> Json:
         for pause in RETRY_PAUSES_S if call.retries else ():
             try:
-                return await self._attempt(call, run)
+                return await self._attempt_in_turn(call, run, deadline)
             except ApiError as error:
                 wait = max(error.retry_after, pause * random.uniform(0.75, 1.25))
-                if error.fault not in ("rate", "transient") or wait > min(
-                    call.vendor.patience_s, deadline - loop.time()
-                ):
+                left = (deadline.when() or 0) - asyncio.get_running_loop().time()
+                if error.fault not in ("rate", "transient") or wait > min(call.vendor.patience_s, left):
                     raise
                 log.debug("retrying %s in %.1f s: %s", call.vendor.name, wait, error)
             await asyncio.sleep(wait)
-        return await self._attempt(call, run)
+        return await self._attempt_in_turn(call, run, deadline)
+
+    async def _attempt_in_turn(self, call: Call, run: Run, deadline: asyncio.Timeout) -> Json:
+        if not call.vendor.is_paced or not call.retries:
+            return await self._attempt(call, run)
+        pace = self._paces[call.vendor.name]
+        if (wait := pace.take_turn()) is None:
+            raise ApiError("rate limited, and many searches are waiting. Retry in a minute.", "rate", 60)
+        if wait:
+            deadline.reschedule((deadline.when() or 0) + wait)  # the wait is ours, so it is not the vendor's time
+            await asyncio.sleep(wait)
+        try:
+            return await self._attempt(call, run)
+        except ApiError as error:
+            if error.fault == "rate":
+                pace.slow_down()
+            raise
 
     async def _attempt(self, call: Call, run: Run) -> Json:
         vendor = call.vendor
@@ -107,14 +123,18 @@ class ApiClient:
                 f"no reply ({type(error).__name__}). Check the network, the proxy and {vendor.base_variable}.",
                 "transient",
             ) from None
+        failure = embedded_failure(vendor, reply)
+        reply = call.translate(reply) if call.translate else reply
+        cached = number_at(reply, "usage", "prompt_tokens_details", "cached_tokens")
         spent = Spend(
             input_tokens=int(number_at(reply, "usage", "prompt_tokens") or 0),
             output_tokens=int(number_at(reply, "usage", "completion_tokens") or 0),
             cost_usd=number_at(reply, *vendor.cost_at) or 0,
+            cached_tokens=int(cached or number_at(reply, "usage", "prompt_cache_hit_tokens") or 0),
         )
         run.spend.add(spent)
         self.spend_by_vendor[vendor.name].add(spent)
-        if failure := embedded_failure(vendor, reply):
+        if failure:
             raise failure
         if call.check:
             call.check(reply)
@@ -135,9 +155,8 @@ class ApiClient:
         async with self._client(vendor).stream(
             method, root.rstrip("/") + call.path, params=params or None, headers=headers, content=content
         ) as got:
-            if got.status_code == 200 and "event-stream" in got.headers.get("content-type", ""):
-                streamed = await gather_stream(_bounded(got), call.on_text)
-                text = json.dumps(streamed)
+            if got.status_code == 200 and call.gather and is_stream(got.headers.get("content-type", "")):
+                text = json.dumps(await call.gather(events(_bounded(got))))
             else:
                 text = b"".join([chunk async for chunk in _bounded(got)]).decode("utf-8-sig", "replace")
         reply = parse_json(self._settings.redact(text))

@@ -12,7 +12,8 @@ from scoutkit.text.lines import one_line
 
 _OVERFLOW = re.compile(
     r"context[_ ](length|size|window)|maximum context|too many tokens|(prompt|input) is too long|reduce the length"
-    r"|token count.{0,40}exceeds|request too large|range of input length|prompt (exceeds max|超长)|too large for model",
+    r"|token count.{0,40}exceeds|request too large|range of input length|prompt (exceeds max|超长)|too large for model"
+    r"|no user query found",  # a chat template says so once the server has dropped the oldest messages
     re.IGNORECASE,
 )
 _NO_CREDIT = re.compile(r"insufficient[_ ](balance|quota)|credit balance is too low|arrearage|余额不足", re.IGNORECASE)

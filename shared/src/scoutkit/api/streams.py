@@ -1,57 +1,26 @@
-"""Gathers a streamed chat reply into the shape of a plain one."""
+"""The JSON objects of a streamed reply, which comes as server-sent events or as one object a line."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 
-from scoutkit.errors import ApiError
-from scoutkit.loose_json import Json, at, number_at, object_at, objects_at, parse_json, text_at
-
-
-async def gather_stream(chunks: AsyncIterator[bytes], on_text: Callable[[str], None] | None) -> Json:
-    """`on_text` gets the whole text so far, so a retry simply starts it over."""
-    text, finish_reason, usage = "", "", None
-    thoughts: list[str] = []
-    calls: dict[object, Json] = {}
-    async for event in _events(chunks):
-        usage = at(event, "usage") or usage
-        if error := at(event, "error") or at(event, "choices", 0, "error"):
-            return {"error": error, "usage": usage}
-        finish_reason = text_at(event, "choices", 0, "finish_reason") or finish_reason
-        delta = object_at(event, "choices", 0, "delta")
-        thoughts.append(text_at(delta, "reasoning_content"))
-        for part in objects_at(delta, "tool_calls"):
-            _add_part(calls.setdefault(number_at(part, "index") or 0, {}), part)
-        if piece := content_text(delta):
-            text += piece
-            if on_text:
-                on_text(text)
-    if not finish_reason:
-        raise ApiError("the reply broke off. Try again.", "transient")
-    message = {"content": text, "reasoning_content": "".join(thoughts) or None, "tool_calls": list(calls.values())}
-    return {"choices": [{"finish_reason": finish_reason, "message": message}], "usage": usage}
+from scoutkit.loose_json import Json, parse_json
 
 
-def content_text(message: Json) -> str:
-    """Content is text, or a list of parts of which some are thinking."""
-    parts = [part for part in objects_at(message, "content") if part.get("type", "text") in ("text", "output_text")]
-    return text_at(message, "content") or "".join(text_at(part, "text") for part in parts)
+def is_stream(content_type: str) -> bool:
+    return "event-stream" in content_type or "ndjson" in content_type
 
 
-def _add_part(call: Json, part: Json) -> None:
-    name = text_at(call, "function", "name") or text_at(part, "function", "name")
-    arguments = text_at(call, "function", "arguments") + text_at(part, "function", "arguments")
-    call |= {key: value for key, value in part.items() if value}
-    call["function"] = {"name": name, "arguments": arguments}
+async def events(chunks: AsyncIterator[bytes]) -> AsyncIterator[Json]:
+    async for line in _lines(chunks):
+        data = line.removeprefix(b"data:").strip()
+        if data.startswith(b"{") and (event := parse_json(data.decode(errors="replace"))):
+            yield event
 
 
-async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[object]:
+async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     # Split the bytes: str.splitlines would also split at separators that JSON strings may hold.
     pending = b""
     async for chunk in chunks:
         *lines, pending = (pending + chunk).split(b"\n")
         for line in lines:
-            yield _data(line)
-    yield _data(pending)
-
-
-def _data(line: bytes) -> object:
-    return parse_json(line[5:].decode(errors="replace")) if line.startswith(b"data:") else None
+            yield line
+    yield pending

@@ -46,6 +46,7 @@ class Vendor:
     headers: tuple[tuple[str, str], ...] = ()
     patience_s: float = 10  # a longer Retry-After is better spent on the next provider
     attempt_s: float | None = None  # for endpoints so quick that a slow attempt is a stalled one
+    is_paced: bool = False  # whether a 429 makes later requests take turns
     quotable: bool = True  # whether its error text may be shown
 
 
@@ -98,4 +99,4 @@ def retired_model_warnings(settings: Settings) -> list[str]:
 def as_plain_search(vendor: Vendor) -> Vendor:
     """Timeouts for an endpoint that runs no model and answers in seconds."""
     timeout_s = min(vendor.timeout_s, _PLAIN_SEARCH_TIMEOUT_S)
-    return replace(vendor, timeout_s=timeout_s, attempt_s=timeout_s / 2)
+    return replace(vendor, timeout_s=timeout_s, attempt_s=timeout_s / 2, is_paced=True)

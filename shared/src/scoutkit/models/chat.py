@@ -1,49 +1,55 @@
-"""One chat client for OpenRouter, DeepSeek, MiMo and any OpenAI-compatible server."""
+"""One chat client for every dialect. It asks again, in another form, when a server refuses a request."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from urllib.parse import urlsplit
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from scoutkit.api import vendors
 from scoutkit.api.client import ApiClient, Call
-from scoutkit.api.vendors import Vendor, current_model
-from scoutkit.config import Settings
 from scoutkit.errors import ApiError
-from scoutkit.loose_json import Json, objects_at, text_at
+from scoutkit.loose_json import Json, objects_at
+from scoutkit.models.dialects.dialect import Dialect, OnText, Prompt
+from scoutkit.models.lengths import lower_limit, refuse_if_cut
 from scoutkit.models.replies import ChatReply, as_recorded, read_reply
-from scoutkit.models.request_form import RequestForm, limit_of, lower_limit
 from scoutkit.run import Run
 
 DEFAULT_MODEL = "minimax/minimax-m3"
 HOW_TO_GET_A_MODEL = "Set OPENROUTER_API_KEY, DEEPSEEK_API_KEY, MIMO_API_KEY or LLM_BASE_URL"
-_ANSWER_TOKENS, _FAST_ANSWER_TOKENS = 8192, 2048
+ANSWER_TOKENS, FAST_ANSWER_TOKENS = 8192, 2048
 _THINKING_FACTOR = 4
 _LISTING_TIMEOUT_S = 8
 
 
-class ChatModel:
-    """With no `model`, the server's own list settles it."""
+@dataclass(frozen=True)
+class Choice:
+    """What the settings say of a model. With no `name`, the server's own list settles it."""
 
-    def __init__(
-        self, settings: Settings, api: ApiClient, vendor: Vendor, model: str, variable: str = "LLM_MODEL"
-    ) -> None:
-        self.vendor, self.provider, self.variable = vendor, vendor.name, variable
-        own_ids = vendor.name in ("deepseek", "mimo")
-        self.model, self.warnings = current_model(model, variable) if own_ids else (model or DEFAULT_MODEL, [])
-        self._is_named = bool(model)
-        self._settings = settings
+    name: str
+    variable: str
+    warnings: list[str] = field(default_factory=list)
+    answer_tokens: int = ANSWER_TOKENS
+    fast_answer_tokens: int = FAST_ANSWER_TOKENS
+
+
+class ChatModel:
+    """It speaks the first of `dialects`, until a refusal points to another or the server proves not to have it."""
+
+    def __init__(self, api: ApiClient, dialects: Sequence[Dialect], choice: Choice) -> None:
+        self.vendor, self.provider = dialects[0].vendor, dialects[0].vendor.name
+        self.model, self.variable, self.warnings = choice.name or DEFAULT_MODEL, choice.variable, choice.warnings
         self._api = api
-        self._form = RequestForm(
-            "max_completion_tokens" if vendor.name == "mimo" else "max_tokens",
-            # Their thinking is on by default, shares the output limit and can leave the answer empty.
-            always={"thinking": {"type": "disabled"}} if own_ids else {},
-        )
+        self._dialects = list(dialects)
+        self._choice = choice
+        self._is_named = bool(choice.name)
+        self._takes_schemas = True
+        self._most_tokens: int | None = None
+        self._least_tokens = 0  # for a model whose thinking counts against the limit
+
+    @property
+    def dialect(self) -> Dialect:
+        return self._dialects[0]
 
     def answer_tokens(self, *, fast: bool = False) -> int:
-        if self.provider == "deepseek":
-            return self._settings.deepseek_max_output_fast if fast else self._settings.deepseek_max_output
-        return _FAST_ANSWER_TOKENS if fast else _ANSWER_TOKENS
+        return self._choice.fast_answer_tokens if fast else self._choice.answer_tokens
 
     async def chat(
         self,
@@ -52,20 +58,22 @@ class ChatModel:
         *,
         max_tokens: int,
         tools: Sequence[Json] = (),
-        on_text: Callable[[str], None] | None = None,
+        schema: Json | None = None,
+        on_text: OnText | None = None,
     ) -> ChatReply:
+        async def ask(step: Run) -> Json:
+            await self.settle_name()
+            return await self._ask_in_shape(Prompt(self.model, messages, max_tokens, tools, schema, on_text), step)
+
         request = ["chat", [as_recorded(message) for message in messages], max_tokens, bool(tools)]
-        reply = await run.recorded_step(request, lambda step: self._ask(messages, step, max_tokens, tools, on_text))
         used_ids = {call["id"] for message in messages for call in objects_at(message, "tool_calls")}
-        return read_reply(reply, used_ids, tools)
+        return read_reply(await run.recorded_step(request, ask), used_ids, tools)
 
     async def listed_models(self) -> list[str]:
         """The ids that the server lists, at no cost. Raises `ApiError`."""
-        vendor, key = replace(self.vendor, timeout_s=_LISTING_TIMEOUT_S), self.vendor.key.get_secret_value()
-        if key.startswith("sk-ant-"):  # at Anthropic this path belongs to its own API
-            vendor = replace(vendor, key_header="x-api-key", headers=(("anthropic-version", "2023-06-01"),))
-        reply = await self._api.send(Call(vendor, "/models", retries=False), Run())
-        return [name for each in objects_at(reply, "data") if (name := text_at(each, "id").removeprefix("models/"))]
+        dialect, call = self.dialect, self.dialect.listing()
+        quick = replace(call, vendor=replace(call.vendor, timeout_s=_LISTING_TIMEOUT_S), retries=False)
+        return dialect.listed(await self._api.send(quick, Run()))
 
     async def settle_name(self) -> None:
         """Take the server's only model if none was named. Raises `ApiError` if it has several to choose from."""
@@ -80,93 +88,72 @@ class ChatModel:
             raise ApiError(f"no model is chosen. Set LLM_MODEL to one such as: {', '.join(listed[:8])}.", "request")
         self.model, self._is_named = listed[0] if len(listed) == 1 else DEFAULT_MODEL, True
 
-    async def _ask(
-        self,
-        messages: Sequence[Json],
-        run: Run,
-        limit: int,
-        tools: Sequence[Json],
-        on_text: Callable[[str], None] | None,
-    ) -> Json:
+    async def _ask_in_shape(self, prompt: Prompt, run: Run) -> Json:
+        """Servers refuse a schema in words of every kind, so the test is whether they answer without it."""
+        plain = replace(prompt, schema=None)
+        if not prompt.schema or not self._takes_schemas:
+            return await self._ask(plain, run)
+        try:
+            return await self._ask(prompt, run)
+        except ApiError as error:
+            if error.fault != "request" or not error.status or self.dialect.body(prompt) == self.dialect.body(plain):
+                raise
+        reply = await self._ask(plain, run)
+        self._takes_schemas = False
+        return reply
+
+    async def _ask(self, wanted: Prompt, run: Run) -> Json:
         """No request that was refused is sent again unchanged."""
-        await self.settle_name()
-        form, ceiling, was_raised = self._form, None, False
+        ceiling, was_raised = None, False
 
-        def build() -> Json:
-            shaped = replace(form, most_tokens=ceiling) if ceiling else form
-            return shaped.body(self.model, messages, limit, tools, stream=on_text is not None)
-
-        def check(reply: Json) -> None:
-            read_reply(reply, tools=tools)
+        def next_request() -> tuple[Dialect, Prompt, Json]:
+            limit = max(wanted.limit, self._least_tokens)
+            prompt = replace(wanted, limit=min(limit, ceiling or self._most_tokens or limit))
+            return self.dialect, prompt, self.dialect.body(prompt)
 
         while True:
-            body = build()
+            dialect, prompt, body = next_request()
             try:
-                return await self._api.send(Call(self.vendor, "/chat/completions", body, None, check, on_text), run)
+                return await self._api.send(_call(dialect, prompt, body), run)
             except ApiError as error:
-                if lower := lower_limit(body, error):
+                if lower := lower_limit(prompt.limit, error):
                     ceiling = lower
                     # A limit that follows from this prompt's length or from today's credit is not the model's own.
-                    form.most_tokens = lower if error.fault == "request" else form.most_tokens
+                    self._most_tokens = lower if error.fault == "request" else self._most_tokens
                 elif error.fault == "output_limit" and not was_raised:
-                    was_raised, limit = True, _THINKING_FACTOR * limit_of(body)
-                    self._make_room_for_thinking(limit)
+                    was_raised, wanted = True, replace(wanted, limit=_THINKING_FACTOR * prompt.limit)
+                    self._least_tokens = max(self._least_tokens, min(wanted.limit, ANSWER_TOKENS))
+                    dialect.thinks_less = True
                 elif error.fault == "request":
-                    form.learn(body, error)
+                    dialect.learn(body, error)
+                    self._change_dialect(dialect, error)
                 elif error.fault == "overflow":
-                    form.least_tokens = 0
-                if build() == body:
+                    self._least_tokens = 0
+                if next_request()[2] == body:
                     raise
 
-    def _make_room_for_thinking(self, limit: int) -> None:
-        self._form.least_tokens = max(self._form.least_tokens, min(limit, _ANSWER_TOKENS))
-        if self.provider == "openrouter":
-            # Sent from the start, this would switch thinking on in models that can do without.
-            self._form.always["reasoning"] = {"effort": "low"}
+    def _change_dialect(self, refused: Dialect, error: ApiError) -> None:
+        others = [each for each in self._dialects if each is not refused]
+        if named := [each for each in others if f"v1{each.path}" in error.vendor_text]:
+            self._dialects.sort(key=lambda each: each is not named[0])
+        elif others and refused.is_absent(error):
+            self._dialects = others
 
 
 def prompt(system: str, user: str) -> list[Json]:
     return [{"role": "system", "content": system}, {"role": "user", "content": user}]
 
 
-def choose_model(settings: Settings, api: ApiClient, *, fast: bool = False) -> ChatModel | None:
-    """The model that the settings name, or None. A vendor's key goes only to that vendor's address.
+def _call(dialect: Dialect, prompt: Prompt, body: Json) -> Call:
+    def check(reply: Json) -> None:
+        refuse_if_cut(prompt.messages, reply.get("usage") or {})
+        read_reply(reply, tools=prompt.tools)
 
-    With `fast` it is `LLM_FAST_MODEL` on the same server, where that is set.
-    """
-    known = [
-        (vendors.openrouter(settings), DEFAULT_MODEL, "LLM_MODEL"),
-        (vendors.deepseek(settings), settings.deepseek_model, "DEEPSEEK_MODEL"),
-        (vendors.mimo(settings), settings.mimo_model, "MIMO_MODEL"),
-    ]
-    if base := re.sub(r"/chat/completions/?(?=\?|$)", "", settings.llm_base_url):
-        same = (each for each in known if _root(each[0].base_url) == _root(base))
-        vendor, model, variable = next(same, None) or _other_server(base)
-        if settings.llm_api_key:
-            vendor = replace(vendor, key=settings.llm_api_key, key_variable="LLM_API_KEY")
-    elif keyed := [each for each in known if each[0].key]:
-        vendor, model, variable = keyed[0]
-    else:
-        return None
-    fast_model = settings.llm_fast_model if fast else ""
-    for name, chosen in (("LLM_MODEL", settings.llm_model), ("LLM_FAST_MODEL", fast_model)):
-        # An OpenRouter id left in an old configuration means nothing to DeepSeek or MiMo.
-        if chosen and not ("/" in chosen and vendor.name in ("deepseek", "mimo")):
-            model, variable = chosen, name
-    # No other model waits behind this one, so a long Retry-After is worth sitting out.
-    vendor = replace(vendor, timeout_s=settings.llm_timeout_s, patience_s=settings.llm_timeout_s)
-    return ChatModel(settings, api, vendor, model, variable)
-
-
-def _other_server(base: str) -> tuple[Vendor, str, str]:
-    """The address that Azure's portal shows names the model, and takes its key in a header of its own."""
-    deployment = re.search(r"/openai/deployments/([^/?]+)", base)
-    vendor = Vendor("llm", base, "LLM_BASE_URL", 0, key_variable="LLM_API_KEY")
-    if deployment:
-        return replace(vendor, key_header="api-key"), deployment[1], "LLM_MODEL"
-    return vendor, "", "LLM_MODEL"
-
-
-def _root(url: str) -> tuple[str, str, str]:
-    parts = urlsplit(url)
-    return parts.scheme, parts.netloc.lower(), parts.path.removesuffix("/v1")
+    return Call(
+        dialect.vendor,
+        dialect.path,
+        body,
+        check=check,
+        gather=partial(dialect.gather, on_text=prompt.on_text or (lambda _: None)),
+        translate=partial(dialect.completion, prompt=prompt),
+    )

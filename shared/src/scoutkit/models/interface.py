@@ -23,9 +23,10 @@ class Chat(Protocol):
         *,
         max_tokens: int,
         tools: Sequence[Json] = (),
+        schema: Json | None = None,
         on_text: Callable[[str], None] | None = None,
     ) -> ChatReply:
-        """Raises `ApiError`. With `on_text` the reply is streamed, where the server can."""
+        """Raises `ApiError`. Where the server can, the reply follows `schema`, and is streamed to `on_text`."""
 
 
 class Entailment(Protocol):

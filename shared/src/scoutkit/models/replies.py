@@ -1,4 +1,4 @@
-"""Reads a chat reply, with the quirks of every server that claims to be OpenAI-compatible."""
+"""Reads a reply in the common shape, which is also how jobs store it. Models of any dialect leave markup in it."""
 
 import json
 import re
@@ -6,11 +6,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scoutkit.api.streams import content_text
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, at, find_json, object_at, objects_at, parse_json, text_at
 from scoutkit.models.written_calls import CALL_MARKUP, USED, written_calls
 
+NATIVE = "native"  # a message's field for the reply as its dialect gave it, which goes back unchanged
+CONTEXT_FULL = "context_full"  # a finish reason
 _REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
 # These describe a reply and are not taken back in a request.
 _OUTPUT_ONLY = ("annotations", "audio", "refusal", "index", "tool_calls")
@@ -42,6 +43,8 @@ def read_reply(body: Json, used_ids: Collection[str] = (), tools: Sequence[Json]
         raise ApiError("the vendor's moderation blocked the reply. Reword the request.", "request")
     if finish_reason in ("error", "aborted", "insufficient_system_resource", "network_error"):
         raise ApiError(f"the reply broke off ({finish_reason}). Try again.", "transient")
+    if finish_reason == CONTEXT_FULL:
+        raise ApiError("the prompt left too little room for the reply. Use a larger context.", "overflow")
     content = _without_thoughts(content_text(message))
     text = CALL_MARKUP.sub("", content)
     sent = objects_at(message, "tool_calls") or written_calls(content, tools)
@@ -66,6 +69,12 @@ def as_recorded(message: Json) -> Json:
     if calls := objects_at(message, "tool_calls"):
         recorded["tool_calls"] = [{name: call.get(name) for name in ("id", "type", "function")} for call in calls]
     return recorded | {"content": visible_text(content_text(message))}
+
+
+def content_text(message: Json) -> str:
+    """Content is text, or a list of parts of which some are thinking."""
+    parts = [part for part in objects_at(message, "content") if part.get("type", "text") in ("text", "output_text")]
+    return text_at(message, "content") or "".join(text_at(part, "text") for part in parts)
 
 
 def visible_text(content: str) -> str:

@@ -7,7 +7,8 @@ from scoutkit.api import vendors
 from scoutkit.api.client import ApiClient, Call
 from scoutkit.config import Settings
 from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
-from scoutkit.models.chat import ChatModel
+from scoutkit.models.choosing import deepseek_model
+from scoutkit.models.dialects.chat_completions import completion_call
 from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
 from scoutkit_search.providers.base import (
@@ -58,8 +59,7 @@ class DeepSeekWebTool(Provider):
         else:
             limit, variable = self._settings.deepseek_max_output, "DEEPSEEK_MAX_OUTPUT"
             options = {"thinking": {"type": "enabled"}, "reasoning_effort": "low"}
-        call = Call(self.vendor, "/chat/completions", body | options | {"max_tokens": limit}, check=read_reply)
-        raw = await self._api.send(call, run)
+        raw = await self._api.send(completion_call(self.vendor, body | options | {"max_tokens": limit}), run)
         reply = read_reply(raw)
         hits = _hits_of(object_at(raw, "choices", 0, "message"))
         warnings = self._warnings + ([cut_off_warning(variable)] if reply.cut_off else [])
@@ -79,9 +79,8 @@ class DeepSeekSearch(Provider):
     route = "search"
 
     def __init__(self, settings: Settings, api: ApiClient) -> None:
-        account = vendors.deepseek(settings)
-        self.vendor = vendors.as_plain_search(account)
-        self.writer = ChatModel(settings, api, account, settings.deepseek_model, "DEEPSEEK_MODEL")
+        self.vendor = vendors.as_plain_search(vendors.deepseek(settings))
+        self.writer = deepseek_model(settings, api)
         self._api = api
 
     async def search(self, query: Query, run: Run) -> Answer:

@@ -6,6 +6,7 @@ from scoutkit.api import vendors
 from scoutkit.api.client import ApiClient, Call
 from scoutkit.config import Settings
 from scoutkit.loose_json import Json, number_at, object_at, objects_at, text_at
+from scoutkit.models.dialects.chat_completions import completion_call
 from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
@@ -35,7 +36,7 @@ class MiMo(Provider):
             if query.fast
             else self._settings.mimo_max_output,
         }
-        raw = await self._api.send(Call(self.vendor, "/chat/completions", body, check=read_reply), run)
+        raw = await self._api.send(completion_call(self.vendor, body), run)
         reply, message = read_reply(raw), object_at(raw, "choices", 0, "message")
         hits = [_hit(note) for note in objects_at(message, "annotations") if text_at(note, "url")]
         if not hits and not number_at(reply.usage, "web_search_usage", "tool_usage"):

@@ -5,7 +5,8 @@ from contextlib import aclosing
 from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
 from scoutkit.loose_json import Json
-from scoutkit.models.chat import ChatModel, choose_model, prompt
+from scoutkit.models.chat import ChatModel, prompt
+from scoutkit.models.choosing import choose_model
 from scoutkit.parts import Parts
 from scoutkit.run import Run
 from scoutkit_hub.checkup.finding import Finding
