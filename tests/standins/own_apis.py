@@ -1,4 +1,4 @@
-"""OpenAI's Responses, Anthropic's Messages and Ollama's own API. Each turns a request into the scripted model's form."""
+"""OpenAI's Responses, Anthropic's Messages and Ollama's own API, in front of the scripted model."""
 
 import hashlib
 import json
