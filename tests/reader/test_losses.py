@@ -216,3 +216,27 @@ def test_a_table_without_rules_gets_its_spanning_heads_a_warning_and_its_head_on
 )
 def test_public_pdfs(name, expected):
     assert expected in read(shared_data("tables", name).read_bytes()).text
+
+
+def test_rows_of_words_that_only_a_blank_line_parts():
+    rules = b"".join(b"40 %d m 400 %d l S " % (y, y) for y in (720, 700, 600))
+    rules += b"".join(b"%d 600 m %d 720 l S " % (x, x) for x in (40, 140, 400))
+    cells = [
+        (50, 706, "Kind"),
+        (150, 706, "Rule"),
+        (50, 685, "Large"),
+        (150, 685, "Boats that need"),
+        (150, 673, "a pilot"),
+    ]
+    cells += [(50, 645, "Small"), (150, 645, "Boats that may"), (150, 633, "go alone")]
+    assert (
+        "| Large | Boats that need a pilot |\n| Small | Boats that may go alone |"
+        in read(pdf(drawn(*cells, more=rules))).text
+    )
+
+
+def test_the_title_of_a_group_of_rows_does_not_join_the_wrapped_label_above_it():
+    labels = [(50, 700, "Summer"), (60, 686, "Tern"), (60, 672, "Gull"), (60, 658, "Great"), (65, 648, "Skua")]
+    labels += [(50, 638, "Winter"), (60, 624, "Auk")]
+    figures = [(x, y, str(x + y)) for y in (686, 672, 658, 624) for x in (200, 280)]
+    assert "| Great Skua | 858 | 938 |\n| Winter |  |  |" in read(pdf(drawn(*labels, *figures))).text

@@ -53,7 +53,7 @@ def find_tables(rows: Rows, level: Sequence[Rule]) -> list[tuple[int, int, Table
 
 
 def _is_rule(row: list[Phrase]) -> bool:
-    return all(_TYPED_RULE.fullmatch(phrase.text) for phrase in row)
+    return all(not phrase.words[0].text[:1].isalnum() and _TYPED_RULE.fullmatch(phrase.text) for phrase in row)
 
 
 def _in_cells(row: list[Phrase]) -> list[Phrase]:
@@ -188,7 +188,7 @@ def _table(rows: Rows, heads: int, level: Sequence[Rule]) -> Table | None:
             at = max(0, bisect(starts, phrase.left) - 1)
             at += at + 1 < len(spans) and phrase.left > spans[at][1] and phrase.right > spans[at + 1][0]
             cells[at] = f"{cells[at]} {phrase.text}".strip().removesuffix(" …")
-        lines.append(Line(cells, row[0].y, row[0].size))
+        lines.append(Line(cells, row[0].y, row[0].size, row[0].left))
     ruled = [False, *(is_ruled_between(a.y, b.y + b.size / 2, spans[1][0] + 1, level) for a, b in pairwise(lines))]
     body = rows_of_lines(lines, ruled)
     if _is_text(body, rows) or len(body) + bool(heads) < 2:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
+from scoutkit.reading.documents.pdf import calls
 from scoutkit.reading.documents.pdf.words import turned
 
 NEAR = 2.5  # points within which two lines count as one, or as touching
@@ -62,7 +63,7 @@ class Box(NamedTuple):
 class Drawing:
     def __init__(self, page: Any) -> None:
         self.pictures: list[Box] = []
-        self.paths = 0
+        self.paths = self._texts = 0
         self._lines: list[tuple[Point, Point]] = []
         self._fills: list[tuple[Box, tuple[int, ...]]] = []
         self._painted: list[Box] = []  # all that may lie behind white text
@@ -70,6 +71,7 @@ class Drawing:
         self._unseen: list[tuple[Any, Box, bool]] = []  # text, and whether it has ink, which is white
         self._x, self._y, self._matrix = ctypes.c_float(), ctypes.c_float(), raw.FS_MATRIX()
         self._channels = [ctypes.c_uint() for _ in "rgba"]
+        self._to_channels = list(map(ctypes.byref, self._channels))
         count = raw.FPDFPage_CountObjects(page.raw)
         self._walk((raw.FPDFPage_GetObject(page.raw, at) for at in range(min(count, _MAX_OBJECTS))), None, 0)
         self._lines += self._visible_edges()
@@ -107,10 +109,11 @@ class Drawing:
 
     def _colour(self, each: Any) -> tuple[int, ...]:
         red, green, blue, alpha = self._channels
-        is_known = raw.FPDFPageObj_GetFillColor(each, red, green, blue, alpha)
+        is_known = calls.fill_colour(each, *self._to_channels)
         return (red.value, green.value, blue.value, alpha.value) if is_known else (0, 0, 0, 255)
 
     def _see_text(self, text: Any, outer: Any) -> None:
+        self._texts += 1
         mode = raw.FPDFTextObj_GetTextRenderMode(text)
         if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
             self._unseen.append((text, _bounds(text, outer), False))
@@ -120,10 +123,11 @@ class Drawing:
     def _hide_unseen_text(self) -> None:
         """Invisible text over a picture or over outlines is what OCR read there. White text shows on any paint."""
         inkless = sum(not has_ink for _, _, has_ink in self._unseen)
-        is_outlined = inkless > 20 and self.paths > inkless
+        is_outlined = inkless > max(20, self._texts / 2) and self.paths > inkless
         for text, box, has_ink in self._unseen:
             middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
-            if any(each.holds(*middle) for each in (self._painted if has_ink else self.pictures)) or is_outlined:
+            behind = self._painted if has_ink else (each for each in self.pictures if each.area > box.area / 2)
+            if any(each.holds(*middle) for each in behind) or is_outlined:
                 self.has_ocr_layer |= not has_ink
             else:
                 raw.FPDFPageObj_SetIsActive(text, False)
@@ -137,8 +141,6 @@ class Drawing:
         for points, has_curves in self._outlines(path, outer):
             box = Box.around(points)
             width, height = box.right - box.left, box.top - box.bottom
-            steps = [(abs(a[0] - b[0]), abs(a[1] - b[1]), a, b) for a, b in pairwise(points)]
-            slants = [across + up for across, up, _, _ in steps if min(across, up) >= 0.5]
             if colour != _WHITE:
                 self._painted.append(box)
             if min(width, height) <= NEAR and max(width, height) > NEAR:
@@ -146,7 +148,10 @@ class Drawing:
                 self._lines.append(
                     ((box.left, y), (box.right, y)) if width > height else ((x, box.bottom), (x, box.top))
                 )
-            elif min(width, height) > 5 and (
+                continue
+            steps = [(abs(a[0] - b[0]), abs(a[1] - b[1]), a, b) for a, b in pairwise(points)]
+            slants = [across + up for across, up, _, _ in steps if across >= 0.5 and up >= 0.5]
+            if min(width, height) > 5 and (
                 sum(slants) > (width + height) / 2 or (has_curves and max(width, height) < 99)
             ):
                 self._slanted += [box] * (max(width, height) > 15)  # Smaller shapes are bullets and letters.
@@ -163,11 +168,11 @@ class Drawing:
             pdfium.PdfMatrix.from_raw(m).multiply(outer).get() if outer else (m.a, m.b, m.c, m.d, m.e, m.f)
         )
         points: list[Point] = []
-        has_curves = False
+        has_curves, to_x, to_y = False, ctypes.byref(x), ctypes.byref(y)
         for index in range(min(raw.FPDFPath_CountSegments(path), _MAX_SEGMENTS)):
-            segment = raw.FPDFPath_GetPathSegment(path, index)
-            raw.FPDFPathSegment_GetPoint(segment, x, y)
-            kind = raw.FPDFPathSegment_GetType(segment)
+            segment = calls.path_segment(path, index)
+            calls.segment_point(segment, to_x, to_y)
+            kind = calls.segment_kind(segment)
             if kind == raw.FPDF_SEGMENT_MOVETO and points:
                 yield points, has_curves
                 points, has_curves = [], False

@@ -24,7 +24,10 @@ def with_struck(
     `cut` splits a word at the letter nearest to a place. A reviewer's mark `is_sure`, wherever in the line it runs.
     """
     low, high = (-0.1, 0.8) if is_sure else (0.18, 0.45)
+    lines = {(word.y, word.size) for word in words} if rules else ()
     for rule in rules[:_MAX_RULES]:
+        if not any(low * size < rule.at - y < high * size for y, size in lines):
+            continue
         places = [
             at
             for at, w in enumerate(words)

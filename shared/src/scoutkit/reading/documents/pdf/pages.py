@@ -13,6 +13,7 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from scoutkit.reading.documents.dates import find_date
 from scoutkit.reading.documents.format import Document
+from scoutkit.reading.documents.gc_pause import collection_paused
 from scoutkit.reading.documents.members import listed
 from scoutkit.reading.documents.pdf.layout import PageReader
 from scoutkit.reading.documents.result import DocumentError, Extracted
@@ -46,7 +47,7 @@ def read_pages(source: Document) -> Iterator[Extracted]:
         with _opened(source) as document:
             for number in range(first, min(first + step, count + 1)):
                 try:
-                    with closing(document[number - 1]) as page:
+                    with closing(document[number - 1]) as page, collection_paused():
                         found = reader.read(document, page, number, by_page[number])
                 except pdfium.PdfiumError:
                     found = Extracted("").lacking(f"Partial: page {number} is damaged.")

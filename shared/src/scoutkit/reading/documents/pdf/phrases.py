@@ -35,6 +35,8 @@ class Phrase:
     def text(self) -> str:
         if any(not word.text.isascii() and RIGHT_TO_LEFT.search(word.text) for word in self.words):
             return _right_to_left(self.words)
+        if len(self.words) == 1 and self.words[0].y == self.y:  # as a table's cells mostly are
+            return _LEADER.sub(" …", self.words[0].text)
         text, last, after_mark = "", None, False
         for level, group in groupby(zip(self.words, self._levels(), strict=True), lambda pair: pair[1]):
             words = [word for word, _ in group]
@@ -52,7 +54,7 @@ class Phrase:
         return Phrase(words, words[0].left, max(word.right for word in words), self.y, self.size, self.order)
 
     def _levels(self) -> list[int]:
-        levels = [self._level(word) for word in self.words]
+        levels = [0 if word.y == self.y else self._level(word) for word in self.words]
         if not any(levels):
             return levels
         for at, (before, word) in enumerate(pairwise(self.words), 1):
@@ -74,6 +76,11 @@ class Phrase:
 
     def take(self, word: Word) -> bool:
         """Add a word if it goes on this phrase."""
+        is_next = word.y == self.y and word.size == self.size and 0 <= word.left - self.right < WIDE_GAP * word.size
+        if is_next and word.right >= word.left:  # as most words are
+            self.words.append(word)
+            self.right = word.right
+            return True
         size = max(self.size, word.size)
         if abs(word.y - self.y) > _MAX_SHIFT * size:
             return False
@@ -135,6 +142,8 @@ def _joined(row: list[Phrase]) -> list[Phrase]:
 
 
 def _gap(before: Word, word: Word) -> str:
+    if word.after_space and word.y == before.y:
+        return " "
     gap, size = word.left - before.right, max(before.size, word.size)
     is_level = abs(word.y - before.y) < _SHIFT * size
     return " " if gap > _SPACE * size or (word.after_space and is_level) else ""

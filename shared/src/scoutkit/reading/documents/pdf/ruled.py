@@ -21,7 +21,7 @@ class _Cell:
     columns: range
     span: Span
     lines: Rows
-    bands: int = 1
+    bands: int = 0  # the rows of the table that it stands in
 
     @property
     def text(self) -> str:
@@ -81,7 +81,7 @@ def _bands(
             for cell in _cells(own, range(first, end), xs, is_top=not any(each.lines for row in bands for each in row)):
                 upper = bands[-1][cell.columns[0]] if bands else None
                 if upper and not any(rule.covers(sum(cell.span) / 2) for rule in roofs) and _goes_on(upper, cell):
-                    upper.lines, upper.bands, cell = upper.lines + cell.lines, upper.bands + 1, upper
+                    upper.lines, cell = upper.lines + cell.lines, upper
                 band += [cell] * len(cell.columns)
         bands.append(band)
     return bands
@@ -128,6 +128,8 @@ def _table(bands: list[list[_Cell]], box: Box) -> Table | None:
     bands = [list(band) for band in _without_repeats(list(zip(*columns, strict=True)))]
     if len(bands) < 2 or len(bands[0]) < 2:
         return None
+    for cell in (cell for band in bands for cell in set(band)):
+        cell.bands += 1
     rows = [row for at, band in enumerate(bands) for row in _rows(band, is_top=not at, is_one_of_few=len(bands) < 4)]
     spans = [min(column, key=lambda cell: len(cell.columns)).span for column in columns]
     return Table(rows, box, spans, crowded > 1, above, below)
@@ -177,4 +179,18 @@ def _rows(band: list[_Cell], *, is_top: bool, is_one_of_few: bool) -> list[list[
         with_words = sum(sum(cell[:1].isupper() for cell in line.cells[stub + 1 :]) > 0 for line in starts)
         if sum(line.figures > 0 for line in starts) > 1 + is_top or (is_one_of_few and with_words > 3):
             return rows_of_lines(lines)
+        if not is_top and len(groups := _between_blank_lines(lines, stub)) > 1:
+            columns = [zip(band, *(line.cells for line in group), strict=True) for group in groups]
+            return [[joined(texts) if cell in own else cell.text for cell, *texts in row] for row in columns]
     return [[cell.text for cell in band]]
+
+
+def _between_blank_lines(lines: list[Line], stub: int) -> list[list[Line]]:
+    """A gap across the whole band starts a row, if a label and its neighbour both begin after it."""
+    groups = [lines[:1]]
+    for above, line in pairwise(lines):
+        is_new = line.cells[stub][:1].isupper() and any(line.cells[stub + 1 :])
+        if is_new and above.y - line.y > 1.9 * line.size:
+            groups.append([])
+        groups[-1].append(line)
+    return groups

@@ -49,6 +49,7 @@ class Line(NamedTuple):
     cells: list[str]
     y: float
     size: float
+    left: float = 0
 
     @property
     def figures(self) -> int:
@@ -87,6 +88,8 @@ def _goes_on(row: list[str], line: Line, above: Line, usual_step: float, is_rule
     step, filled = above.y - line.y, [cell for cell in line.cells if cell]
     if any(is_figure(upper) and is_figure(lower) for upper, lower in zip(row, line.cells, strict=True) if upper):
         return False
+    if not any(above.cells[1:] + line.cells[1:]) and any(row[1:]) and line.left < above.left - 0.3 * line.size:
+        return False  # After a wrapped label, a line that starts further left is the title of the next rows.
     if is_ruled_throughout or step < 0.75 * line.size:  # A value may be centred beside a label of two lines.
         return True
     if step > 1.6 * line.size:

@@ -11,6 +11,7 @@ from typing import Any
 
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
+from scoutkit.reading.documents.pdf import calls
 from scoutkit.reading.documents.pdf.encodings import ACCENTS, LIGATURES, tex_table
 from scoutkit.reading.documents.pdf.ligatures import lost_letters
 from scoutkit.reading.documents.pdf.right_to_left import RIGHT_TO_LEFT
@@ -49,6 +50,9 @@ class PageText:
         self._crop = page.get_bbox()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
+        self._to_x, self._to_y, self._to_matrix, self._to_box = map(
+            ctypes.byref, (self._x, self._y, self._matrix, self._box)
+        )
         self._text = self._characters()
         self._codes = tex_table(self._text)
         self._is_japanese = bool(re.search("[\u3040-\u30ff\u4e00-\u9fff]|[\uff66-\uff9f]{2}", self._text))
@@ -73,7 +77,7 @@ class PageText:
                 if last_y == y and last_x >= x:  # Most words are like this, and need no look at each letter.
                     groups[0].append(Word(token[0], x, self._right(end - 1, 0), y, size, after_space, first))
                     continue
-            groups[angle] += self._pieces(first, end, angle, after_space)
+            groups[angle] += self._pieces(first, end, size, angle, after_space)
         return groups
 
     def cut(self, word: Word, x: float) -> list[Word]:
@@ -87,11 +91,11 @@ class PageText:
         rest = replace(word, text=word.text[at:], left=lefts[at], after_space=True, at=word.at + at)
         return [replace(word, text=word.text[:at], right=lefts[at]), rest]
 
-    def _pieces(self, first: int, end: int, angle: int, after_space: bool) -> Iterator[Word]:
+    def _pieces(self, first: int, end: int, size: float, angle: int, after_space: bool) -> Iterator[Word]:
         """A token, cut wherever the baseline moves. Right-to-left text is cut into letters, to be ordered later."""
         places = [self._origin(at, angle) for at in range(first, end)]
         by_letter = RIGHT_TO_LEFT.search(self._text, first, end)
-        start, size = first, self._size_and_angle(first)[0]
+        start = first
         for at in range(first + 1, end + 1):
             if at < end and not by_letter:
                 (x, y), (next_x, next_y) = places[at - 1 - first], places[at - first]
@@ -171,13 +175,13 @@ class PageText:
         return self._text[first] >= "\u3000" and abs(x - last_x) < size / 2 and y - last_y > size * (end - first) / 2
 
     def _origin(self, at: int, angle: int = 0) -> tuple[float, float]:
-        raw.FPDFText_GetCharOrigin(self._handle, at, self._x, self._y)
+        calls.letter_origin(self._handle, at, self._to_x, self._to_y)
         return turned(self._x.value, self._y.value, angle) if angle else (self._x.value, self._y.value)
 
     def _size_and_angle(self, at: int) -> tuple[float, int]:
         matrix = self._matrix
-        raw.FPDFText_GetMatrix(self._handle, at, matrix)
-        size = abs(raw.FPDFText_GetFontSize(self._handle, at))
+        calls.letter_matrix(self._handle, at, self._to_matrix)
+        size = abs(calls.letter_size(self._handle, at))
         if not matrix.b and matrix.a > 0:
             size, angle = size * abs(matrix.d), 0
         else:
@@ -192,7 +196,7 @@ class PageText:
 
     def _box_edges(self, at: int, angle: int) -> tuple[float, float]:
         box = self._box
-        raw.FPDFText_GetLooseCharBox(self._handle, at, box)
+        calls.letter_box(self._handle, at, self._to_box)
         if not angle:
             return box.left, box.right
         edges = [turned(x, y, angle)[0] for x in (box.left, box.right) for y in (box.bottom, box.top)]
