@@ -31,6 +31,7 @@ from scoutkit_search.searcher import Searcher
 
 _READ_AT_ONCE = 2
 _TOLD_EVERY = 50
+_MAX_MEMBERS = 200
 _MEMBER = "#member="
 _NOT_DOCUMENTS = ("node_modules", "__pycache__", "site-packages")
 
@@ -135,9 +136,12 @@ class Folders:
         except ScoutkitError as error:
             problem = one_line(printable(str(error)), 300)
         else:
-            for name in page.members if page.content_type == "application/zip" else ():
-                if name.lower().endswith(SUFFIXES):
-                    entries |= await self._index_file(path, stamp, f"{member}/{name}" if member else name)
+            inside = page.members if page.content_type == "application/zip" else []
+            names = [name for name in inside if name.lower().endswith(SUFFIXES) and "/." not in f"/{name}"]
+            for name in names[:_MAX_MEMBERS]:
+                entries |= await self._index_file(path, stamp, f"{member}/{name}" if member else name)
+            if len(names) > _MAX_MEMBERS:
+                problem = f"{about.title} holds more than {_MAX_MEMBERS} documents. Unpack it to search the rest."
         key = path + fragment.encode()
         await compute(self._index.put, key, stamp, about, await offload(rows_of, about.title, text), problem)
         return entries | {key: (stamp, problem)}

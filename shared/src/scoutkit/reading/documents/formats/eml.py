@@ -17,9 +17,11 @@ _ONLY_IN_MAIL = re.compile(r"^(?:MIME-Version|Message-ID|Received|Delivered-To):
 
 
 def _recognises(document: Document) -> bool:
-    """A memo may begin with From and Subject too."""
+    """A memo may begin with From and Subject too. A mailbox or a patch, which begins "From ", stays as written."""
     headers = _HEADERS.match(document.head)
-    return bool(headers and (document.is_labelled("message/rfc822", ".eml") or _ONLY_IN_MAIL.search(headers[1])))
+    if not headers or document.is_labelled("message/rfc822", ".eml"):
+        return bool(headers)
+    return bool(_ONLY_IN_MAIL.search(headers[1])) and not document.head.startswith("From ")
 
 
 def _mail(document: Document) -> "Mail":

@@ -5,6 +5,7 @@ A reader that leaves text out on purpose, or rewrites it, clears that element fi
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from lxml import etree  # type: ignore[import-untyped]
@@ -47,7 +48,8 @@ def checked(package: Package, parts: Iterable[Extracted]) -> Iterator[Extracted]
     def holdings() -> Holdings:
         for part in package:
             if part.name.endswith(".xml") and part.size and not _NOT_COMPARED.search(part.name):
-                yield part.name, _text_of(part.root)
+                with suppress(etree.XMLSyntaxError):  # Office cannot show it either.
+                    yield part.name, _text_of(part.root)
 
     yield from with_unread_named(parts, holdings)
     yield package.inserts.summary()

@@ -1,4 +1,4 @@
-"""The PDFium functions that are called for every word or line, without ctypes' checks, which cost more than they do.
+"""The PDFium functions that are called for every word or line, without ctypes' slow checks of their arguments.
 
 Nothing converts their arguments, so pass only handles, integers and `ctypes.byref` values.
 """
