@@ -122,7 +122,9 @@ def message():
     return mail.as_string()
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
 def test_mail_with_its_attachments(encoding, newline):
     data = message().replace("\n", newline).encode(encoding)
     found = read(data)
@@ -132,6 +134,12 @@ def test_mail_with_its_attachments(encoding, newline):
     assert "Plain" not in found.text
     assert re.search("scanned pages.*#member=scan.pdf.*#member=a.bin is a binary file", " ".join(found.notices))
     assert read(data, "hyra%20å.docx").text == "Crane hire is 340."
+
+
+def test_a_figure_stays_whole_across_a_padded_soft_line_break():
+    assert (
+        read(b"MIME-Version: 1.0\nContent-Transfer-Encoding: quoted-printable\n\nFee 12=  \n500\n").text == "Fee 12500"
+    )
 
 
 def test_a_memo_with_mail_s_headings_stays_as_written():

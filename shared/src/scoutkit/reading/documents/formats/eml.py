@@ -31,6 +31,8 @@ def _mail(document: Document) -> "Mail":
 
     data = document.data
     data = data.decode("utf-16").encode() if data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else data
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
+    data = re.sub(rb"=[ \t]+(?=\r?\n)", b"=", data)  # Gateways pad lines, which would keep a soft break from being one.
     message = message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=policy.default)
     headers = {name: str(message.get(name, "")) for name in ("Subject", "From", "To", "Cc", "Bcc", "Date")}
     sent = getattr(message["Date"], "datetime", None)
