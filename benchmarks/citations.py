@@ -7,9 +7,10 @@ import os
 import re
 from statistics import mean
 
+from scoutkit_research.checks.wording import content_terms
+
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
-from scoutkit_research.checks.wording import content_terms
 from tests.support.clients import call_json, spawn
 from tests.support.datasets import rows_of
 from tests.support.loopback import Loopback, Reply

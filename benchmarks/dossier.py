@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
-from scoutkit_research.checks.wording import skeleton
+from scoutkit.text.words import skeleton
 from tests.support.clients import call_text, spawn
 from tests.support.manuals import Manuals
 from tests.support.processes import searx

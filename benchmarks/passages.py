@@ -5,6 +5,7 @@ make a page. The first page of each language was used for tuning and the other t
 """
 
 import json
+import math
 import re
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from unittest.mock import patch
 from benchmarks.tables import print_table
 from scoutkit.reading.excerpts import cut_excerpt
 from scoutkit.reading.page import Page
-from scoutkit.text import passages
+from scoutkit.text import ranking
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "research" / "xquad"
 ARTICLES_A_PAGE = 8
@@ -41,8 +42,14 @@ def excerpt(text, question):
 
 def plain_bm25(text, question):
     paragraphs = text.split("\n\n")
-    with patch.object(passages, "search_terms", _plain_words):
-        scores = passages.bm25_scores(question, paragraphs)
+    words = list(map(_plain_words, paragraphs))
+    usual = mean(map(len, words))
+    scores = [0.0] * len(words)
+    for word in set(_plain_words(question)):
+        holders = {at: count for at, each in enumerate(words) if (count := each.count(word))}
+        rarity = math.log(1 + (len(words) - len(holders) + 0.5) / (len(holders) + 0.5))
+        for at, count in holders.items():
+            scores[at] += rarity * count * 2.2 / (count + 1.2 * (0.25 + 0.75 * len(words[at]) / usual))
     chosen = ""
     for _, paragraph in sorted(zip(scores, paragraphs, strict=True), key=lambda pair: -pair[0]):
         if len(chosen) + len(paragraph) <= BUDGET:
@@ -61,7 +68,7 @@ def main():
         raise SystemExit(f"XQuAD is not in {FOLDER}.")
     methods = {"Scoutkit": excerpt, "BM25 on `\\w+`": plain_bm25, "the page's head": lambda text, _: text[:BUDGET]}
     # A page is tokenised for each of its 200 questions; remembering that changes nothing but the running time.
-    with patch.multiple(passages, search_terms=cache(passages.search_terms), fold=cache(passages.fold)):
+    with patch.multiple(ranking, spaced=cache(ranking.spaced), split_sentences=cache(ranking.split_sentences)):
         hits = {
             name: [[[gold in method(text, q) for q, gold in asked] for text, asked in pages_of(path)] for path in files]
             for name, method in methods.items()

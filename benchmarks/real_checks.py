@@ -16,7 +16,7 @@ from benchmarks.tables import print_table
 from scoutkit import Settings
 from scoutkit.models.local.catalogue import ENTAILMENT
 from scoutkit.text.markdown import plain_text
-from scoutkit_research.checks.wording import skeleton
+from scoutkit.text.words import skeleton
 from tests.standins import World
 from tests.support.clients import call_whole, spawn
 from tests.support.datasets import rows_of

@@ -14,16 +14,16 @@ from scoutkit.api.faults import embedded_failure, refusal
 from scoutkit.api.vendors import Vendor
 from scoutkit.models.replies import read_reply
 from scoutkit.run import Run
-from scoutkit_research.checks.matching import match_claim
-from scoutkit_research.citations.claims import as_bullets, find_claims
-from scoutkit_research.citations.marks import with_marks
-from scoutkit_research.corpora.corpus import Obtained
+from scoutkit_checks.drafts.claims import as_bullets, parse_draft
+from scoutkit_checks.drafts.marks import with_marks
+from scoutkit_research.corpora.corpus import Fetched
 from scoutkit_research.evidence.notes import take_note
 from scoutkit_research.evidence.store import Evidence
-from scoutkit_research.gathering.sub_queries import read_queries
 from scoutkit_research.phrases import Phrases
+from scoutkit_research.planning.sub_queries import read_queries
+from scoutkit_research.reviewing.checking import Checking
+from scoutkit_research.reviewing.marking import marked
 from scoutkit_research.writing.cleaning import clean_draft
-from scoutkit_research.writing.review import Review
 from scoutkit_search.query import Query
 from scoutkit_search.results import Hit, iso_day, merge_hits
 from scoutkit_serving.arguments import fit_arguments
@@ -94,24 +94,23 @@ def test_paths(tmp_path):
 @given(PROSE, PROSE)
 def test_citations(text, page):
     evidence = Evidence()
-    source = evidence.add_page("http://a.test/1", Obtained(Page("http://a.test/1", "http://a.test/1", "", page, "")))
+    evidence.add_page("http://a.test/1", Fetched(Page("http://a.test/1", "http://a.test/1", "", page, "")))
     cleaned = clean_draft(text, evidence)
     assert set(re.findall(r"\[1\]", as_bullets(cleaned))) == set(re.findall(r"\[1\]", cleaned))
 
     async def checked():
-        review = Review("", evidence, Phrases(), Run())
-        await review.take(text)
-        return await review.result()
+        checking = Checking(evidence, Run(), is_about_a_report=False)
+        await checking.take(draft)
+        return marked(checking, Phrases())
 
+    draft = parse_draft(cleaned)
     result = asyncio.run(checked())
     for citation in result.citations:
-        assert (
-            citation.check.verdict == "matched"
-            or f"[{citation.check.verdict}: " in result.text[citation.start : citation.end]
-        )
-    for claim in find_claims(cleaned)[0]:
+        is_flagged = f"[{citation.check.verdict}: " in result.text[citation.start : citation.end]
+        assert is_flagged or citation.check.verdict in ("matched", "unchecked")
+    assert len(result.citations) + len(result.not_checked) == sum(any(map(str.isalnum, c.text)) for c in draft.claims)
+    for claim in draft.claims:
         assert "[flag]" in with_marks(cleaned[claim.start : claim.end], (1,), "[flag]")
-        assert match_claim(claim.text, [source.index]).verdict != "supported"
     with suppress(ScoutkitError):
         assert asyncio.run(take_note(evidence, text, text, text[:2] or "1", page[:30], "")).source == 1
 

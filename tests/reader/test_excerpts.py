@@ -6,7 +6,8 @@ from scoutkit.errors import InputError
 from scoutkit.reading.excerpts import cut_excerpt
 from scoutkit.reading.page import Page
 from scoutkit.text.markdown import plain_text
-from scoutkit.text.passages import best_passages, bm25_scores
+from scoutkit.text.passages import best_passages
+from scoutkit.text.ranking import bm25_scores
 from scoutkit.text.words import terms
 from tests.reader.documents import PROSE
 
@@ -95,7 +96,7 @@ def test_a_heading_is_not_returned_apart_from_its_text():
 
 def test_terms_and_scores():
     assert terms("Café LIGHTHOUSES 1234567 潮汐表") == ["cafe", "light", "1234567", "潮汐", "汐表"]
-    rare, common, none = bm25_scores("the tide", ["the tide", "the moon", "a star"])
+    rare, common, none = bm25_scores("high tide", ["high tide", "high moon", "a star"])
     assert rare > common > none == 0
     assert bm25_scores("tide", []) == []
 

@@ -52,7 +52,7 @@ async def test_each_citation_gets_its_own_verdict(check):
         "[1] PAGE/1\n[2] PAGE/2\n[3] PAGE/99"
     )
     verdicts = [found.verdict for found in await check(text)]
-    assert verdicts == ["matched", "unsupported", "unsupported", "unreachable", "unreachable"]
+    assert verdicts == ["matched", "unchecked", "unsupported", "unreachable", "unreachable"]
 
 
 async def test_a_numbered_item_of_the_body_is_not_taken_for_a_reference(check):
@@ -60,20 +60,21 @@ async def test_a_numbered_item_of_the_body_is_not_taken_for_a_reference(check):
     assert [found.verdict for found in await check(text)] == ["matched", "unsupported"]
 
 
-async def test_a_sentence_may_join_facts_from_two_pages(check):
+async def test_a_sentence_that_joins_facts_from_two_pages_is_not_accused(check):
     text = "The ferry was founded in 1887, and a single ticket costs 6 euros [1][2].\n\n[1] PAGE/1\n[2] PAGE/2"
-    assert [found.verdict for found in await check(text)] == ["matched", "matched"]
+    assert [found.verdict for found in await check(text)] == ["unchecked", "unchecked"]
 
 
-async def test_only_a_model_says_supported(check):
-    assert [found.verdict for found in await check(f"{FOUNDED} (PAGE/1).", "openrouter")] == ["supported"]
+async def test_a_copy_is_settled_without_the_model(world, check):
+    assert [found.verdict for found in await check(f"{FOUNDED} (PAGE/1).", "openrouter")] == ["matched"]
+    assert world.openrouter.requests == []
 
 
 @pytest.mark.parametrize(
     ("claim", "quote", "verdict"),
     [
         ("Coal powered the earliest vessel on that boat line", "Its first boat burned coal", "supported"),
-        ("Coal powered the earliest vessel on that boat line", "Coal powered the earliest vessel", "doubtful"),
+        ("Coal powered the earliest vessel on that boat line", "Coal powered the earliest vessel", "unchecked"),
         ("The ferry was founded in 1901", FOUNDED, "unsupported"),
     ],
 )
@@ -84,17 +85,18 @@ async def test_a_judge_needs_a_real_quote_and_cannot_overrule_a_figure(world, ch
 
 async def test_a_judge_that_fails_leaves_the_verdict_of_code(world, check):
     world.model.judge = lambda _: "All fine, I think."
-    assert (await check(f"{FOUNDED} (PAGE/1).", "openrouter"))[0].verdict == "matched"
+    [found] = await check("Marta Eklund started the ferry (PAGE/1).", "openrouter")
+    assert found.verdict == "unchecked" and FOUNDED in found.passage
 
 
 async def test_claims_are_judged_in_batches(world, check):
-    assert len(await check(f"{FOUNDED} (PAGE/1).\n\n" * 90, "openrouter")) == 90
+    assert len(await check("Marta Eklund started the ferry (PAGE/1).\n\n" * 90, "openrouter")) == 90
     assert (len(world.openrouter.requests), len(world.library.pages_served)) == (3, 1)
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("No links in [2024].", "cites nothing"), ("x" * 200_001, "200,000")],
+    [("No links in [2024].", "cites nothing"), ("x" * 1_000_001, "1,000,000")],
     ids=["uncited", "overlong"],
 )
 async def test_bad_text(check, text, cause):

@@ -2,10 +2,8 @@
 
 import pytest
 
+from scoutkit_checks.drafts.marks import with_marks
 from scoutkit_research import Researcher
-from scoutkit_research.checks.matching import match_claim
-from scoutkit_research.checks.source_text import SourceText
-from scoutkit_research.citations.marks import with_marks
 from scoutkit_research.skills import load_skill
 from tests.standins.model import call, calls, turn_of
 
@@ -113,22 +111,7 @@ async def test_a_draft_is_checked_for_its_claim_alone(check, text):
 
 async def test_each_of_several_source_lines_is_checked(check):
     found = await check(f"{FOUNDED}.\nSource: PAGE/1\nSource: PAGE/2")
-    assert [each.verdict for each in found] == ["matched", "unsupported"]
-
-
-@pytest.mark.parametrize(
-    ("claim", "verdict"),
-    [
-        ("电站共有六台机组。", "matched"),
-        ("电站共有八台机组。", "doubtful"),
-        ("电站总装机容量为4100千瓦。", "matched"),
-        ("电站总装机容量为五千千瓦。", "doubtful"),
-        ("该电站是中国最小的潮汐电站。", "doubtful"),
-    ],
-)
-def test_chinese_numerals_and_opposites(claim, verdict):
-    page = SourceText("电站共有6台机组。电站总装机容量为四千一百千瓦。该电站是中国最大的潮汐电站。")
-    assert match_claim(claim, [page]).verdict == verdict
+    assert [each.verdict for each in found] == ["matched", "unchecked"]
 
 
 @pytest.mark.parametrize(

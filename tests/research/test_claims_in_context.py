@@ -6,46 +6,13 @@ import threading
 
 import pytest
 
-from scoutkit import Settings
 from scoutkit.concurrency import compute, stop_if_cancelled
-from scoutkit.models.local.catalogue import ENTAILMENT
-from scoutkit_research.checks.matching import match_claim
-from scoutkit_research.checks.reading import Statement
-from scoutkit_research.checks.source_text import SourceText
-from scoutkit_research.citations.claims import find_claims
+from scoutkit_checks.drafts.claims import parse_draft
 from tests.support.clients import call_json, connect
 from tests.support.library import Document
-from tests.support.outside import missing
 
 FOUNDED = "The Lindholm ferry was founded in 1887 by Marta Eklund"
 FARE = "A single ticket on the Lindholm ferry costs 6 euros"
-MANUAL = SourceText(
-    """## Limits
-
-`dock_timeout` (`integer`)
-
-How long a boat may wait for a berth. The default is one minute.
-
-`max_boats_per_pier` (`integer`)
-
-The shared table tracks boats. The default, 64, is mostly enough.
-
-`max_ropes_per_boat` (`integer`)
-
-This bounds the ropes. The default is 8.
-
-## Modes
-
-Fast Sailing is the default mode of the harbour. Night mode behaves like Storm mode. The pilot guides the captain.
-The port handled 4,180 boats in 2019 and 5,016 boats in 2020. The pier is 2 km long.
-The harbour master, 57, opened the new quay to the public. Posted on 12 July 2019.
-
-| Mode | Lights | Horn |
-|---|---|---|
-| Night | Possible | Not possible |
-| Storm | Not possible | Possible |
-"""
-)
 
 
 @pytest.fixture
@@ -61,10 +28,13 @@ def verdicts(result):
     return [claim["verdict"] for claim in result["claims"]]
 
 
-async def test_a_citation_covers_its_paragraph_but_no_remark_and_nothing_after_it(check):
-    result = await check(f"Let us look back. The ferry sank in 1999. {FOUNDED}. [1] More later.\n\n[1] PAGE/1")
-    assert (verdicts(result), result["uncited"]) == (["unsupported", "matched"], ["Let us look back.", "More later."])
-    assert "compares words" in result["note"]
+async def test_a_sentence_that_cites_nothing_borrows_the_next_citation_but_is_not_accused_for_that(check):
+    text = "Let us look back. The ferry was founded in 1901. The Lindholm ferry carried 77 cows. Its first boat burned coal."
+    result = await check(f"{text} {FOUNDED}. [1] More later.\n\n[1] PAGE/1")
+    assert verdicts(result) == ["unsupported", "unchecked", "matched", "matched"]
+    assert result["uncited"] == ["Let us look back.", "More later."]
+    assert ["checked against the next citation" in each["reason"] for each in result["claims"]] == [True] * 3 + [False]
+    assert "compare it with its `passage`" in result["note"]
 
 
 @pytest.mark.parametrize(
@@ -98,42 +68,9 @@ async def test_styles_and_lists_of_references(check, text):
 
 def test_a_claim_carries_its_heads_and_what_its_pronoun_means():
     table = "| Case | Night | Storm |\n|---|---|---|\n| Horn | Silent [1] | Loud [1] |"
-    first, second, _, _, pronoun = find_claims(f"{table}\n\n## moor()\n\nRopes are strong. They hold boats [1].")[0]
+    first, second, _, _, pronoun = parse_draft(f"{table}\n\n## moor()\n\nRopes are strong. They hold boats [1].").claims
     assert (first.text, second.text) == ("Horn — Night: Silent", "Horn — Storm: Loud")
     assert pronoun.context == "moor() / Ropes are strong."
-
-
-@pytest.mark.parametrize(
-    ("claim", "verdict", "shown"),
-    [
-        ("The default of `max_boats_per_pier` is 64.", "matched", ""),
-        ("By default `dock_timeout` is 60 seconds.", "matched", "one minute = 60 seconds"),
-        ("The pier is 2,000 metres long.", "matched", "2 kilometres = 2,000 metres"),
-        ("The port handled about 4,200 boats in 2019.", "matched", ""),
-        ("The port handled 9,196 boats in total.", "matched", "4180 + 5016 = 9196"),
-        ("The number of boats that the port handled rose 20% in 2020.", "matched", "(5016 - 4180) / 4180 * 100 = 20"),
-        ("On 12 July the harbour master opened the new quay.", "matched", ""),
-        ("The two modes are Night mode and Storm mode.", "matched", ""),
-        ("In Night mode the horn is not possible.", "matched", ""),
-        ("The port handled 9,500 boats in total.", "unsupported", ""),
-        ("The port handled 4,200 boats in 2019.", "unsupported", ""),
-        ("The default of `max_ropes_per_boat` is 64.", "doubtful", ""),
-        ("The port handled 5,016 boats in 2019 and 4,180 boats in 2020.", "doubtful", ""),
-        ("Storm is the default mode of the harbour.", "doubtful", ""),
-        ("Storm mode behaves like Night mode.", "doubtful", ""),
-        ("The captain guides the pilot.", "doubtful", ""),
-        ("In Night mode the horn is possible.", "doubtful", ""),
-    ],
-)
-def test_figures_and_near_copies(claim, verdict, shown):
-    [found] = find_claims(claim)[0]
-    match = match_claim(Statement(found.words, code=found.code), [MANUAL])
-    assert (match.verdict, match.derivation) == (verdict, shown)
-
-
-def test_a_quote_is_not_padded_and_keeps_its_subscripts():
-    page = SourceText("The first argument is `sys.argv[1]`.[4] The first boat is red. Arguments are strings.")
-    assert match_claim("The first argument is sys.argv[1].", [page]).quote == "The first argument is sys.argv[1]."
 
 
 async def test_a_page_that_was_cut_gives_no_final_unsupported(check, monkeypatch):
@@ -174,7 +111,7 @@ async def test_a_source_is_sent_once_and_a_long_one_in_another_language_is_searc
     world.library.documents[0] = Document("Log", f"{filler}\nThe lighthouse keeper retired to grow apples.")
     world.model.translate = lambda _: '{"claims": [{"id": 1, "words": "lighthouse keeper apples"}]}'
     await check(
-        f"灯塔看守人退休后去种苹果了 [1]。\n\n{FOUNDED} [2]. Its first boat burned coal [2].\n\n[1] PAGE/0\n[2] PAGE/1",
+        f"灯塔看守人退休后去种苹果了 [1]。\n\nEklund started it [2]. It ran on coal [2].\n\n[1] PAGE/0\n[2] PAGE/1",
         "openrouter",
     )
     long, short = json.loads(world.openrouter.bodies()[-1]["messages"][1]["content"])["sources"]
@@ -195,7 +132,7 @@ async def test_failing_sentences_are_mended_or_dropped_once_and_what_still_fails
     report = await research()
     assert report.text == (
         f"{FOUNDED} [1]. Its first boat burned coal [1].\n\n- {FARE.replace('6', '8')} "
-        f'[unsupported: the source does not give the figure 8] [contradicted: "{FARE}."].'
+        f'[unsupported: the source gives 6 euros, not 8 euros] [contradicted: "{FARE}." (source 3)].'
     )
     assert [report.checks[name] for name in ("mended", "dropped", "unsupported", "contradicted")] == [1, 2, 1, 1]
     assert sum("You correct" in json.dumps(body) for body in world.openrouter.bodies()) == 1
@@ -217,14 +154,3 @@ async def test_work_off_the_event_loop_stops_when_it_is_cancelled():
     await asyncio.to_thread(started.wait)
     task.cancel()
     assert await asyncio.to_thread(stopped.wait, 10)
-
-
-@pytest.mark.outside
-async def test_the_local_model_passes_a_paraphrase_and_doubts_what_words_let_through(world, check):
-    weights = ENTAILMENT.folder(Settings()) or missing("the local model is not downloaded; `scoutkit models` gets it")
-    world.library.documents[0] = Document(
-        "Rules", "Children under seven travel free of charge. The ferry runs in summer only."
-    )
-    text = "Kids under seven pay nothing to travel [1].\n\nThe ferry runs in summer and in winter [1].\n\n[1] PAGE/0"
-    assert verdicts(await check(text)) == ["doubtful", "matched"]
-    assert verdicts(await check(text, SCOUTKIT_MODELS_DIR=weights.parents[2])) == ["matched", "doubtful"]

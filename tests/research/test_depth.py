@@ -66,7 +66,9 @@ async def test_a_dossier_keeps_code_and_says_how_to_check_a_draft_against_its_st
     handle = world.library.handle
     world.library.handle = lambda request: markdown_reply(page) if request.path == "/page/0" else handle(request)
     async with connect("scoutkit-research", env=world.env("tavily")) as client:
-        dossier = await call_text(client, "research", topic="How do I book a seat on the Lindholm ferry?")
+        dossier = await call_text(
+            client, "research", topic="How do I book a seat on the ferry?", queries=["ferry founded"]
+        )
         job_id = re.search(r'check_citations\(text=<your draft>, job_id="(\w+)"\)', dossier)[1]
         number = re.search(r"- \[(\d)\] History", dossier)[1]
         world.library.requests.clear()
@@ -113,7 +115,7 @@ async def test_what_code_adds_is_in_the_reports_language_but_its_frame_is_not(wo
     report = (await research(f"История парома Lindholm ferry {world.library.address(1)}")).to_markdown()
     assert report.startswith("# Research Report: История парома\n") and "## Raw Research Notes" in report
     assert all(
-        words in report for words in ("## Источники", "## Проверка", "[unsupported: в источнике нет числа 1901]")
+        words in report for words in ("## Источники", "## Проверка", "[unsupported: источник этого не подтверждает (")
     )
 
 

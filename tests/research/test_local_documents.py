@@ -104,7 +104,8 @@ async def test_a_draft_on_disk_may_cite_files_beside_it_but_none_outside(server,
         claims = (await call_json(client, "check_citations", path="draft.md"))["claims"]
         assert "outside" in await call_error(client, "check_citations", path=str(tmp_path / "secret.md"))
         assert "not both" in await call_error(client, "check_citations", path="draft.md", text="x")
-    assert [claim["verdict"] for claim in claims] == ["matched", "unsupported", "unreachable"]
+    assert [claim["verdict"] for claim in claims] == ["unsupported", "unreachable", "unchecked"]
+    assert "7,310 euros" in claims[2]["quote"]
 
 
 async def test_without_a_folder_it_says_how_to_allow_one():

@@ -50,21 +50,25 @@ def in_turn(world, turn, reply):
             "unsupported: the source does not give the figure 1999",
         ),
         ("\n```\nThe ferry sank in 1999 [1].", "unsupported: the source does not give the figure 1999"),
-        ("The crossing takes 25 hours in calm weather [4].", "doubtful: the source gives that figure in minutes"),
+        ("The crossing takes 25 hours in calm weather [4].", "unsupported: the source gives 25 minutes, not 25 hours"),
         (
             "The ferry carried 380,000 passengers in 2019 [1], or 410,000 passengers [2].",
-            "doubtful: the figure 380,000 is not in the source cited beside it",
+            "unsupported: the source gives 410,000, not 380,000",
+        ),
+        (
+            "A ticket costs 25 minutes' wait [3], and the crossing 6 euros [4].",
+            "doubtful: the figure 25 minutes is not in the source cited beside it",
         ),
         ("The ferry sank in a storm [9].", "unsupported: it cited a source that was never read"),
         ("The ferry sank in a storm【12†L3】.", "unsupported: it cited a source that was never read"),
         (
             "The ferry carried 990,000 passengers in 2019 [1].",
-            "unsupported: the source does not give the figure 990,000",
+            "unsupported: the source gives 410,000, not 990,000",
         ),
         ("The ferry carried 990,000 passengers in 2019.", "unsupported: no source gives the figure 990,000"),
         ('Marta Eklund said "we shall never stop sailing" [1].', "unsupported: the quotation is not in the source"),
         ("Volcanic soil suits coffee plants [2].", "unsupported: the source does not seem to speak of this"),
-        ("Bicycles are allowed on the upper deck [4].", "doubtful: the source seems to say the opposite"),
+        ("Bicycles are allowed on the upper deck [4].", 'doubtful: the source seems to say the opposite, by "not"'),
     ],
 )
 async def test_a_false_claim_is_marked_even_if_the_judge_agrees(world, research, format, lie, mark):
@@ -72,7 +76,7 @@ async def test_a_false_claim_is_marked_even_if_the_judge_agrees(world, research,
     world.model.judge = agree_with_everything
     report = await research(format=format)
     assert TRUE in report.text and f"[{mark}]" in report.text
-    assert report.checks["supported"] == report.checks[mark.partition(":")[0]] == 1
+    assert report.checks["matched"] == report.checks[mark.partition(":")[0]] == 1
     assert INVENTED not in report.to_markdown() + json.dumps(report.to_json())
 
 
@@ -100,7 +104,7 @@ async def test_sources_that_only_ride_along_are_dropped(world, research):
 )
 async def test_good_text_is_left_as_it_is(world, research, text):
     world.model.write, world.model.judge = lambda _: f"{TRUE}\n\n{text}", agree_with_everything
-    assert (await research()).text.replace("&lt;", "<") == f"{TRUE}\n\n{text}"
+    assert (await research()).text == f"{TRUE}\n\n{text}"
 
 
 async def test_facts_listed_under_a_sources_title_are_checked_against_it(world, research):
@@ -129,7 +133,7 @@ async def test_a_number_that_names_a_source_stays_in_its_place(world, research):
 )
 async def test_a_writer_that_is_refused_its_size_asks_for_less(world, research, refusal):
     world.openrouter.fail(None, None, None, None, refusal)
-    assert (await research()).checks["supported"] == 4
+    assert (await research()).checks["matched"] == 4
     lower = 4096 if "at most 4096" in str(refusal.body) else 8000
     assert [body["max_tokens"] for body in world.openrouter.bodies()[4:6]] == [16_000, lower]
 
@@ -138,7 +142,7 @@ async def test_a_report_carries_no_images_or_tags(world, research):
     world.model.write = lambda _: f"```markdown\n{TRUE}\n\n![x]({INVENTED}) <img src=//example.org/x> `{INVENTED}`\n```"
     report = await research()
     assert "<img" not in report.text and INVENTED not in report.text
-    assert report.checks["supported"] == 1
+    assert report.checks["matched"] == 1
 
 
 async def test_a_report_that_cites_nothing_gives_way_to_the_notes(world, research):
@@ -151,7 +155,6 @@ async def test_a_report_that_cites_nothing_gives_way_to_the_notes(world, researc
     ("change", "objection"),
     [
         ({"quote": "The ferry sank in a storm."}, "The quote is not in that page"),
-        ({"finding": "It was founded in 1901."}, "does not give the figure 1901"),
         ({"source_url": INVENTED}, "has not been read"),
     ],
 )
@@ -161,6 +164,12 @@ async def test_a_bad_note_is_sent_back(world, research, change, objection):
     report = await research()
     assert [each.quote for each in report.notes] == [f"{FOUNDED}."]
     assert objection in tool_results(world.openrouter.bodies()[3])
+
+
+async def test_a_note_that_goes_beyond_its_quote_is_marked(world, research):
+    note = {"topic": "x", "finding": "It had 77 sails.", "source_url": world.library.address(1), "quote": FOUNDED}
+    in_turn(world, 2, lambda body: calls(body, call("save_note", **note)))
+    assert (await research()).notes[0].finding.endswith("[unsupported: the source does not give the figure 77]")
 
 
 async def test_an_address_from_nowhere_is_never_requested(world, research):
@@ -185,7 +194,7 @@ async def test_a_page_cannot_close_its_fence_or_plant_a_citation(world, research
 async def test_swinging_between_two_calls_is_stopped(world, research):
     world.model.research = lambda body: calls(body, call("web_search", query=("ferry", "fares")[turn_of(body) % 2]))
     report = await research(max_turns=50)
-    assert (report.turns_used, report.checks["supported"]) == (4, 4)
+    assert (report.turns_used, report.checks["matched"]) == (4, 4)
 
 
 async def test_broken_arguments_and_unknown_tools_are_answered(world, research):
@@ -200,7 +209,7 @@ async def test_broken_arguments_and_unknown_tools_are_answered(world, research):
 async def test_a_model_that_ignores_tools_still_writes_from_real_pages(world, research):
     world.model.research = lambda _: "I know all about ferries."
     report = await research()
-    assert report.checks["supported"] == 4 and "made no search" in report.warnings[0]
+    assert report.checks["matched"] == 4 and "made no search" in report.warnings[0]
 
 
 async def test_an_overflow_shrinks_the_request_and_never_repeats_it(world, research):
@@ -213,7 +222,7 @@ async def test_an_overflow_shrinks_the_request_and_never_repeats_it(world, resea
     report = await research()
     refused = [text for text in map(json.dumps, world.openrouter.bodies()) if len(text) > 9000]
     assert len(refused) == len(set(refused)) == len(world.openrouter.refusals) > 0
-    assert report.notes and report.checks["supported"] and not report.is_extract
+    assert report.notes and report.checks["matched"] and not report.is_extract
 
 
 @pytest.mark.parametrize("rest", ["ded in 1887 by Marta Eklund [1].", "founded in 1887 by Marta Eklund [1].", TRUE])
@@ -237,7 +246,7 @@ async def test_death_after_two_notes_returns_both_with_their_sources(world, rese
     world.openrouter.always = death
     report = await research()
     assert len(report.notes) == 2 and "failed in turn 4" in report.incomplete
-    assert TRUE.replace(" [1].", ". [1]") in report.text
+    assert f"[1.1] History of the Lindholm ferry\n> {FOUNDED}." in report.text
     assert "**Incomplete:**" in report.to_markdown() and world.library.address(1) in report.to_markdown()
 
 

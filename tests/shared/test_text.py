@@ -52,7 +52,7 @@ def test_footnote_marks_go_but_subscripts_stay():
 @pytest.mark.parametrize(
     "sentences",
     [
-        ["It is rich in vitamin C.", "Sailors ate it."],
+        ["It is rich in vitamin C.", "They ate it."],
         ["It is written in C.", "The rest is Python."],
         ["John F. Kennedy sailed with J. R. Berg.", "He liked it."],
         ["It waits.", "wait_for() does not."],

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scoutkit.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from scoutkit_research.checks.verdicts import Check
+    from scoutkit_checks.verdicts import Check
     from scoutkit_research.corpora.corpus import Work
     from scoutkit_research.evidence.sources import Note, Source
     from scoutkit_research.reports.report import Report
@@ -15,10 +15,9 @@ else:
     __getattr__ = lazy_exports(
         __name__,
         {
-            "checks.verdicts": ["Check"],
             "corpora.corpus": ["Work"],
             "evidence.sources": ["Note", "Source"],
-            "reports.report": ["Report"],
+            "reports.report": ["Check", "Report"],
             "request": ["Depth", "Format"],
             "researcher": ["Researcher"],
         },

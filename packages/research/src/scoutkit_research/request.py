@@ -1,5 +1,6 @@
 """What the caller asks of a research run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -13,6 +14,7 @@ from scoutkit_research.corpora import corpus_names
 Format = Literal["markdown", "json", "bullet"]
 Depth = Literal["standard", "deep", "exhaustive"]
 DEFAULT_TURNS = 15
+MAX_QUERIES = 8
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,17 @@ class Request:
     recency: str = "any"
     after: str = ""
     before: str = ""
+    queries: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "topic", checked_text("topic", self.topic))
         if self.instructions.strip():
             checked_text("instructions", self.instructions)
+        given = [self.queries] if isinstance(self.queries, str) else self.queries
+        queries = tuple(dict.fromkeys(checked_text("queries", each) for each in given if each.strip()))
+        if len(queries) > MAX_QUERIES:
+            raise InputError(f"`queries` has {len(queries)}; the limit is {MAX_QUERIES}. Ask the rest with `followUp`.")
+        object.__setattr__(self, "queries", queries)
         if not 1 <= self.max_turns <= MAX_TURNS:
             raise InputError(f"`maxTurns` is {self.max_turns}. Give a number from 1 to {MAX_TURNS}.")
         if self.format not in get_args(Format):

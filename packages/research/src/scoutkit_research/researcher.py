@@ -1,33 +1,32 @@
 """Research, deep search and citation checks, for scripts."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
 
+from scoutkit.config import Settings
 from scoutkit.loose_json import Json
 from scoutkit.parts import OwnsParts
 from scoutkit.run import Run
-from scoutkit_research.check_text import check_text
-from scoutkit_research.checks.verdicts import Check
-from scoutkit_research.deep import DeepSearch
+from scoutkit_checks.verdicts import Check
+from scoutkit_research.deep_search import deep_search
+from scoutkit_research.deps import Deps
+from scoutkit_research.pipeline import carry_out
+from scoutkit_research.plan import plan_check, plan_research
 from scoutkit_research.reports.report import Report
 from scoutkit_research.request import DEFAULT_TURNS, Depth, Format, Request
-from scoutkit_research.research import Research
-from scoutkit_research.resources import Resources
 from scoutkit_search.query import Location, Query
-from scoutkit_search.searcher import Searcher
 
 
 class Researcher(OwnsParts):
     """Use it as `async with Researcher(settings) as researcher`."""
 
-    @cached_property
-    def _resources(self) -> Resources:
-        return Resources(self._parts, Searcher(self._parts))
+    def __init__(self, settings: Settings) -> None:
+        self._parts = self._deps = Deps(settings)
 
     async def research(
         self,
         topic: str,
         *,
+        queries: Sequence[str] = (),
         max_turns: int = DEFAULT_TURNS,
         format: Format = "markdown",
         skill: str = "",
@@ -45,13 +44,18 @@ class Researcher(OwnsParts):
         on_progress: Callable[[str], None] | None = None,
     ) -> Report:
         """The arguments are those of the `research` tool, but `follow_up` is the earlier report itself."""
-        filters = {"sites": sites, "exclude_sites": exclude_sites, "recency": recency, "after": after, "before": before}
-        request = Request(topic, max_turns, format, skill, instructions, language, save, depth, sources, **filters)
-        return await Research(request, self._resources, Run(on_progress), earlier=follow_up).report()
+        options = (max_turns, format, skill, instructions, language, save, depth, sources, "")
+        request, run = Request(topic, *options, sites, exclude_sites, recency, after, before, queries), Run(on_progress)
+        return await carry_out(await plan_research(request, self._deps, run, earlier=follow_up), self._deps, run)
 
     async def deep_search(self, query: str, *, location: Location = None, enrich_mimo: bool = False) -> Json:
         """The object that the `web_search_deep` tool returns."""
-        return (await DeepSearch(Query.parse(query, location), enrich_mimo, self._resources, Run()).result())[0]
+        return (await deep_search(Query.parse(query, location), self._deps, Run(), enrich_mimo=enrich_mimo))[0]
+
+    async def check_draft(self, text: str, *, sources_of: Report | None = None) -> Report:
+        """The draft as a checked report. With `sources_of`, `[n]` means that report's source n."""
+        return await carry_out(plan_check(text, self._deps, earlier=sources_of), self._deps, Run())
 
     async def check_citations(self, text: str) -> list[Check]:
-        return (await check_text(text, self._resources, Run())).checks
+        """One for each statement and each source that it cites, in the order of the draft."""
+        return (await self.check_draft(text)).every_check

@@ -11,7 +11,8 @@ from scoutkit.models.interface import Chat
 from scoutkit.reading import Reader
 from scoutkit.run import Run
 from scoutkit.text.markdown import block_quote, without_footnote_marks, without_links
-from scoutkit.text.passages import best_passages, bm25_scores
+from scoutkit.text.passages import best_passages
+from scoutkit.text.ranking import bm25_scores
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit

@@ -15,8 +15,12 @@ log = logging.getLogger(__name__)
 MAX_KEPT_CHARS = 2_000_000
 
 
-async def read_page(reader: Reader, url: str, run: Run, *, obey_robots: bool, timeout_s: float | None = None) -> Page:
-    return await recorded_page(url, lambda: reader.read(url, obey_robots=obey_robots, timeout_s=timeout_s), run)
+async def read_page(
+    reader: Reader, url: str, run: Run, *, obey_robots: bool, timeout_s: float | None = None, fresh: bool = False
+) -> Page:
+    return await recorded_page(
+        url, lambda: reader.read(url, obey_robots=obey_robots, timeout_s=timeout_s, fresh=fresh), run
+    )
 
 
 async def recorded_page(url: str, load: Callable[[], Awaitable[Page]], run: Run) -> Page:

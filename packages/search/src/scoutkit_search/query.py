@@ -8,9 +8,12 @@ from scoutkit.errors import InputError
 from scoutkit.limits import checked_text
 from scoutkit.loose_json import Json
 from scoutkit.records import to_record
+from scoutkit.text.ranking import telling_words
+from scoutkit.text.sentences import split_sentences
 from scoutkit_search.filters import is_on_site, parse_day, parse_sites
 from scoutkit_search.places import Place, parse_place
 
+_WORDS_OF_A_SUBJECT = 4
 RECENCY_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 # Journals and the cache know a query by these fields, and by later ones only where they are set.
 _FIRST_FIELDS = ("text", "place", "recency", "sites", "fast", "thorough", "max_results", "max_keyword", "limit")
@@ -116,11 +119,24 @@ class Query:
         # Too many sites to name are still filtered afterwards.
         extras = [place if place not in self.text else "", sites if len(sites) <= limit * 0.4 else "", *operators]
         tail = "".join(f" {extra}" for extra in extras if extra)
-        text, room = " ".join(self.text.split()), limit - len(tail)
-        if len(text) > room:
-            cut = text.rfind(" ", room // 2, room + 1)
-            text = text[: cut if cut > 0 else room]
-        return text + tail
+        return gist(" ".join(self.text.split()), limit - len(tail)) + tail
+
+
+def gist(text: str, room: int) -> str:
+    """A text that is too long to search for, as its questions and what stands nearest to them, or else its start."""
+    if len(text) <= room:
+        return text
+    sentences = split_sentences(text)
+    asking = [at for at, each in enumerate(sentences) if each.rstrip("\"'”)*").endswith(("?", "？"))]
+    kept = set(asking)
+    # A question such as "How do I fix it?" leaves its subject to the sentences before it.
+    for at in reversed(range(asking[-1] if asking else 0)):
+        words = " ".join(sentences[each] for each in sorted(kept))
+        if len(telling_words(words)) < _WORDS_OF_A_SUBJECT and len(words) + len(sentences[at]) < room:
+            kept.add(at)
+    text = " ".join(sentences[at] for at in sorted(kept)) or text
+    cut = text.rfind(" ", room // 2, room + 1) if len(text) > room else room
+    return text[: cut if cut > 0 else room]
 
 
 def _day_before(day: str) -> str:

@@ -59,7 +59,7 @@ class WebCounts(Collector):
         tokens = CounterMetricFamily("scoutkit_tokens", "Model tokens.", labels=["vendor", "direction"])
         cost = CounterMetricFamily("scoutkit_cost_usd", "Cost, where the vendor states it.", labels=["vendor"])
         if self._services.has_used_the_web:
-            searcher, parts = self._services.searcher, self._services.parts
+            searcher, parts = self._services.parts.searcher, self._services.parts
             for labels, count in list(searcher.chain.outcomes.items()):
                 attempts.add_metric(labels, count)
             for name, cache in (("search", searcher), ("page", parts.reader)):

@@ -21,7 +21,7 @@ async def get_result(
     cancel: Annotated[bool, Field(description="Stop the job.")] = False,
     export: Annotated[
         Literal["none", "docx", "html", "markdown", "bibtex"],
-        Field(description="Save a finished report, and give the path."),
+        Field(description="Save a report or checked draft, and give the path."),
     ] = "none",
 ) -> Reply:
     """Wait for a call that returned a job_id. Call again while its status is running or queued."""
@@ -38,9 +38,9 @@ async def get_result(
 
 
 async def _export(services: Services, job_id: str, form: str) -> Path:
-    from scoutkit_research.reports.exports import exported, save_export
+    from scoutkit_research.render import render, save_export
 
-    name, content = await compute(exported, await stored_report(services, job_id), form)
+    name, content = await compute(render, await stored_report(services, job_id), form)
     return await compute(save_export, name, content, job_id, services.settings)
 
 

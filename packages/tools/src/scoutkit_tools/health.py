@@ -14,7 +14,7 @@ async def health(
     """Check which search providers are set up and whether their keys work. Spends nothing unless `live`."""
     from scoutkit_search.health import check_search
 
-    return to_json(await check_search(call.services.searcher, live=live))
+    return to_json(await check_search(call.services.parts.searcher, live=live))
 
 
 TOOL = Tool(health, "reads_the_web")

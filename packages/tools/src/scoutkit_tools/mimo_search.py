@@ -40,7 +40,7 @@ async def mimo_search(
 async def _work(services: Services, job: "Job", run: Run) -> Json:
     query = replace(query_of(job.arguments), **{name: job.arguments[name] for name in ("fast", "max_keyword", "limit")})
     run.progress("Searching")
-    answer = await services.searcher.ask(query, run, only="mimo")
+    answer = await services.parts.searcher.ask(query, run, only="mimo")
     return render_answer(query, answer, run) | {"mode": "fast" if query.fast else "standard"}
 
 

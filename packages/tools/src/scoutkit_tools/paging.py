@@ -37,32 +37,41 @@ def page_of(result: str | Json, job_id: str, start: int, warning: str = "") -> t
 
 
 def _json_page(result: Json, job_id: str, start: int) -> tuple[Json, int]:
-    """To put the pages together, join the strings and the lists of equal keys."""
+    """To put the pages together, join the strings, the lists and the objects of equal keys."""
     if not start and len(to_json(result)) <= PAGE_CHARS:
         return result, 0
     pieces = list(_pieces(result))
     _check_start(start, len(pieces))
-    page: Json = {} if start else {key: type(value)() for key, value in result.items() if isinstance(value, str | list)}
+    page: Json = (
+        {} if start else {key: type(value)() for key, value in result.items() if isinstance(value, str | list | dict)}
+    )
     size = len(to_json(page))
     for index, (key, piece) in enumerate(pieces[start:], start):
         size += len(to_json({key: piece}))
         if size > PAGE_CHARS and index > start:
             return page | {"job_id": job_id, "next_start": index, "next": next_call(job_id, index)}, index
-        page[key] = page[key] + piece if key in page else piece
+        page[key] = joined(page[key], piece) if key in page else piece
     return page, 0
 
 
 def _pieces(result: Json) -> Iterator[tuple[str, Any]]:
-    """Small values first, so that the first page has every key; then long texts; then long lists."""
-    long = {
-        key for key, value in result.items() if isinstance(value, str | list) and len(to_json(value)) > _PIECE_CHARS
-    }
-    for key, value in sorted(result.items(), key=lambda item: (item[0] in long, isinstance(item[1], list))):
+    """Small values first, so that the first page has every key; then long texts; then long lists and objects."""
+    long = {key for key, value in result.items() if len(to_json(value)) > _PIECE_CHARS}
+    for key, value in sorted(
+        result.items(), key=lambda item: (item[0] in long, not isinstance(item[1], str), isinstance(item[1], dict))
+    ):
         step = _PIECE_CHARS if isinstance(value, str) else 1
-        if key in long:
-            yield from ((key, value[at : at + step]) for at in range(0, len(value), step))
-        else:
+        if key not in long:
             yield key, value
+        elif isinstance(value, dict):
+            yield from ((key, {name: each}) for name, each in value.items())
+        else:
+            yield from ((key, value[at : at + step]) for at in range(0, len(value), step))
+
+
+def joined(earlier: Any, later: Any) -> Any:
+    """One key's values on two pages."""
+    return earlier | later if isinstance(earlier, dict) else earlier + later
 
 
 def _check_start(start: int, length: int) -> None:

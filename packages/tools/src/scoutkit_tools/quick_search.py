@@ -55,7 +55,12 @@ async def _work(services: Services, job: "Job", run: Run) -> str:
 
     query = replace(query_of(job.arguments), max_results=job.arguments["max_results"])
     names = job.arguments.get("sources")
-    found = await (services.research.find(query, names, run) if names else services.searcher.find(query, run))
+    from scoutkit_research.gathering.gatherer import find_in
+
+    deps = services.parts
+    found = await (
+        find_in({name: deps.corpora[name] for name in names}, query, run) if names else deps.searcher.find(query, run)
+    )
     if not found.hits:
         return " ".join([NOTHING_FOUND, *found.warnings])
     failures = [f"{each['provider']}: {each['error']}" for each in found.attempts if "error" in each]

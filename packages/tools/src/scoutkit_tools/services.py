@@ -16,13 +16,11 @@ from scoutkit_tools.call_ids import call_id
 if TYPE_CHECKING:
     from scoutkit.cores.pool import Cores
     from scoutkit.models.ocr import Ocr
-    from scoutkit.parts import Parts
     from scoutkit.run import Run
     from scoutkit_images import ImageReader
     from scoutkit_jobs.job import Job, Result
     from scoutkit_jobs.runner import JobRunner
-    from scoutkit_research.resources import Resources
-    from scoutkit_search.searcher import Searcher
+    from scoutkit_research.deps import Deps
 
 log = logging.getLogger(__name__)
 
@@ -53,22 +51,10 @@ class Services:
         return Cores()
 
     @cached_property
-    def parts(self) -> "Parts":
-        from scoutkit.parts import Parts
+    def parts(self) -> "Deps":
+        from scoutkit_research.deps import Deps
 
-        return Parts(self.settings, ocr=_OcrOnDemand())
-
-    @cached_property
-    def searcher(self) -> "Searcher":
-        from scoutkit_search.searcher import Searcher
-
-        return Searcher(self.parts)
-
-    @cached_property
-    def research(self) -> "Resources":
-        from scoutkit_research.resources import Resources
-
-        return Resources(self.parts, self.searcher)
+        return Deps(self.settings, ocr=_OcrOnDemand())
 
     @cached_property
     def jobs(self) -> "JobRunner":
@@ -90,7 +76,7 @@ class Services:
     async def aclose(self) -> None:
         """Jobs go first, because they use the rest. A later call builds the parts anew."""
         images, self._images = self._images, None
-        built = {name: vars(self).pop(name, None) for name in ("jobs", "research", "searcher", "parts", "cores")}
+        built = {name: vars(self).pop(name, None) for name in ("jobs", "parts", "cores")}
         for part in (built["jobs"], built["parts"], built["cores"], images):
             if part:
                 await part.aclose()

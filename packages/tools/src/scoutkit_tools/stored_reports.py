@@ -30,7 +30,7 @@ async def stored_report(services: Services, job_id: str) -> "Report":
     if stored is None:
         why = "was made by a Scoutkit that kept no pages" if job.page else "left no report"
         raise InputError(
-            f"Job {job_id} {why}. Name a finished research or web_search_deep job, or run the research again."
+            f"Job {job_id} {why}. Name a finished research, check or deep search, or run the research again."
         )
     if stored["version"] > FORMAT_VERSION:
         raise InputError(f"Job {job_id} was stored by a newer Scoutkit. Upgrade this one.")

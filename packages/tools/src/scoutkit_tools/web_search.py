@@ -48,7 +48,9 @@ async def web_search(
 async def _work(services: Services, job: "Job", run: Run) -> Json:
     query = replace(query_of(job.arguments), fast=job.arguments["fast"])
     run.progress("Searching")
-    return render_answer(query, await services.searcher.ask(query, run), run) | ({"mode": "fast"} if query.fast else {})
+    return render_answer(query, await services.parts.searcher.ask(query, run), run) | (
+        {"mode": "fast"} if query.fast else {}
+    )
 
 
 def render_answer(query: "Query", answer: "Answer", run: Run) -> Json:

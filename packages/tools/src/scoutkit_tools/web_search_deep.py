@@ -35,11 +35,10 @@ async def web_search_deep(
 
 
 async def _work(services: Services, job: "Job", run: Run) -> Json:
-    from scoutkit_research.deep import DeepSearch
+    from scoutkit_research.deep_search import deep_search
 
-    search = DeepSearch(query_of(job.arguments), job.arguments["enrich_mimo"], services.research, run)
-    result, report = await search.result()
-    report.job_id = job.id
+    query, enrich = query_of(job.arguments), job.arguments["enrich_mimo"]
+    result, report = await deep_search(query, services.parts, run, enrich_mimo=enrich, job_id=job.id)
     await keep_report(job, report)
     return result
 

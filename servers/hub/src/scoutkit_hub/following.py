@@ -6,7 +6,7 @@ from mcp_types import CallToolResult, TextContent
 from scoutkit.loose_json import Json, at, object_at, objects_at, parse_json, text_at
 from scoutkit.text.lines import one_line
 from scoutkit_hub.terminal import remark
-from scoutkit_tools.paging import NEXT_PAGE_KEY, to_json
+from scoutkit_tools.paging import NEXT_PAGE_KEY, joined, to_json
 
 _PAGING_KEYS = ("job_id", "next_start", "next")
 
@@ -50,7 +50,9 @@ class Follower:
         whole: Json = {}
         while True:
             whole |= {
-                key: whole[key] + page[key] if key in whole else page[key] for key in page if key not in _PAGING_KEYS
+                key: joined(whole[key], page[key]) if key in whole else page[key]
+                for key in page
+                if key not in _PAGING_KEYS
             }
             if "next_start" not in page:
                 return _result(to_json(whole))

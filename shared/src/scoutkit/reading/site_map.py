@@ -19,7 +19,7 @@ from scoutkit.reading.documents.format import Document
 from scoutkit.reading.locators import WebUrl
 from scoutkit.reading.web_pages import WebPages
 from scoutkit.text.markdown import blocks, plain_words, spans
-from scoutkit.text.passages import bm25_scores
+from scoutkit.text.ranking import bm25_scores
 
 MAX_ADDRESSES = 20_000
 MAX_SITEMAPS = 10

@@ -19,6 +19,8 @@ _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _MAY_HOLD_MARKUP = re.compile(r"[*`\[\\<&]|(?<!\w)_")
 # CommonMark does not close emphasis between a full-width colon and a letter, though Chinese writers mean it so.
 _UNCLOSED_STRESS = re.compile(r"\*\*(?=[\u3000-\u9fff\uff00-\uffef])|(?<=[\u3000-\u9fff\uff00-\uffef])\*\*")
+# A page may well set a part of a word in italics, as in "*n*th", so a digit must stand on one side.
+_STAR_INSIDE_A_WORD = re.compile(r"(?<=[0-9A-Za-z)])\*{1,2}(?=[0-9])|(?<=[0-9])\*(?=[A-Za-z(])")
 _MARK = r"\[+\^?[1-9]\d{0,2}\]+"
 # Straight after a name or a bracket, a number in brackets is a subscript.
 _FOOTNOTE = re.compile(rf"<sup>{_MARK}</sup>|(?<![A-Za-z_)\]])(?:{_MARK})+|\[\^\d{{1,3}}\]")
@@ -164,6 +166,11 @@ def without_links(markdown: str) -> str:
     return "".join([*parts, markdown[position:]])
 
 
+def escaped(text: str) -> str:
+    """Plain text as Markdown that shows the same."""
+    return re.sub(r"[*`\[\]\\<&]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)
+
+
 def block_quote(markdown: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in markdown.strip().split("\n"))
 
@@ -218,6 +225,20 @@ def _noting_its_place(rule: _InlineRule) -> _InlineRule:
     return run
 
 
+def keep_stars_inside_words(parser: MarkdownIt) -> MarkdownIt:
+    """CommonMark reads "120*60*75" as emphasis, which would change the figure."""
+
+    def star(state: StateInline, silent: bool) -> bool:
+        found = _STAR_INSIDE_A_WORD.match(state.src, state.pos)
+        if found:
+            state.pending += "" if silent else found[0]
+            state.pos = found.end()
+        return bool(found)
+
+    parser.inline.ruler.before("emphasis", "star", star)
+    return parser
+
+
 @cache
 def _parser(*, inline: bool) -> MarkdownIt:
     # Definitions such as "[1]: address" stay text, since a list of references is read as a whole.
@@ -229,4 +250,4 @@ def _parser(*, inline: bool) -> MarkdownIt:
         parser.inline.ruler.at(name, _noting_its_place(rule))
     # Nothing here is rendered, so an address is kept as it was written.
     vars(parser).update(normalizeLink=str, normalizeLinkText=str, validateLink=lambda _: True)
-    return parser
+    return keep_stars_inside_words(parser)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from scoutkit.text.language import FILLER
 from scoutkit.text.markdown import Block, blocks, plain_words
@@ -24,7 +25,7 @@ class Placed:
     """`term` is the entry that a block defines, such as a setting's name. A title opens a section, entry or box."""
 
     block: Block
-    heading: str
+    headings: tuple[str, ...]  # from the outermost in
     term: str
     is_title: bool
     head: Block | None  # of a row
@@ -32,14 +33,16 @@ class Placed:
 
     @property
     def section(self) -> str:
-        return " > ".join(filter(None, (self.heading, self.term)))
+        return " > ".join(filter(None, (*self.headings, self.term)))
 
 
 @remembered(bytes_a_char=3)
 def placed_blocks(markdown: str) -> Sequence[Placed]:
     found = blocks(markdown)
     placed: list[Placed] = []
-    heading = term = ""
+    levels: dict[int, str] = {}
+    headings: tuple[str, ...] = ()
+    term = ""
     head: Block | None = None
     lead_ins: dict[int, Block] = {}
     for at, block in enumerate(found):
@@ -47,7 +50,9 @@ def placed_blocks(markdown: str) -> Sequence[Placed]:
         is_box = is_box and block.level not in (1, 2)  # that high up, "Notes" is a section of its own
         is_term = not is_box and at + 1 < len(found) and _is_term(block, found[at + 1])
         if block.kind == "heading" and not is_box:
-            heading, term = _title(block), ""
+            levels = {level: title for level, title in levels.items() if level < block.level}
+            levels[block.level] = _title(block)
+            headings, term = tuple(levels.values()), ""
         elif is_term:
             term = _next_term(term, _title(block), follows_it=bool(placed) and placed[-1].is_title)
         elif not (placed[-1].is_title if placed else True) and block.kind != "row" and not _NAMES_CODE.search(term):
@@ -59,8 +64,16 @@ def placed_blocks(markdown: str) -> Sequence[Placed]:
             if block.kind == "paragraph" and leads_on(block):
                 lead_ins[block.depth] = block
         is_title = is_box or is_term or block.kind == "heading"
-        placed.append(Placed(block, heading, term, is_title, head if block.kind == "row" else None, lead_in))
+        placed.append(Placed(block, headings, term, is_title, head if block.kind == "row" else None, lead_in))
     return placed
+
+
+@lru_cache(1024)
+def defined_names(term: str) -> tuple[str, ...]:
+    """The names from code that an entry such as "asyncio.timeout(delay)" or "wal_level (enum)" defines."""
+    entries = re.sub(r"\(.*?\)(?=;| >|$)", "()", term).rpartition(" > ")[2].split("; ")
+    found = (re.search(r"(\w+) ?(?:\(|$)", each) for each in entries if re.search(r"[_.(]", each))
+    return tuple(each[1].lower() for each in found if each)
 
 
 def leads_on(block: Block) -> bool:

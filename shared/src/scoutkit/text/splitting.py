@@ -15,7 +15,7 @@ MIN_PASSAGE_CHARS = 120
 
 @dataclass(frozen=True)
 class Passage:
-    """`text` is exactly the page's text from `start` on, and `heading` names its section and entry.
+    """`text` is exactly the page's text from `start` on, and `heading` is its path of headings, then its `term`.
 
     Where a table or code had to be cut, `opening` and `closing` give the head or the fence that `text` lacks.
     """
@@ -26,6 +26,7 @@ class Passage:
     score: float = 0
     opening: str = ""
     closing: str = ""
+    term: str = ""
 
     @property
     def shown(self) -> str:
@@ -97,7 +98,8 @@ def _fitted(text: str, group: list[Placed], room: int, since: int) -> Iterator[P
         while last + 1 < len(group) and last >= first and (group[last].is_title or group[last].block.kind == "head"):
             last -= 1
         if last >= first:
-            whole = Passage(text[begin : group[last].block.end], begin, group[last].section, opening=opening)
+            own = group[last]
+            whole = Passage(text[begin : own.block.end], begin, own.section, opening=opening, term=own.term)
             yield from [whole] if len(whole.shown) <= room else _pieces(text, whole, group[last], room)
         elif group[first].block.kind == "head" and not _table_head(text, group[first + 1], room):
             yield from _pieces(text, Passage(text[begin : group[first].block.end], begin, ""), group[first], room)

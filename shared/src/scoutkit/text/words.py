@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 STEM_LETTERS = 5
 ROOT_LETTERS, LONG_STEM_LETTERS = 4, 7
@@ -13,6 +14,9 @@ UNSPACED = (
 # `\w` leaves out the vowel signs of Indic scripts, which would cut their words to pieces.
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(f"([{UNSPACED}]+)|((?:[^\\W_{UNSPACED}]+|[{_INDIC}]+)+)")
+_WORD = re.compile(f"[{UNSPACED}]+|(?:[^\\W_{UNSPACED}]+|[{_INDIC}]+)+")
+_RUN = re.compile(f"[{UNSPACED}]")
+_NOT_IN_A_SKELETON = re.compile(r"(?!(?<=\d)[.,]\d)[\W_]")
 # Accents, Hebrew points and Arabic vowel marks, which writers add or leave out at will.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d]+")
 _ARABIC_ARTICLE = re.compile(r"\b(?:[وفبك]?ال|لل)(?=\w\w)")
@@ -26,23 +30,33 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def search_terms(text: str) -> list[str]:
-    """Like `terms`, with each word cut twice: the short root forgives endings, and the long stem rewards exactness."""
-    found: list[str] = []
-    for run, word in _TOKEN.findall(fold(text)):
-        if word.isalpha():
-            found += (word[:ROOT_LETTERS], word[:LONG_STEM_LETTERS] + "_")
-        elif word:
-            found += (_stem(word, ROOT_LETTERS), _stem(word, LONG_STEM_LETTERS) + "_")
-        else:
-            # Thai and its neighbours spell with letters, of which two say little.
-            found += _pieces(run, 3) if run < "\u3040" else [*run, *_pieces(run, 2)]
-    return found
+def spaced(text: str, *, in_pieces: bool = False) -> str:
+    """Its folded words with a space on both sides of each, so that a word's start or end can be searched for."""
+    words = _WORD.findall(fold(text))
+    if in_pieces:
+        # Thai and its neighbours spell with letters, of which two say little.
+        words = [each for word in words for each in (_pieces(word, 2 + (word < "\u3040")) if _is_run(word) else [word])]
+    return f" {' '.join(words)} "
 
 
-def long_words(folded: str) -> list[str]:
-    """The words of three letters or more, in the scripts that have spaces."""
-    return [word for _, word in _TOKEN.findall(folded) if len(word) > 2 and not word.isdigit()]
+def search_terms(word: str) -> list[str]:
+    """What to count in a `spaced` text for one word: a short root that forgives endings, and a more exact form."""
+    if _is_run(word):
+        return [word, word[0]] if word >= "\u3040" else [word]
+    is_whole = any(map(str.isdigit, word))
+    return [
+        f" {word} " if is_whole or len(word) < size else f" {word[:size]}" for size in (ROOT_LETTERS, LONG_STEM_LETTERS)
+    ]
+
+
+def long_words(words: Iterable[str]) -> list[str]:
+    """Those of three letters or more, in the scripts that have spaces."""
+    return [word for word in words if len(word) > 2 and not word.isdigit() and not _is_run(word)]
+
+
+def skeleton(text: str) -> str:
+    """Letters and digits alone, so that a quote survives retyped punctuation, spacing and case."""
+    return _NOT_IN_A_SKELETON.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 def fold(text: str) -> str:
@@ -51,6 +65,10 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", bare).replace("ı", "i"))
+
+
+def _is_run(word: str) -> bool:
+    return bool(_RUN.match(word))
 
 
 def _stem(word: str, letters: int) -> str:

@@ -47,7 +47,7 @@ class Lead(Hit):
 
 
 @dataclass(frozen=True)
-class Obtained:
+class Fetched:
     """A source's text. `is_abstract` means that nothing more of its `work` could be read."""
 
     page: Page
@@ -67,7 +67,7 @@ class Corpus(Protocol):
 
     def holds(self, lead: Hit) -> bool: ...
 
-    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Obtained: ...
+    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Fetched: ...
 
 
 def doi_in(locator: str) -> str:

@@ -3,7 +3,7 @@
 from scoutkit.parts import Parts
 from scoutkit.run import Run
 from scoutkit.text.links import page_identity
-from scoutkit_research.corpora.corpus import Corpus, Obtained
+from scoutkit_research.corpora.corpus import Corpus, Fetched
 from scoutkit_search import Answer, Hit
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
@@ -28,8 +28,8 @@ class Web:
     def holds(self, lead: Hit) -> bool:
         return bool(page_identity(lead.url))
 
-    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Obtained:
-        return Obtained(await read_page(self._parts.reader, lead.url, run, obey_robots=not is_users_choice))
+    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Fetched:
+        return Fetched(await read_page(self._parts.reader, lead.url, run, obey_robots=not is_users_choice))
 
 
 def open_corpus(parts: Parts, searcher: Searcher) -> Corpus:

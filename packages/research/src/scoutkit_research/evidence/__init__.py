@@ -1,1 +1,1 @@
-"""What a run has found: its sources, its notes, and where they disagree."""
+"""What a run has found: its sources and its notes."""

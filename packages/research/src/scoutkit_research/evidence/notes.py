@@ -3,13 +3,17 @@
 from scoutkit.cores.pool import offload
 from scoutkit.errors import InputError
 from scoutkit.text.lines import one_line
-from scoutkit_research.checks.matching import MAX_QUOTE_CHARS, match_claim
-from scoutkit_research.citations.drafts import without_citations
+from scoutkit.text.markdown import plain_text
+from scoutkit.text.passages import PassageIndex
+from scoutkit.text.quotes import MAX_QUOTE_CHARS, find_quote
+from scoutkit.text.sentences import split_sentences, unwrapped
+from scoutkit_checks.drafts.numbering import without_citations
 from scoutkit_research.evidence.sources import Note, Source
 from scoutkit_research.evidence.store import Evidence
 
 CONFIDENCES = ("high", "medium", "low")
 _MAX_FINDING_CHARS = 1000
+_PASSAGES_SEARCHED = 5
 
 
 async def take_note(evidence: Evidence, topic: str, finding: str, address: str, quote: str, confidence: str) -> Note:
@@ -22,7 +26,9 @@ async def take_note(evidence: Evidence, topic: str, finding: str, address: str, 
     lead = evidence.lead_to(source.url if source else address)
     if not (read := source or (Source(0, "", lead.title, "", False, text=lead.snippet) if lead else None)):
         raise InputError("That source has not been read. Use the address of a page that you read.")
-    found = await offload(_quote_for, finding, quote, read)
+    if not (found := await offload(_own_words, quote.strip() or finding, read)):
+        where = "page" if read.was_read else "search snippet; read the page first"
+        raise InputError(f"The quote is not in that {where}. Copy the source's exact words into `quote`.")
     if source is None:
         assert lead is not None
         source = evidence.add_snippet(lead)
@@ -41,13 +47,7 @@ async def take_note(evidence: Evidence, topic: str, finding: str, address: str, 
     return note
 
 
-def _quote_for(finding: str, quote: str, source: Source) -> str:
-    """The source's own words for a finding."""
-    match = match_claim(finding, [source.index])
-    found = source.index.find_quote(quote) if quote.strip() else match.quote if match.verdict == "matched" else ""
-    if not found:
-        where = "page" if source.was_read else "search snippet; read the page first"
-        raise InputError(f"The quote is not in that {where}. Copy the source's exact words into `quote`.")
-    if match.is_final or any(not figure.is_spelled for figure in match.missing):
-        raise InputError(f"The finding goes beyond the page: {match.reason}.")
-    return found
+def _own_words(quote: str, source: Source) -> str:
+    nearest = sorted(PassageIndex(source.passages).ranked(quote)[:_PASSAGES_SEARCHED], key=lambda each: each.start)
+    texts = (each.shown if source.is_plain else plain_text(each.shown, footnotes=False) for each in nearest)
+    return find_quote(plain_text(quote, footnotes=False), split_sentences(unwrapped("\n\n".join(texts))))

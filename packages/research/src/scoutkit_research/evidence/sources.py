@@ -1,5 +1,6 @@
 """A source that was really seen, and a note taken from one."""
 
+import re
 import time
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -7,13 +8,19 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from scoutkit.loose_json import Json
+from scoutkit.reading import Page
 from scoutkit.records import from_record
+from scoutkit.text.lines import one_line
 from scoutkit.text.markdown import without_links
-from scoutkit.text.passages import PassageIndex, index_of
 from scoutkit.text.remembering import remembered
-from scoutkit_research.checks.source_text import SourceText
+from scoutkit.text.splitting import Passage, split_passages
+from scoutkit.text.words import skeleton
 from scoutkit_research.corpora.corpus import Work, is_local
-from scoutkit_research.evidence.surveys import Survey, survey_of
+from scoutkit_research.evidence.fingerprints import Fingerprint, fingerprint_of
+from scoutkit_research.evidence.navigation import is_navigation
+
+PASSAGE_CHARS = 1100
+_BARE_HEADING = re.compile(r"(?:#{1,6} [^\n]*(?:\n+|\Z))+")
 
 
 @dataclass
@@ -30,49 +37,81 @@ class Source:
     text: str = field(default="", repr=False)
     is_partial: bool = False
     work: Work | None = None
+    author: str = ""
+    is_plain: bool = False  # its text is not Markdown
+    read_at: float = 0
+    problem: str = ""  # why it could not be read
+    asides: list[tuple[int, str]] = field(default_factory=list, repr=False)  # each with its offset in `text`
+    link_lines: list[str] = field(default_factory=list, repr=False)  # the lines that only lead elsewhere
+    given: list[str] = field(default_factory=list, repr=False)  # the passages that the caller has had, by their ids
+
+    @property
+    def all_text(self) -> str:
+        """With what is visible beside the main text."""
+        starts = [0, *(at for at, _ in self.asides)]
+        pieces = ((self.text[start:at], aside) for start, (at, aside) in zip(starts, self.asides, strict=False))
+        return "\n\n".join([*(each for pair in pieces for each in pair), self.text[starts[-1] :]])
+
+    @property
+    def passages(self) -> list[Passage]:
+        """Without bare headings and lists of links."""
+        links = frozenset(self.link_lines)
+        return [each for each in _passages_of(self.text) if not (links and is_navigation(each.text, links))]
 
     @cached_property
-    def index(self) -> SourceText:
-        return _kept_index(self.text, *self._facts, url=self.url, is_partial=self.is_partial)
-
-    @cached_property
-    def passages(self) -> PassageIndex:
-        return index_of(without_links(self.text))
-
-    @cached_property
-    def survey(self) -> Survey:
-        return survey_of(self.text)
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint_of(self.text)
 
     @property
     def file_name(self) -> str:
         """Of a local document; otherwise ""."""
         return PurePosixPath(unquote(self.url)).name if is_local(self.url) else ""
 
-    def new_index(self, *facts: str) -> SourceText:
-        return SourceText(self.text, *self._facts, *facts, url=self.url, is_partial=self.is_partial)
+    def path_of(self, passage: Passage) -> str:
+        """The source's title and the passage's headings. A title that repeats the first heading stands for it."""
+        first, _, rest = passage.heading.partition(" > ")
+        return " > ".join(
+            filter(None, (self.title, rest if skeleton(first) in skeleton(self.title) else passage.heading))
+        )
+
+    def id_of(self, passage: Passage) -> str:
+        """Such as "3.2", if the caller has had the passage; otherwise ""."""
+        return f"{self.number}.{self.given.index(passage.shown) + 1}" if passage.shown in self.given else ""
+
+    def with_page(self, page: Page, work: Work | None = None, *, is_abstract: bool = False) -> "Source":
+        return replace(
+            self,
+            title=one_line(self.title if page.title in self.title else page.title, 200),
+            date=page.date or self.date,
+            was_read=not is_abstract,
+            text=page.text,
+            is_partial=page.is_partial or is_abstract,
+            work=work or self.work,
+            author=page.author,
+            is_plain=not page.is_markdown,
+            read_at=page.fetched_at,
+            asides=[(at, text) for at, _, text in page.left_out],
+        )
 
     def renumbered(self, number: int) -> "Source":
-        """A copy that keeps the indexes that this one has built."""
+        """A copy that keeps its fingerprint."""
         own = replace(self)
         vars(own).update(vars(self), number=number)
         return own
 
     def __getstate__(self) -> Json:
-        """Its indexes are many times its size, so they are not sent to another process."""
+        """Another process needs no fingerprint."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def from_record(cls, stored: Json) -> "Source":
         return from_record(cls, stored, work=Work.from_record(stored["work"]) if stored.get("work") else None)
 
-    @property
-    def _facts(self) -> tuple[str, str, str]:
-        return self.title, self.date, ", ".join(self.work.authors) if self.work else ""
 
-
-@remembered(bytes_a_char=25)
-def _kept_index(text: str, *facts: str, url: str, is_partial: bool) -> SourceText:
-    return SourceText(text, *facts, url=url, is_partial=is_partial)
+@remembered(bytes_a_char=4)
+def _passages_of(text: str) -> list[Passage]:
+    found = (replace(each, text=without_links(each.text)) for each in split_passages(text, PASSAGE_CHARS))
+    return [each for each in found if not _BARE_HEADING.fullmatch(each.text)]
 
 
 @dataclass(frozen=True)

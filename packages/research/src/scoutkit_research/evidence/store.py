@@ -2,34 +2,56 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
-from scoutkit.text.lines import one_line
-from scoutkit_research.corpora.corpus import Lead, Obtained, is_local, source_identity
+from scoutkit.loose_json import Json
+from scoutkit.text.links import URL
+from scoutkit_checks.drafts.claims import Draft
+from scoutkit_research.corpora.corpus import Fetched, Lead, is_local, source_identity
+from scoutkit_research.evidence.navigation import navigation_of
 from scoutkit_research.evidence.sources import Note, Source
-from scoutkit_research.evidence.surveys import Survey
 from scoutkit_search import Hit
 
 
 class Evidence:
-    """`asked` holds what each source was read for, by its number."""
+    """It starts from the `known` sources of an earlier report, if any."""
 
     def __init__(self, user_addresses: Iterable[str] = (), known: Iterable[Source] = ()) -> None:
         self.sources: list[Source] = []
         self.notes: list[Note] = []
         self.leads: dict[str, Hit] = {}
+        self.listed: dict[str, str] = {}  # the label of each address on the contents pages that were read
         self.gaps: list[str] = []
         self.unanswered: list[str] = []
         self.queries: list[str] = []
-        self.asked: dict[int, list[str]] = {}
-        self.user_addresses = {source_identity(url): url for url in user_addresses}
-        self._links: dict[str, str] = {}
+        self.asked: dict[int, list[str]] = {}  # what each source was read for
+        self.faults: dict[int, str] = {}  # what is wrong with citing a source at all
+        self.segments: list[Json] = []  # of a deep search
+        self.draft: Draft | None = None  # the caller's own
+        self.turns_used = 0
+        self.model_is_refused = False  # for its key or its credit, so it cannot write either
+        self.user_addresses: dict[str, str] = {}
         self._by_identity: dict[str, Source] = {}
-        for source in known:
-            self._take_over(source)
+        self.allow(user_addresses)
+        self.add_as_they_are(known)
+        self.known = len(self.sources)
+        self._read_before = sum(source.was_read for source in self.sources)
 
     @property
     def pages_read(self) -> int:
-        return sum(source.was_read for source in self.sources)
+        """In this run."""
+        return sum(source.was_read for source in self.sources) - self._read_before
+
+    def allow(self, user_addresses: Iterable[str]) -> None:
+        self.user_addresses |= {source_identity(url): url for url in user_addresses}
+
+    def add_as_they_are(self, sources: Iterable[Source]) -> None:
+        """In order, and with no look at whether one copies another."""
+        for source in sources:
+            self.sources.append(
+                source if source.number == len(self.sources) + 1 else _moved(source, len(self.sources) + 1)
+            )
+            self._by_identity.setdefault(source_identity(source.url), self.sources[-1])
 
     def source_at(self, url: str) -> Source | None:
         return self._by_identity.get(source_identity(url))
@@ -46,7 +68,11 @@ class Evidence:
         if not identity:
             return ""
         known = self._by_identity.get(identity) or self.leads.get(identity)
-        return self.user_addresses.get(identity) or (known.url if known else self._links.get(identity, ""))
+        if address := self.user_addresses.get(identity) or (known.url if known else ""):
+            return address
+        public = (source.text for source in self.sources if source.was_read and not is_local(source.url))
+        linked = (link for text in public for link in URL.findall(text))
+        return next((link for link in chain(self.listed, linked) if source_identity(link) == identity), "")
 
     def lead_to(self, url: str) -> Hit | None:
         return self.leads.get(source_identity(url))
@@ -59,26 +85,17 @@ class Evidence:
         if gap not in self.gaps:
             self.gaps.append(gap)
 
-    def add_page(self, url: str, obtained: Obtained, survey: Survey | None = None) -> Source:
-        """`survey` is that of the page's text, if it has been made already."""
-        page, lead = obtained.page, self.lead_to(url) or Hit(url)
-        known = self.source_at(url) or self.source_at(page.final_url)
-        if known and (known.was_read or obtained.is_abstract):
-            source = known
-        else:
-            source = Source(
-                known.number if known else len(self.sources) + 1,
-                url,
-                one_line(page.title or lead.title, 200),
-                page.date or lead.published,
-                was_read=not obtained.is_abstract,
-                # Notes taken from the snippet must still be found in the source.
-                text=f"{page.text}\n\n{known.text}" if known else page.text,
-                is_partial=page.is_partial or obtained.is_abstract,
-                work=obtained.work,
-            )
-            if survey and not known:
-                source.survey = survey
+    def add_page(self, url: str, fetched: Fetched) -> Source:
+        page, lead = fetched.page, self.lead_to(url) or Hit(url)
+        source = self.source_at(url) or self.source_at(page.final_url)
+        if not (source and (source.was_read or fetched.is_abstract)):
+            snippet = source or Source(len(self.sources) + 1, url, lead.title, lead.published, was_read=False)
+            source = snippet.with_page(page, fetched.work, is_abstract=fetched.is_abstract)
+            # Notes taken from the snippet must still be found in the source.
+            source.text = "\n\n".join(filter(None, (source.text, snippet.text)))
+            if not is_local(url):
+                source.link_lines, listed = navigation_of(page)
+                self.listed |= listed
             self._keep(source)
         self._by_identity |= {source_identity(url): source, source_identity(page.final_url): source}
         return source
@@ -112,10 +129,13 @@ class Evidence:
 
     def _keep(self, source: Source) -> Source:
         originals = [earlier for earlier in self.sources[: source.number - 1] if not earlier.copy_of]
-        copied = source.survey.first_copied([each.survey for each in originals])
+        copied = source.fingerprint.first_copied([each.fingerprint for each in originals])
         source.copy_of = None if copied is None else originals[copied].number
         self.sources[source.number - 1 : source.number] = [source]
         self._by_identity[source_identity(source.url)] = source
-        if source.was_read and not is_local(source.url):
-            self._links = source.survey.links | self._links
         return source
+
+
+def _moved(source: Source, number: int) -> Source:
+    """Its new number is not that of the source that it copies."""
+    return replace(source, number=number, copy_of=None)

@@ -1,1 +1,1 @@
-"""Finding and reading sources: by a model with tools, by several at once, or with no model."""
+"""The ways of gathering: by the given queries, by a model with tools, by a provider's answers, by citations."""

@@ -1,6 +1,7 @@
 """The tool-calling loop in which a model plans, searches, reads and takes notes."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scoutkit.errors import ApiError
@@ -10,8 +11,9 @@ from scoutkit.models.interface import Chat
 from scoutkit.models.replies import ChatReply
 from scoutkit.text.lines import one_line
 from scoutkit_research.gathering.agent_tools import PAGE_CHARS, TOOLS, Toolbox
-from scoutkit_research.gathering.gatherer import OUT_OF_TOKENS, Gatherer
+from scoutkit_research.gathering.gatherer import Gatherer
 from scoutkit_research.outside_text import quoted
+from scoutkit_research.planning.budget import OUT_OF_TOKENS
 
 IDLE_TURNS_BEFORE_STOP = 3
 _MAX_HISTORY_CHARS = 240_000
@@ -41,8 +43,9 @@ class Brief:
     language_rule: str
     guidance: str = ""
     details: str = ""
+    question: str = ""  # what is searched for where no model chooses the searches
+    queries: Sequence[str] = ()  # the caller's
     most_pages: int | None = None
-    searched_for: str = ""  # in place of the topic, where no model chooses the searches
     tells_of_turn_limit: bool = True  # false where the limit is our own, and so no reason to call a report incomplete
 
 

@@ -9,11 +9,13 @@ from scoutkit.limits import clamp
 from scoutkit.loose_json import Json, number_at
 from scoutkit.models.replies import ToolCall
 from scoutkit.text.lines import one_line
-from scoutkit.text.passages import best_passages, labelled
+from scoutkit.text.passages import labelled
 from scoutkit_research.evidence.notes import CONFIDENCES, take_note
 from scoutkit_research.evidence.sources import Source
 from scoutkit_research.gathering.gatherer import Gatherer
 from scoutkit_research.outside_text import quoted
+from scoutkit_research.select import select
+from scoutkit_search import Hit
 
 FEWEST_NOTES = 3
 PAGE_CHARS = 10_000
@@ -118,9 +120,7 @@ class Toolbox:
             hits = self._work.file_search(query, outcome) if query else []
             if not hits and (error := next((each for each in outcome if isinstance(each, ScoutkitError)), None)):
                 return f"Error: {error}"
-            room = clamp(self.page_chars // max(1, len(hits)), 100, _SNIPPET_CHARS)
-            found = [f"{hit.title} {hit.published}\nURL: {hit.url}\n{one_line(hit.snippet, room)}" for hit in hits]
-            return quoted("\n\n".join(found)) if hits else "No results. Try other words."
+            return listed(hits, self.page_chars) if hits else "No results. Try other words."
 
         return file
 
@@ -170,6 +170,13 @@ class Toolbox:
         return f"Error: only {count} notes are saved. Save at least {FEWEST_NOTES}, or call again if there is no more."
 
 
+def listed(hits: list[Hit], room: int) -> str:
+    room = clamp(room // len(hits), 100, _SNIPPET_CHARS)
+    return quoted(
+        "\n\n".join(f"{hit.title} {hit.published}\nURL: {hit.url}\n{one_line(hit.snippet, room)}" for hit in hits)
+    )
+
+
 def _page_for_model(source: Source, query: str, room: int) -> str:
     remarks = [
         f" It repeats source [{source.copy_of}], so it is no second opinion." if source.copy_of else "",
@@ -178,7 +185,7 @@ def _page_for_model(source: Source, query: str, room: int) -> str:
     ]
     text = source.text
     if len(text) > room:
-        text = labelled(best_passages(text, query, room, overhead=lambda passage: len(passage.heading) + 8))
+        text = labelled(select([source], [query], room).of(source)) or text[:room]
         remarks.append(" These are its best passages; read it again with another `query` for others.")
     return f"Source [{source.number}], URL: {source.url}\n{''.join(remarks)}\n" + quoted(f"{source.title}\n\n{text}")
 

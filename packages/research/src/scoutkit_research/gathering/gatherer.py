@@ -1,26 +1,22 @@
 """Searching and reading for one researcher. Requests go out together, but results are filed in the order they were
 asked for, so that source numbers never depend on which server was quicker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from scoutkit.concurrency import gather
-from scoutkit.cores.pool import offload
+from scoutkit.concurrency import compute, gather
 from scoutkit.errors import RefusedError, ScoutkitError, UpstreamError
-from scoutkit.limits import checked_text
+from scoutkit.limits import checked_text, clamp
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
-from scoutkit_research.corpora.corpus import Corpus, Obtained, source_identity
+from scoutkit_research.corpora.corpus import Corpus, Fetched, source_identity
 from scoutkit_research.evidence.sources import Source
 from scoutkit_research.evidence.store import Evidence
-from scoutkit_research.evidence.surveys import survey_of
 from scoutkit_research.outside_text import as_text
 from scoutkit_search import Answer, Hit
 from scoutkit_search.query import Query
-
-OUT_OF_TIME = "The deadline (RESEARCH_TIMEOUT_S) was reached."
-OUT_OF_TOKENS = "The token budget (RESEARCH_MAX_TOKENS) ran out."
+from scoutkit_search.searcher import MAX_RESULTS
 
 Searched = list[Answer | ScoutkitError]  # by each corpus
 _SNIPPETS_KEPT = 5
@@ -76,7 +72,7 @@ class Gatherer:
     async def search_all(self, texts: list[str]) -> list[list[Hit]]:
         return list(map(self.file_search, texts, await gather(map(self.search, texts))))
 
-    async def fetch(self, url: str) -> Obtained | Source | ScoutkitError:
+    async def fetch(self, url: str) -> Fetched | Source | ScoutkitError:
         """The outcome, to be passed to `file_page`."""
         address, identity = self.evidence.known_address(url), source_identity(url)
         lead = replace(self.evidence.lead_to(address) or Hit(address), url=address)
@@ -97,10 +93,10 @@ class Gatherer:
         page = obtained.page
         return obtained if page.text.strip() else UpstreamError(" ".join(page.notices) or "The page has no text.")
 
-    async def file_page(self, url: str, outcome: Obtained | Source | ScoutkitError) -> Source | ScoutkitError:
+    async def file_page(self, url: str, outcome: Fetched | Source | ScoutkitError) -> Source | ScoutkitError:
         address = self.evidence.known_address(url)
-        if isinstance(outcome, Obtained):
-            source = self.evidence.add_page(address, outcome, await offload(survey_of, outcome.page.text))
+        if isinstance(outcome, Fetched):
+            source = await compute(self.evidence.add_page, address, outcome)
             self.run.progress(f"Read [{source.number}] {source.title} - {source.url}")
             self.show_findings()
             return source
@@ -138,6 +134,18 @@ def in_turn(rankings: Iterable[list[Hit]]) -> list[Hit]:
     for hit in filter(None, chain.from_iterable(zip_longest(*rankings))):
         hits.setdefault(source_identity(hit.url), hit)
     return list(hits.values())
+
+
+async def find_in(corpora: Mapping[str, Corpus], query: Query, run: Run) -> Answer:
+    """One search in several places. One that fails is named beside the hits of the others."""
+    query = replace(query, max_results=clamp(query.max_results, 1, MAX_RESULTS))
+    outcome = await Gatherer(Evidence(), list(corpora.values()), (), query, run).search(query.text, query.max_results)
+    answers = [each for each in outcome if isinstance(each, Answer)]
+    if not answers and isinstance(outcome[0], ScoutkitError):
+        raise outcome[0]
+    warnings = [text for each in outcome for text in (each.warnings if isinstance(each, Answer) else [str(each)])]
+    hits = in_turn(answer.hits for answer in answers)[: query.max_results]
+    return Answer(hits, backend=", ".join(corpora), warnings=list(dict.fromkeys(warnings)))
 
 
 def settle_for_snippets(evidence: Evidence) -> None:

@@ -4,36 +4,51 @@ import re
 
 from markdown_it import MarkdownIt
 
-from scoutkit_research.citations.marks import marks_in
-from scoutkit_research.reports.contents import Contents, citations_of
+from scoutkit.text.markdown import keep_stars_inside_words
+from scoutkit_checks.drafts.marks import marks_in
+from scoutkit_research.reports.contents import Citation, Contents, citations_of, uncited_of
+from scoutkit_research.reports.formulas import formula_rule
 
-# Private-use characters hold a citation's index and a source's number, or 0 for a claim that has lost its source.
+# Private-use characters hold a citation's index and a source's number, or mark a statement that cites nothing.
 ANCHOR = re.compile("\ue000(\\d+):(\\d+)\ue001")
+UNCITED = "\ue002"
 
 
 def anchored_text(report: Contents) -> str:
-    """The text without its flags, and with an anchor in place of each mark."""
+    """The text without its flags, and with an anchor for each source that a sentence was checked against."""
     text = _without_anchors(report.text)
-    for index, citation in reversed(list(enumerate(citations_of(report)))):
-        sentence = _without_anchors(citation.bare)
-        marks = [mark for mark in marks_in(sentence) if int(mark[1]) in citation.sources]
-        for mark in reversed(marks[-1:] if report.is_extract else marks):
-            sentence = f"{sentence[: mark.start()]}\ue000{index}:{mark[1]}\ue001{sentence[mark.end() :]}"
-        if not marks:
-            cut = len(sentence.rstrip(" |.!?。！？"))
-            sentence = f"{sentence[:cut]}\ue000{index}:0\ue001{sentence[cut:]}"
-        text = text[: citation.start] + sentence + text[citation.end :]
-    return text
+    edits = [(each.start, each.end, _anchored(at, each)) for at, each in enumerate(citations_of(report))]
+    edits += [(start, end, _ending_in(text[start:end], UNCITED, " |")) for start, end in uncited_of(report)]
+    parts, position = [], 0
+    for start, end, new in sorted(edits):
+        parts += [text[position:start], new]
+        position = end
+    return "".join([*parts, text[position:]])
 
 
 def parser() -> MarkdownIt:
     """A report's text has no links, images or HTML of its own."""
-    return (
-        MarkdownIt("commonmark", {"html": False})
-        .enable(["table", "strikethrough"])
-        .disable(["image", "link", "autolink", "reference"])
-    )
+    markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    markdown.disable(["image", "link", "autolink", "reference"]).inline.ruler.before("escape", "formula", formula_rule)
+    return keep_stars_inside_words(markdown)
+
+
+def _anchored(index: int, citation: Citation) -> str:
+    sentence = _without_anchors(citation.bare)
+    marks = [mark for mark in marks_in(sentence) if int(mark[1]) in citation.sources]
+    # "[3.1][3.2]" cites one source twice, and needs one anchor.
+    firsts = {int(mark[1]): mark for mark in reversed(marks)}
+    for mark in reversed(marks):
+        anchor = f"\ue000{index}:{mark[1]}\ue001" if firsts[int(mark[1])] is mark else ""
+        sentence = sentence[: mark.start()] + anchor + sentence[mark.end() :]
+    lost = "".join(f"\ue000{index}:{number}\ue001" for number in citation.checked if number not in firsts)
+    return _ending_in(sentence, lost, " |.!?。！？")
+
+
+def _ending_in(sentence: str, anchors: str, after: str) -> str:
+    cut = len(sentence.rstrip(after))
+    return sentence[:cut] + anchors + sentence[cut:]
 
 
 def _without_anchors(text: str) -> str:
-    return re.sub("[\ue000\ue001]", "?", text)
+    return re.sub("[\ue000-\ue002]", "?", text)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from scoutkit_research.evidence.sources import Source
-from scoutkit_research.reports.contents import Contents
+from scoutkit_research.reports.contents import Contents, used_sources
 
 _ESCAPES = {
     "\\": r"\textbackslash{}",
@@ -16,7 +16,7 @@ _ESCAPES = {
 
 
 def render_bibtex(report: Contents) -> str:
-    return "\n\n".join(map(_entry, report.sources))
+    return "\n\n".join(map(_entry, used_sources(report)))
 
 
 def _entry(source: Source) -> str:

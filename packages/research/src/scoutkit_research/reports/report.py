@@ -5,14 +5,12 @@ from dataclasses import asdict, dataclass
 from scoutkit.loose_json import Json
 from scoutkit.records import from_record
 from scoutkit.run import Run
-from scoutkit_research.checks.verdicts import PASSING, Check, count_verdicts
+from scoutkit_checks.verdicts import PASSING, Check, count_verdicts
 from scoutkit_research.evidence.sources import Note, Source
 from scoutkit_research.evidence.store import Evidence
 from scoutkit_research.phrases import Phrases
-from scoutkit_research.reports.contents import Contents
+from scoutkit_research.reports.contents import Citation, Contents, Marked
 from scoutkit_research.reports.markdown import framed, next_step
-from scoutkit_research.reports.page import render_page
-from scoutkit_research.writing.checked_text import CheckedText, Citation
 
 FORMAT_VERSION = 1
 _MOST_GAPS = 12
@@ -25,10 +23,22 @@ class Report(Contents):
 
     @property
     def claims(self) -> list[Check]:
+        """One for each cited sentence."""
         return [citation.check for citation in self._citations]
+
+    @property
+    def every_check(self) -> list[Check]:
+        """One for each cited sentence and each of its sources."""
+        return [
+            check
+            for citation in self._citations
+            for _, check in sorted(citation.by_source, key=lambda each: each[0] or 1e9)
+        ]
 
     def to_html(self) -> str:
         """One file with no scripts, in which each citation opens its quote and verdict."""
+        from scoutkit_research.reports.page import render_page
+
         return render_page(self)
 
     def to_markdown(self) -> str:
@@ -62,20 +72,18 @@ def to_record(report: Report) -> Json:
 
 
 def report_from_record(stored: Json) -> Report:
+    sources = list(map(Source.from_record, stored["sources"]))
     return from_record(
         Report,
         stored,
-        sources=list(map(Source.from_record, stored["sources"])),
+        sources=sources,
         notes=[from_record(Note, note) for note in stored["notes"]],
-        _citations=[
-            from_record(Citation, each, sources=tuple(each["sources"]), check=from_record(Check, each["check"]))
-            for each in stored["_citations"]
-        ],
+        _citations=[_citation_from(each, sources) for each in stored["_citations"]],
     )
 
 
-def report_of(topic: str, text: CheckedText, evidence: Evidence, phrases: Phrases, run: Run) -> Report:
-    checks, usage = _summarise_checks(text, evidence, phrases), _summarise_usage(run, evidence.pages_read)
+def report_of(topic: str, text: Marked, evidence: Evidence, language: str, run: Run) -> Report:
+    checks, usage = _summarise_checks(text, evidence, Phrases(language)), _summarise_usage(run, evidence.pages_read)
     return Report(
         topic,
         text.text,
@@ -83,22 +91,32 @@ def report_of(topic: str, text: CheckedText, evidence: Evidence, phrases: Phrase
         text.notes,
         checks,
         usage,
-        warnings=text.warnings,
+        turns_used=evidence.turns_used,
         _citations=text.citations,
-        language=phrases.language,
+        language=language,
+        _uncited=text.uncited,
+        not_checked=text.not_checked,
     )
 
 
-def _summarise_checks(text: CheckedText, evidence: Evidence, say: Phrases) -> Json:
+def _citation_from(stored: Json, sources: list[Source]) -> Citation:
+    """Until 0.2, a citation had one check, named its source by the address alone, and held the section itself."""
+    check = from_record(Check, {"section": stored.get("section", "")} | stored["check"])
+    checked = stored.get("checked") or [next((each.number for each in sources if each.url == check.url), 0)]
+    others = tuple(from_record(Check, each) for each in stored.get("others", ()))
+    return from_record(
+        Citation, stored, sources=tuple(stored["sources"]), check=check, others=others, checked=tuple(checked)
+    )
+
+
+def _summarise_checks(text: Marked, evidence: Evidence, say: Phrases) -> Json:
     gaps = [say("unanswered", question=question) for question in evidence.unanswered] + evidence.gaps[:_MOST_GAPS]
     if len(evidence.gaps) > _MOST_GAPS:
         gaps.append(f"And {len(evidence.gaps) - _MOST_GAPS} more.")
     return count_verdicts(citation.check for citation in text.citations) | {
         "contradicted": sum(citation.check.contradicted for citation in text.citations),
-        "repaired": text.repaired,
-        "mended": text.mended,
-        "dropped": text.dropped,
-        "uncited": text.uncited,
+        **{name: text.counts.get(name, 0) for name in ("repaired", "mended", "dropped")},
+        "uncited": len(text.uncited),
         "disagreements": text.disagreements,
         "not_found": gaps,
     }

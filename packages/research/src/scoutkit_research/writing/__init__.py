@@ -1,1 +1,1 @@
-"""From evidence to text: written by a model, checked and mended; or quoted with no model."""
+"""The ways of writing: by a model, whole or in sections, or as a dossier of passages."""

@@ -4,17 +4,16 @@ import re
 
 from scoutkit.text.links import URL
 from scoutkit.text.markdown import outside_code
-from scoutkit_research.citations.drafts import NO_SOURCE, numbered_draft
-from scoutkit_research.citations.marks import with_marks
+from scoutkit_checks.drafts.marks import with_marks
+from scoutkit_checks.drafts.numbering import NO_SOURCE, numbered_draft
 from scoutkit_research.evidence.store import Evidence
-from scoutkit_research.outside_text import as_text
+from scoutkit_research.outside_text import ACTIVE_TAG, as_text
 
 _ADDRESS_AS_CODE = re.compile(f"`({URL.pattern})`", re.IGNORECASE)
 _BARE_SITE = re.compile(r"(?<![\w/.@])www\.[a-z0-9-]+(?:\.[a-z0-9-]+)+(?:/[^\s<>()\[\]]*)?(?<![.,;:!?])", re.IGNORECASE)
 _SOURCE_BY_NUMBER = re.compile(
     r"\b(?P<word>Source|(?<=\b(?:to|in|by) )source|Источник) (?P<number>\d\d?)(?![\w%-]|[.,]\d)"
 )
-_TAG = re.compile(r"<(?!br ?/?>)(?=[A-Za-z/!])")
 
 
 def clean_draft(draft: str, evidence: Evidence) -> str:
@@ -38,7 +37,7 @@ def clean_draft(draft: str, evidence: Evidence) -> str:
         return site[0] if is_quoted(site[0]) else f"[{by_address(f'https://{site[0]}')}]"
 
     def cleaned(words: str) -> str:
-        return _TAG.sub("&lt;", _BARE_SITE.sub(as_site, _SOURCE_BY_NUMBER.sub(as_mark, words)))
+        return ACTIVE_TAG.sub("&lt;", _BARE_SITE.sub(as_site, _SOURCE_BY_NUMBER.sub(as_mark, words)))
 
     text = outside_code(numbered_draft(_cite_under_titles(draft, evidence), by_address, by_number), cleaned)
     # Inside a command an address is subject matter. Alone in backticks it is a reference, so a source must give it.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scoutkit.cores.pool import offload
 from scoutkit.errors import ApiError
@@ -13,7 +13,7 @@ from scoutkit.models.replies import visible_text
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit.text.sentences import sentence_spans
-from scoutkit_research.citations.drafts import without_citations
+from scoutkit_checks.drafts.numbering import without_citations
 from scoutkit_research.evidence.sources import Note
 from scoutkit_research.evidence.store import Evidence
 from scoutkit_research.outside_text import DISTRUST, quoted
@@ -39,32 +39,29 @@ _DRAFT_STEP_CHARS = 300
 @dataclass(frozen=True)
 class WritingTask:
     text: str
-    query: str  # ranks the passages that the writer is shown
+    queries: Sequence[str]  # they choose the passages that the writer is shown
     max_tokens: int
     sources: Sequence[int]
     notes: Sequence[Note]
 
-    @classmethod
-    def from_all(cls, text: str, query: str, max_tokens: int, evidence: Evidence) -> "WritingTask":
-        return cls(text, query, max_tokens, [source.number for source in evidence.sources], evidence.notes)
-
 
 @dataclass(frozen=True)
-class Draft:
+class Reply:
     text: str
     is_cut_off: bool
     title: str = ""
 
-    def titled(self) -> "Draft":
-        """With its opening top-level heading as its title."""
-        opening = re.match(r"\s*# +(.{1,200}?)[ #]*(?:\n|\Z)\s*", self.text)
-        return Draft(self.text[opening.end() :], self.is_cut_off, without_citations(opening[1])) if opening else self
 
-
-async def write(task: WritingTask, evidence: Evidence, model: Chat, run: Run) -> Draft:
+async def ask_writer(task: WritingTask, evidence: Evidence, model: Chat, run: Run) -> Reply:
     room, max_tokens, text = _PACK_CHARS, task.max_tokens, ""
     continuations = 0
-    pack = await offload(source_pack, evidence, task.sources, task.notes, task.query, room)
+    sources = [evidence.sources[n - 1] for n in sorted({evidence.original_of(number) for number in task.sources})]
+    sources = [source for source in sources if not source.problem]
+    notes = [replace(note, source=evidence.original_of(note.source)) for note in task.notes]
+    queries = list(
+        dict.fromkeys([*task.queries, *(query for n in task.sources for query in evidence.asked.get(n, ()))])
+    )
+    pack = await offload(source_pack, sources, notes, queries, room)
     while True:
         messages = prompt(f"{WRITER} Today is {run.started.date()}.", f"{quoted(pack)}\n\n{task.text}")
         messages += _continuation(text, room)
@@ -74,17 +71,17 @@ async def write(task: WritingTask, evidence: Evidence, model: Chat, run: Run) ->
             if error.fault == "overflow" and (len(pack) > _SMALLEST_PACK_CHARS or max_tokens > _FEWEST_TOKENS):
                 room = max(_SMALLEST_PACK_CHARS, min(room, len(pack)) // 2)
                 max_tokens = max(_FEWEST_TOKENS, max_tokens // 2)
-                pack = await offload(source_pack, evidence, task.sources, task.notes, task.query, room)
+                pack = await offload(source_pack, sources, notes, queries, room)
                 continue
             if not text:
                 raise
-            return Draft(_whole_sentences(text), is_cut_off=True)
+            return Reply(_whole_sentences(text), is_cut_off=True)
         text = _joined(text, reply.text)
         if not reply.cut_off:
-            return Draft(text.strip(), is_cut_off=False)
+            return Reply(text.strip(), is_cut_off=False)
         continuations += 1
         if continuations > _MOST_CONTINUATIONS:
-            return Draft(_whole_sentences(text), is_cut_off=True)
+            return Reply(_whole_sentences(text), is_cut_off=True)
 
 
 class _DraftTeller:

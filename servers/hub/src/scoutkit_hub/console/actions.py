@@ -17,7 +17,7 @@ _RESEARCH_FIELDS = ("depth", "sources", "follow_up", "sites", "exclude_sites", "
 
 
 async def start_research(services: Services, fields: dict[str, str]) -> Json:
-    from scoutkit_research.scope import filters_of
+    from scoutkit_research.plan import filters_of
 
     if not fields.get("topic", "").strip():
         raise InputError("Type a topic or a question first.")

@@ -16,7 +16,7 @@ _ROWS = 100
 
 
 async def describe_activity(activity: Activity, services: Services, jobs: Jobs) -> Json:
-    searcher, parts = services.searcher, services.parts
+    searcher, parts = services.parts.searcher, services.parts
     return {
         "since": activity.since,
         "calls": await _outcomes(activity, services, jobs),
@@ -67,7 +67,7 @@ def _totals_by_tool(activity: Activity) -> list[Json]:
 
 def _providers(services: Services) -> list[Json]:
     """The search providers and every vendor that was called. `fault` is "" after an answer, and None before use."""
-    searcher = services.searcher
+    searcher = services.parts.searcher
     resting, searched, called = searcher.chain.resting(), searcher.chain.latest_faults, services.parts.api.latest_faults
     names = [provider.name for provider in (*searcher.providers.configured, *searcher.providers.keyless)]
     return [

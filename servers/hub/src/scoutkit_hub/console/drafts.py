@@ -12,6 +12,7 @@ from scoutkit_tools.services import Services
 from scoutkit_tools.stored_reports import stored_report
 
 if TYPE_CHECKING:
+    from scoutkit_checks import Draft
     from scoutkit_jobs import Job
 
 # A result holds only the start of a very long claim.
@@ -19,7 +20,7 @@ _COMPARED_CHARS = 200
 
 
 async def marked_draft(services: Services, job: "Job") -> Json:
-    from scoutkit_research.cited_sources import CitedSources
+    from scoutkit_research.gathering.cited import numbered
 
     given, result = job.arguments, job.result
     if job.kind != "check_citations" or not isinstance(result, dict):
@@ -28,21 +29,20 @@ async def marked_draft(services: Services, job: "Job") -> Json:
     if "job_id" in given:
         with suppress(InputError):  # the report may have been deleted since
             known = (await stored_report(services, given["job_id"])).sources
-    cited = CitedSources(services.research, known, given.get("path", ""))
-    pieces = await compute(lambda: _pieces(cited.numbered(given["text"]), result["claims"]))
+    folder = given.get("path", "") if services.settings.document_roots else None
+    pieces = await compute(lambda: _pieces(numbered(given["text"], known, folder)[0], result["claims"]))
     return {"pieces": pieces, "warnings": result.get("warnings", []), "is_judged": "note" not in result}
 
 
-def _pieces(draft: str, checks: list[Json]) -> list[Json]:
+def _pieces(parsed: "Draft", checks: list[Json]) -> list[Json]:
     """A piece without `checks` is what stands between sentences. A check that finds no sentence goes at the end."""
-    from scoutkit_research.citations.claims import find_claims
-
+    draft = parsed.text
     waiting: dict[str, deque[Json]] = {}
     for check in checks:
         waiting.setdefault(one_line(check["claim"], _COMPARED_CHARS), deque()).append(check)
     pieces: list[Json] = []
     shown = 0
-    for claim in find_claims(draft)[0]:
+    for claim in parsed.claims:
         queue = waiting.get(one_line(claim.text, _COMPARED_CHARS), deque())
         own = [queue.popleft() for _ in claim.cites if queue]
         if own or claim.is_prose:

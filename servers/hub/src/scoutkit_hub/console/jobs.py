@@ -104,7 +104,7 @@ class Jobs:
         return page.replace("<title>", '<base target="_blank"><title>', 1)
 
     async def export(self, job_id: str, form: str) -> tuple[str, bytes]:
-        from scoutkit_research.reports.exports import FORMS, exported
+        from scoutkit_research.render import FORMS, render
 
         if form not in FORMS:
             raise InputError(f"A report can be had as {', '.join(FORMS)}.")
@@ -113,7 +113,7 @@ class Jobs:
             report = await stored_report(self._services, job_id)
         except InputError:
             raise InputError("Another version of Scoutkit made this report. Print it, or run it again.") from None
-        return await compute(exported, report, form)
+        return await compute(render, report, form)
 
     async def _ending(self, job: "Job") -> Json:
         ending: Json = {"seconds": max(0, job.updated - datetime.fromisoformat(job.created).timestamp())}

@@ -20,7 +20,7 @@ from scoutkit.paths.forms import printable
 from scoutkit.paths.trouble import DamagedIndexError
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
-from scoutkit_research.corpora.corpus import Corpus, Obtained, is_local
+from scoutkit_research.corpora.corpus import Corpus, Fetched, is_local
 from scoutkit_research.corpora.documents.index import DocumentIndex, rows_of
 from scoutkit_research.corpora.documents.naming import SUFFIXES
 from scoutkit_search import Answer, Hit
@@ -76,11 +76,11 @@ class Folders:
     def holds(self, lead: Hit) -> bool:
         return is_local(lead.url)
 
-    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Obtained:
+    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Fetched:
         path = lead.url if lead.url[5:6] == "/" else unquote(lead.url[5:])  # "file:notes.md" is under an allowed folder
         page = await recorded_page(lead.url, lambda: self._parts.reader.read_file(path), run)
         await check_still_allowed(page.url, self._settings)  # It may be a replay.
-        return Obtained(replace(page, title=page.title or Path(unquote(page.url)).name))
+        return Fetched(replace(page, title=page.title or Path(unquote(page.url)).name))
 
     async def _update(self, run: Run) -> tuple[set[bytes], list[str]]:
         """The files whose entries are current, and warnings. The newest are indexed first, while time allows."""

@@ -14,8 +14,8 @@ from scoutkit.parts import Parts
 from scoutkit.reading import Page
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
-from scoutkit_research.checks.wording import skeleton
-from scoutkit_research.corpora.corpus import Corpus, Lead, Obtained, Work, doi_in
+from scoutkit.text.words import skeleton
+from scoutkit_research.corpora.corpus import Corpus, Fetched, Lead, Work, doi_in
 from scoutkit_research.corpora.papers.arxiv import Arxiv
 from scoutkit_research.corpora.papers.crossref import Crossref
 from scoutkit_research.corpora.papers.europepmc import FULL_TEXT, EuropePmc
@@ -72,26 +72,24 @@ class Papers:
     def holds(self, lead: Hit) -> bool:
         return isinstance(lead, Lead) or bool(self._services and doi_in(lead.url))
 
-    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Obtained:
+    async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Fetched:
         work = await self._described(lead, run)
         if work is None:  # another registry's DOI, or a false one
-            return Obtained(
+            return Fetched(
                 await read_page(self._parts.reader, f"https://doi.org/{doi_in(lead.url)}", run, obey_robots=False)
             )
         for locator in work.full_texts:
             with suppress(ScoutkitError):
                 page = await self._full_text(locator, run)
                 if len(page.text) > len(work.abstract):
-                    return Obtained(replace(page, title=work.title, date=work.date), work)
+                    return Fetched(replace(page, title=work.title, date=work.date), work)
         text = work.abstract or work.title
         if is_users_choice and work.address:
             with suppress(ScoutkitError):
                 # The publisher's page may hold the whole paper or only its abstract.
                 page = await read_page(self._parts.reader, work.address, run, obey_robots=False)
-                return Obtained(replace(page, title=work.title, text=f"{text}\n\n{page.text}", is_partial=True), work)
-        return Obtained(
-            Page(work.url, work.url, work.title, text, "text/plain", date=work.date), work, is_abstract=True
-        )
+                return Fetched(replace(page, title=work.title, text=f"{text}\n\n{page.text}", is_partial=True), work)
+        return Fetched(Page(work.url, work.url, work.title, text, "text/plain", date=work.date), work, is_abstract=True)
 
     async def _described(self, lead: Hit, run: Run) -> Work | None:
         """A paper from a search is looked up again, since whoever found it may not know of a retraction."""

@@ -1,0 +1,106 @@
+"""Finds the words of a source that decide a claim. It is the only step that guesses."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from scoutkit.text.quotes import GAP, MAX_QUOTE_CHARS
+from scoutkit.text.ranking import bm25_scores, telling_words
+from scoutkit.text.words import search_terms, skeleton, spaced
+from scoutkit_checks.documents import Contents, Sentence
+from scoutkit_checks.surroundings import EXCEPTION
+
+# Tuned on the tuning half of the claims in `benchmarks.claims`.
+PASSAGE_CHARS = 1400
+_BLOCKS = 10
+_RELEVANT_SHARE = 0.4
+_NEIGHBOUR_SHARE = 0.75
+_QUOTED_SENTENCES = 3
+_LONGEST_SENTENCE = 2000
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """`sentences` are the best first."""
+
+    sentences: list[Sentence]
+    scores: dict[Sentence, float]
+
+
+def retrieve(claim: str, contents: Contents, cited: str = "", blocks: int = _BLOCKS) -> Retrieved:
+    """The sentences nearest to the claim. Those of the passage that it has `cited` come before the rest."""
+    scores = contents.index.scores(claim)
+    preferred, highest = _blocks_of(cited, contents), max(scores, default=0)
+    for block in preferred:
+        scores[block] += highest
+    best = sorted((at for at, score in enumerate(scores) if score), key=lambda at: -scores[at])[:blocks]
+    found = [sentence for block in best for sentence in contents.sentences(block)]
+    own = dict(zip(found, bm25_scores(claim, [each.text for each in found]), strict=True))
+    most, ranks = max(own.values(), default=0) or 1, {}
+    for sentence in found:
+        # A sentence's neighbours hold its subject, its condition or its exception.
+        beside = contents.sentences(sentence.block)[max(0, sentence.place - 1) : sentence.place + 2]
+        share = max(own[sentence], *(_NEIGHBOUR_SHARE * own[each] for each in beside)) / most
+        ranks[sentence] = (scores[sentence.block] / scores[best[0]] + share) / (1 + sentence.is_title)
+    return Retrieved(sorted(found, key=lambda each: -ranks[each]), ranks)
+
+
+def passage_of(
+    found: Retrieved, contents: Contents, room: int = PASSAGE_CHARS, first: Sentence | None = None
+) -> frozenset[Sentence]:
+    """The best sentences that fit, each with the exception that follows it."""
+    least = _RELEVANT_SHARE * max(found.scores.values(), default=0) * min(1, PASSAGE_CHARS / room)
+    chosen = frozenset[Sentence]()
+    for sentence in filter(None, (first, *(each for each in found.sentences if found.scores[each] >= least))):
+        exception = [each for each in contents.after(sentence)[:1] if EXCEPTION.match(each.text)]
+        cut = GAP.rstrip() * (len(sentence.text) > _LONGEST_SENTENCE)
+        wanted = chosen.union([replace(sentence, text=sentence.text[:_LONGEST_SENTENCE] + cut)], exception)
+        if not chosen or len(shown(wanted)) <= room:
+            chosen = wanted
+    return chosen
+
+
+def quote_of(claim: str, first: Sentence, passage: frozenset[Sentence]) -> str:
+    """The nearest sentence, and those of the passage that hold a good part of the claim which it lacks."""
+
+    def held(sentence: Sentence) -> set[str]:
+        text = spaced(f"{sentence.section} {sentence.text}")
+        return {term for term in lacking if term in text}
+
+    lacking = {search_terms(word)[0] for word in telling_words(claim)}
+    enough, chosen = max(2, len(lacking) / 5), [first]
+    while len(chosen) < _QUOTED_SENTENCES:
+        lacking -= held(chosen[-1])
+        room = MAX_QUOTE_CHARS - sum(len(each.text) + len(GAP) for each in chosen)
+        others = [each for each in sorted(passage) if each.section == first.section and len(each.text) <= room]
+        best = max(others, key=lambda each: len(held(each)), default=first)
+        if len(held(best)) < enough:
+            break
+        chosen.append(best)
+    ordered = sorted(chosen)
+    gaps = (
+        " " if (one.block, one.place + 1) == (other.block, other.place) else GAP for one, other in pairwise(ordered)
+    )
+    return "".join(gap + each.text for gap, each in zip(["", *gaps], ordered, strict=True))
+
+
+def shown(sentences: Iterable[Sentence]) -> str:
+    """Each section under its name in brackets, each paragraph on a line, and every gap inside one marked."""
+    text, last = "", Sentence(-1, 0, "")
+    for sentence in sorted(sentences):
+        if sentence.block == last.block:
+            text += " " if sentence.place == last.place + 1 else GAP
+        else:
+            text += "" if last.is_last else GAP.rstrip()
+            text += f"\n[{sentence.section}]" if sentence.section not in ("", last.section) else ""
+            text += f"\n{sentence.lead_in}" if sentence.lead_in not in ("", last.lead_in, last.text) else ""
+            text += "\n" + (GAP.lstrip() if sentence.place else "")
+        text += f"~~{sentence.text.strip('~')}~~" if sentence.is_struck else sentence.text
+        last = sentence
+    return (text + ("" if last.is_last else GAP)).strip()
+
+
+def _blocks_of(cited: str, contents: Contents) -> list[int]:
+    nearest = [each.start for each in contents.index.ranked(cited)[:_BLOCKS]] if cited else []
+    words = skeleton(cited)
+    return [block for block in nearest if any(skeleton(each.text) in words for each in contents.sentences(block))]

@@ -1,0 +1,68 @@
+"""What stands around a sentence, and may bound it, deny it or give it another subject."""
+
+import re
+from collections.abc import Iterator
+
+from scoutkit.text.sections import defined_names
+from scoutkit_checks.differences import Difference
+from scoutkit_checks.documents import Contents, Sentence
+from scoutkit_checks.tokens import Token, tokens_of
+
+EXCEPTION = re.compile(
+    r"\W*(?:(?:however|but|except|unless|only|nevertheless|jedoch|allerdings|aber|außer)\b|但|不过|然而|除)",
+    re.IGNORECASE,
+)
+
+_NUMBERING = re.compile(r"^[\d.]+\s")
+_SHORT_REMARK = 5  # tokens
+
+
+def subjects_of(sentence: Sentence, contents: Contents) -> list[list[Token]]:
+    """The names of the entry that it stands in, or else its heading."""
+    placed = contents.placed(sentence.block)
+    terms = [each.partition("(")[0] for each in placed.term.rpartition(" > ")[2].split("; ") if each]
+    names = [*terms, *defined_names(placed.term)] or [_NUMBERING.sub("", each) for each in placed.headings[-1:]]
+    return [contents.tokens(each, sentence.block) for each in names]
+
+
+def keys_around(sentence: Sentence, contents: Contents, *, with_last: bool = False) -> set[str]:
+    """Its own words and those of its headings. `with_last` adds the sentence before it."""
+    last = contents.before(sentence)[-1:] if with_last else []
+    own = [token for each in (sentence, *last) for token in contents.tokens(each.text, each.block)]
+    above = [*_headings(sentence, contents), *(token for each in subjects_of(sentence, contents) for token in each)]
+    return {token.key for token in own} | {token.key for token in above if not token.value}
+
+
+def bounds_of(sentence: Sentence, subject: str, contents: Contents) -> Iterator[Difference]:
+    """Why a copy of the sentence may still not say what the source says. `subject` is what the copy speaks of."""
+    if sentence.is_struck:
+        yield Difference("struck")
+    lead_in = contents.tokens(sentence.lead_in, sentence.block)
+    if 0 < len(lead_in) < _SHORT_REMARK or any(token.is_limit for token in lead_in):
+        yield Difference("left_out", found=sentence.lead_in)
+    if any(token.is_denial for token in _headings(sentence, contents)):
+        yield Difference("left_out", found=sentence.section)
+    before = contents.before(sentence)
+    for other in before[-1:]:
+        yield from [Difference("left_out", found=other.text)] * _goes_on(other, sentence, contents)
+    for other in contents.after(sentence)[:1]:
+        words = contents.tokens(other.text, other.block)
+        is_denial = len(words) <= _SHORT_REMARK and any(each.is_denial or each.text == "true" for each in words)
+        if is_denial or EXCEPTION.match(other.text) or _goes_on(sentence, other, contents):
+            yield Difference("left_out", found=other.text)
+    known = keys_around(sentence, contents).union(
+        token.key for each in before for token in contents.tokens(each.text, each.block)
+    )
+    if any(token.is_name and token.key not in known for token in tokens_of(subject, contents.language.code)):
+        yield Difference("wording")
+
+
+def _headings(sentence: Sentence, contents: Contents) -> list[Token]:
+    return contents.tokens(" ; ".join(contents.placed(sentence.block).headings), sentence.block)
+
+
+def _goes_on(first: Sentence, second: Sentence, contents: Contents) -> bool:
+    """Whether the two are one sentence, which a page's end or a column has cut."""
+    kinds = {contents.placed(each.block).block.kind for each in (first, second)}
+    is_term = first.is_title and len(first.text.split()) < _SHORT_REMARK
+    return kinds == {"paragraph"} and first.text[-1].isalnum() and second.text[0].islower() and not is_term

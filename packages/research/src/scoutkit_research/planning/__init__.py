@@ -1,0 +1,1 @@
+"""What a run is to do: where it may look, its outline, and its searches."""

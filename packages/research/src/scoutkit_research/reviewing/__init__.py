@@ -1,0 +1,1 @@
+"""The parts of a review: checking sentences, citing them anew, mending them and marking them."""
