@@ -8,7 +8,7 @@ NAMES = [
     "reader",
     "reader.accuracy",
     "passages",
-    "citations",
+    "claims",
     "real_checks",
     "multihop",
     "dossier",

@@ -29,7 +29,7 @@ def verdicts(result):
 
 
 async def test_a_sentence_that_cites_nothing_borrows_the_next_citation_but_is_not_accused_for_that(check):
-    text = "Let us look back. The ferry was founded in 1901. The Lindholm ferry carried 77 cows. Its first boat burned coal."
+    text = "Let us look back. The ferry was founded in 1901. Marta Eklund founded the ferry with 77 cows. Its first boat burned coal."
     result = await check(f"{text} {FOUNDED}. [1] More later.\n\n[1] PAGE/1")
     assert verdicts(result) == ["unsupported", "unchecked", "matched", "matched"]
     assert result["uncited"] == ["Let us look back.", "More later."]

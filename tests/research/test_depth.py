@@ -78,11 +78,9 @@ async def test_a_dossier_keeps_code_and_says_how_to_check_a_draft_against_its_st
         and "> | Deck | 6 |" in dossier
         and dossier.count("Eklund") == 1
     )
-    assert "the report has no such source" in checked["claims"][1]["reason"]
-    assert [claim["verdict"] for claim in checked["claims"]] == [
-        "matched",
-        "unreachable",
-    ] and not world.library.requests
+    assert "the report has no such source" in checked["claims"][0]["reason"]
+    assert [claim["verdict"] for claim in checked["claims"]] == ["unreachable", "matched"]
+    assert not world.library.requests
 
 
 def markdown_reply(text):

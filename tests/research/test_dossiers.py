@@ -37,7 +37,8 @@ def passages(dossier):
 
 
 async def test_each_query_gets_its_share_of_a_short_dossier_and_one_that_finds_nothing_is_named(world, server):
-    world.library.documents[:2] = [Document("Orrin", "Lindholm ferry"), Document("Skerry", "Lindholm ferry")]
+    world.library.put(0, Document("Orrin", "locking"))
+    world.library.put(1, Document("Skerry", "deadlocks"))
     serve(world, {"/page/0": manual("Orrin", "locking", 60), "/page/1": manual("Skerry", "deadlocks", 6)})
     world.tavily.latency_s = 0.2
     queries = ["Orrin locking", "Skerry deadlocks", "zeppelin hangar"]
@@ -55,7 +56,7 @@ async def test_each_query_gets_its_share_of_a_short_dossier_and_one_that_finds_n
 
 
 async def test_a_follow_up_gives_only_new_passages_and_counts_only_new_pages(world, server):
-    world.library.documents[0] = Document("Orrin", "Orrin locking")
+    world.library.put(0, Document("Orrin", "Orrin locking"))
     serve(world, {"/page/0": manual("Orrin", "locking", 60)})
     async with server() as client:
         first = await call_json(client, "research", topic="Orrin locking", format="json")
@@ -89,7 +90,7 @@ async def test_a_file_that_has_changed_is_read_again(server, tmp_path):
 async def test_a_contents_page_is_not_quoted_but_the_pages_that_it_lists_are_read(world, server):
     titles = ["Mooring lines", "Anchor winch repair", "Galley stoves", "Signal flags", "Bilge pumps"]
     links = "".join(f'<li><a href="/guide/{n}">{title}</a></li>' for n, title in enumerate(titles))
-    world.library.documents[0] = Document("Contents", "anchor winch repair")
+    world.library.put(0, Document("Contents", "anchor winch repair"))
     answer = "<html><title>Winch</title><p>To repair the anchor winch, grease its pawl.</p></html>"
     serve(world, {"/page/0": f"<html><title>Contents</title><main><ul>{links}</ul></main></html>", "/guide/1": answer})
     async with server() as client:
@@ -136,6 +137,6 @@ def test_the_writer_gets_the_opening_of_a_noted_section():
     middle = "\n\n".join(f"Locker {n} holds flags, oars and paint. " * 8 for n in range(12))
     quote = "The crane lifts masts of up to two tonnes."
     page = Source(1, "https://harbor.example/", "Rules", "", True, text=f"## Yard\n\n{opening}\n\n{middle}\n\n{quote}")
-    pack = source_pack([page], [Note("Crane", quote, page.url, "high", quote, 1)], ["crane"], 20_000)
+    pack = source_pack([page], [Note("Crane", quote, page.url, "high", quote, 1)], ["crane"], 2200)
     assert "only between May and September" in pack
     assert "Locker 5 " not in pack

@@ -81,11 +81,8 @@ async def test_a_claim_fails_only_against_a_fresh_copy_and_a_stored_one_tells_it
         world.library.documents[1] = Document("History", f"{FALSE}.")
         second, third = [await call_json(client, "check_citations", text=text) for _ in range(2)]
     assert [verdicts(each) for each in (first, second, third)] == [["unsupported"], ["matched"], ["matched"]]
-    assert [each["claims"][0].get("copy_age", "")[-7:].strip(" s") for each in (first, second, third)] == [
-        "",
-        "",
-        "second",
-    ]
+    assert ["copy_age" in each["claims"][0] for each in (first, second)] == [False, False]
+    assert "second" in third["claims"][0]["copy_age"]
     assert len(world.library.pages_served) == 2
 
 

@@ -55,6 +55,14 @@ class Library(Loopback):
         self.latency_s = 0
         self.robots = ""
         self.gone = set()
+        self._index()
+
+    def put(self, number, document):
+        """In place of another, also for searches."""
+        self.documents[number] = document
+        self._index()
+
+    def _index(self):
         self._postings = defaultdict(dict)
         self._lengths = []
         for number, document in enumerate(self.documents):

@@ -160,7 +160,7 @@ def _numbered(found: re.Match[str], resolver: Resolver) -> str:
 def _as_no_citation(found: re.Match[str], labels: str, resolver: Resolver) -> str:
     """A year, an interval such as [0, 1] or a subscript such as sys.argv[1], kept as text. Otherwise ""."""
     if any(not resolver.label(each) for each in re.findall(r"\d+\.\d+", labels)):
-        return found[0].replace("[", "\\[").replace("\\\\[", "\\[")
+        return re.sub(r"\\?([\[\]])", r"\\\1", found[0])
     if re.match(r"\D*(19|20)\d\d\b|0\D", labels):
         return found[0]
     before = found.string[max(0, found.start() - 40) : found.start()]

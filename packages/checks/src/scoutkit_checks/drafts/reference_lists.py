@@ -4,7 +4,6 @@ import re
 import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from scoutkit.text.links import LOCATOR, URL
 from scoutkit.text.markdown import blocks, spans
@@ -50,7 +49,7 @@ class Entry:
     label: str
     text: str
 
-    @cached_property
+    @property
     def address(self) -> str:
         if link := next((span for span in spans(self.text) if span.kind == "link"), None):
             return link.target

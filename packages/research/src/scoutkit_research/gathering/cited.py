@@ -12,7 +12,7 @@ from scoutkit.run import Run
 from scoutkit.text.links import LOCATOR
 from scoutkit.text.ranking import telling_words
 from scoutkit_checks.drafts.claims import Draft, parse_draft
-from scoutkit_checks.drafts.numbering import NO_SOURCE, numbered_draft
+from scoutkit_checks.drafts.numbering import numbered_draft
 from scoutkit_research.corpora.corpus import Work, is_local, source_identity
 from scoutkit_research.deps import Deps
 from scoutkit_research.evidence.sources import Source
@@ -51,7 +51,7 @@ async def read_cited(plan: Plan, evidence: Evidence, deps: Deps, run: Run) -> No
 
     evidence.draft = draft
     evidence.add_as_they_are(await gather(read(number, address) for number, address in enumerate(addresses, known + 1)))
-    for source in (evidence.sources[number - 1] for number in sorted(set(cited) - {NO_SOURCE})):
+    for source in filter(None, map(evidence.numbered, sorted(set(cited)))):
         if source.work and (fault := _fault(source.url, source.work, plan.draft)):
             evidence.faults[source.number] = fault
             plan.warnings.append(f"{source.url}: {fault}.")
