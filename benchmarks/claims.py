@@ -14,6 +14,8 @@ from statistics import mean
 
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
+from scoutkit import Settings
+from scoutkit.models.local.catalogue import ENTAILMENT
 from scoutkit.text.words import skeleton
 from tests.support.clients import call_whole, spawn
 from tests.support.copies import copies_of, sentences_of
@@ -51,10 +53,11 @@ def labelled_claims():
     return claims
 
 
-def server_for(site):
+def server_for(site, models):
     """With the judge only where a model's key is set."""
     model = {name: value for name, value in os.environ.items() if name.startswith(MODEL_VARIABLES) and value}
-    return spawn("scoutkit-research", env=PATIENT | model | {"MCP_FETCH_ALLOW_HOSTS": site.host})
+    env = PATIENT | model | {"MCP_FETCH_ALLOW_HOSTS": site.host, "SCOUTKIT_MODELS_DIR": models}
+    return spawn("scoutkit-research", env=env)
 
 
 async def checked(client, text, url):
@@ -72,9 +75,19 @@ def shown(claim):
 
 
 async def manuals(folder):
+    claims = await _on_the_manuals(folder, "Claims about the manuals")
+    _save_for_a_reader([each for each in claims if each.half == "held-out"])
+
+
+async def local_model(_):
+    if weights := ENTAILMENT.folder(Settings()):
+        await _on_the_manuals(weights.parents[2], "The same, with the `models` extra")
+
+
+async def _on_the_manuals(models, title):
     claims, rows = labelled_claims(), []
     with Manuals() as site:
-        async with server_for(site) as client:
+        async with server_for(site, models) as client:
             for claim in claims:
                 claim.found = await checked(client, claim.text, site.url + claim.page)
     for half in ("held-out", "tuning"):
@@ -87,8 +100,8 @@ async def manuals(folder):
             length = round(mean(len(each.found.get("passage") or each.found["quote"]) for each in own))
             rows.append([half, language, *verdicts, deciding, length])
     header = ["False passed", "True accused", "True passed", "False accused", "Deciding words shown", "Characters"]
-    print_table("Claims about the manuals", ["Half", "Language", *header], rows)
-    _save_for_a_reader([each for each in claims if each.half == "held-out"])
+    print_table(title, ["Half", "Language", *header], rows)
+    return claims
 
 
 def _save_for_a_reader(claims):
@@ -109,7 +122,7 @@ async def copies(folder):
         for file in chance.sample(sorted(MANUALS[name][1].glob(pattern)), count)
     ]
     with Manuals() as site:
-        async with server_for(site) as client:
+        async with server_for(site, folder) as client:
             for name, file in files:
                 url = f"{site.url}/{name}/{file.relative_to(MANUALS[name][1]).as_posix()}"
                 for kind, claim in copies_of(sentences_of(file), chance, 3):
@@ -126,7 +139,7 @@ async def public(folder):
         rows = rows_of("claims", f"{name}.jsonl")
         pages = ["\n".join(row["evidence"]).encode() for row in rows]
         with Loopback(lambda request, pages=pages: Reply(pages[int(request.path[1:])], headers=PLAIN_TEXT)) as site:
-            async with server_for(site) as client:
+            async with server_for(site, folder) as client:
                 for n, row in enumerate(rows):
                     # A table's row is checked whole, and a claim's own addresses must not be fetched.
                     claim = " ".join(re.sub(r"(?i)\s*\[\d+\]|https?://", "", row["claim"]).split())
@@ -140,4 +153,4 @@ async def public(folder):
 
 
 if __name__ == "__main__":
-    run_parts(manuals, copies, public)
+    run_parts(manuals, local_model, copies, public)

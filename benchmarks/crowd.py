@@ -28,7 +28,7 @@ BETWEEN_CALLS_S = 0.2
 
 
 def topics_of():
-    return [question for question, _ in questions()[:JOBS]]
+    return [row["question"] for row in questions() + questions("held-out")][:JOBS]
 
 
 @asynccontextmanager

@@ -1,6 +1,13 @@
-"""How often the dossier of `research` with no model holds the answer. Search is a real searx over the manuals."""
+"""How often the dossier of `research` with no model holds the answer. Search is a real searx over the manuals.
 
+In `data/questions.jsonl`, one model wrote the questions and named the words that answer them. Another, which was not
+shown the manuals, wrote the queries. A follow-up is sent only where the first call lacks the answer.
+"""
+
+import json
+import re
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
@@ -9,13 +16,26 @@ from tests.support.clients import call_text, spawn
 from tests.support.manuals import Manuals
 from tests.support.processes import searx
 
-MOST_CHARS = 20_000
+
+def questions(half="tuning"):
+    lines = (Path(__file__).parent / "data" / "questions.jsonl").read_text("utf-8").splitlines()
+    return [row for row in map(json.loads, lines) if row["half"] == half]
 
 
-def questions(part="tuning"):
-    text = (Path(__file__).parent / "data" / "manual_questions.txt").read_text("utf-8")
-    lines = text.partition(f"\n@ {part}\n")[2].partition("\n@")[0].splitlines()
-    return [line.split(" || ") for line in lines]
+def holds(text, row):
+    return any(skeleton(answer) in skeleton(text) for answer in row["answers"])
+
+
+async def asked(client, row):
+    """Whether the answer came with no queries, with queries, and after a follow-up; and the dossier's length."""
+    bare = await call_text(client, "research", topic=row["question"])
+    first = second = await call_text(client, "research", topic=row["question"], queries=row["queries"])
+    if not holds(first, row):
+        report_id = re.search(r'job_id="(\w+)"', first)[1]
+        second = await call_text(
+            client, "research", topic=row["question"], queries=row["follow_up"], followUp=report_id
+        )
+    return holds(bare, row), holds(first, row), holds(second, row), len(first)
 
 
 async def dossier(folder):
@@ -23,12 +43,13 @@ async def dossier(folder):
     with Manuals() as site, searx(site, folder) as url:
         env = {"SEARXNG_URL": url, "MCP_FETCH_ALLOW_HOSTS": site.host, "SCOUTKIT_WAIT_S": 900}
         async with spawn("scoutkit-research", env=env) as client:
-            for name in ("held-out", "tuning"):
-                own = questions(name)
-                texts = [(await call_text(client, "research", topic=question), answer) for question, answer in own]
-                found = sum(skeleton(answer) in skeleton(text[:MOST_CHARS]) for text, answer in texts)
-                rows.append([name, f"{found} of {len(own)}", max(len(text) for text, _ in texts)])
-    print_table(f"The answering passage within {MOST_CHARS:,} characters", ["Part", "Found", "Longest dossier"], rows)
+            for half in ("held-out", "tuning"):
+                *found, lengths = zip(*[await asked(client, row) for row in questions(half)], strict=True)
+                rows.append(
+                    [half, *(f"{sum(each)} of {len(each)}" for each in found), round(mean(lengths)), max(lengths)]
+                )
+    header = ["Half", "No queries", "One call", "With a follow-up", "Mean characters", "Longest"]
+    print_table("Dossiers that hold the answer", header, rows)
 
 
 if __name__ == "__main__":

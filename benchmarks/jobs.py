@@ -40,6 +40,7 @@ async def kills(folder):
 async def cluster(folder):
     with World() as world:
         world.set_latency(0.25)
+        world.model.opening = "We read: "  # The judge is asked only about what is no copy.
         reports = await cluster_under_fire(world, folder, jobs=200, concurrency=8)
         row = (200, sum(report["checks"]["supported"] == 4 for report in reports), len(world.paid_calls) - 200 * 8)
     print_table("A worker killed and Redis restarted", ["Jobs", "Finished whole", "Paid calls repeated"], [row])

@@ -1,23 +1,14 @@
-"""Citation checks on real material: claims about the manuals, whole reports, and many long pages.
+"""Citation checks on whole reports, on many long pages, and on a thesis."""
 
-The claims in `data/*_claims.txt` are model-written and model-labelled. Half of their pages are held out.
-"""
-
-import json
 import re
 import time
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
 
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
-from scoutkit import Settings
-from scoutkit.models.local.catalogue import ENTAILMENT
-from scoutkit.text.markdown import plain_text
 from scoutkit.text.words import skeleton
-from tests.standins import World
 from tests.support.clients import call_whole, spawn
 from tests.support.datasets import rows_of
 from tests.support.loopback import Loopback, Reply
@@ -25,79 +16,6 @@ from tests.support.manuals import Manuals
 
 PATIENT = {"SCOUTKIT_WAIT_S": 900}
 PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
-
-
-@dataclass
-class Labelled:
-    half: str
-    page: str
-    sign: str
-    text: str
-    deciding: str = ""
-    search_words: str = ""
-    found: dict = field(default_factory=dict)
-
-
-def labelled_claims(name="manual_claims"):
-    claims = []
-    for line in (Path(__file__).parent / "data" / f"{name}.txt").read_text("utf-8").splitlines():
-        if line.startswith("@"):
-            half, page = line.split()[1:]
-        elif not line.startswith("#"):
-            claims.append(Labelled(half, page, line[0], *line[2:].split(" || ")))
-    return claims
-
-
-def by_page(claims):
-    return [[each for each in claims if each.page == page] for page in dict.fromkeys(each.page for each in claims)]
-
-
-def draft_of(claims, site):
-    """Each claim is a paragraph under a heading of its own, so that none is another's context."""
-    return "\n\n".join(f"## Point\n\n{each.text} [1]" for each in claims) + f"\n\n[1] {site.url}{claims[0].page}"
-
-
-async def manuals(folder):
-    claims, reworded = labelled_claims(), labelled_claims("reworded_claims")
-    ways = {"No model": folder}
-    if weights := ENTAILMENT.folder(Settings()):
-        ways["With the `models` extra"] = weights.parents[2]
-    with Manuals() as site:
-        for way, models in ways.items():
-            env = PATIENT | {"MCP_FETCH_ALLOW_HOSTS": site.host, "SCOUTKIT_MODELS_DIR": models}
-            async with spawn("scoutkit-research", env=env) as client:
-                for own in (*by_page(claims), *by_page(reworded)):
-                    result = await call_whole(client, "check_citations", text=draft_of(own, site))
-                    for claim, found in zip(own, result["claims"], strict=True):
-                        claim.found[way] = found["verdict"] == "matched"
-        await record_the_judges_prompts(claims, site)
-    rows = []
-    for half in ("held-out", "tuning"):
-        true, false, translated = ([c for c in claims if c.half == half and c.sign == sign] for sign in "+-~")
-        rows += [["Near copies", half, way, *accuracy(true, false, way)] for way in ways]
-        freer = [[c for c in reworded if c.half == half and c.sign == sign] for sign in "+-"]
-        rows += [["Reworded", half, way, *accuracy(*freer, way)] for way in ways]
-        shown = [f"{sum(c.found['shown'] for c in each)} of {len(each)}" for each in (true, translated)]
-        print(f"{half}: the judge was shown the deciding words of {shown[0]} true claims and {shown[1]} translations.")
-    header = ["False claims", "Half", "Way", "Right", "True passed", "False caught"]
-    print_table("Claims about the manuals, no key", header, rows)
-
-
-def accuracy(true, false, way):
-    kept, caught = sum(c.found[way] for c in true), sum(not c.found[way] for c in false)
-    return (kept + caught) / len(true + false), f"{kept} of {len(true)}", f"{caught} of {len(false)}"
-
-
-async def record_the_judges_prompts(claims, site):
-    """One claim a call, so that no claim's passage is shown for another's sake."""
-    with World(library=site) as world:
-        async with spawn("scoutkit-research", env=world.env("openrouter", **PATIENT)) as client:
-            for claim in (each for each in claims if each.deciding):
-                words = json.dumps({"claims": [{"id": 1, "words": claim.search_words}]})
-                world.model.translate = lambda _, words=words: words
-                await call_whole(client, "check_citations", text=draft_of([claim], site))
-                [source] = json.loads(world.openrouter.bodies()[-1]["messages"][1]["content"])["sources"]
-                claim.found["shown"] = skeleton(claim.deciding) in skeleton(plain_text(source["text"]))
 
 
 async def reports(folder):
@@ -149,6 +67,23 @@ async def scale(folder):
     print_table("One sentence that cites many pages of 500 kB", ["Pages", "CPU s", "Seconds", "Peak MB"], rows)
 
 
+async def thesis(folder):
+    """Each of 500 pages of the manuals is cited by copies of its own sentences, up to a million characters."""
+    with Manuals() as site:
+        pages = sorted(range(len(site.documents)), key=lambda at: -len(site.documents[at].text))[100:600]
+        sentences = (re.findall(r"(?m)^[A-Z][\w ,'-]{50,250}(?=\. )", site.documents[at].text) for at in pages)
+        parts = ("\n\n".join(f"{each} [{n}]." for each in (own * 20)[:20]) for n, own in enumerate(sentences, 1))
+        text = "\n\n".join(part[: part.rfind("\n\n", 0, 1920)] for part in parts)
+        text += "\n\n" + "\n".join(f"[{n}] {site.address(at)}" for n, at in enumerate(pages, 1))
+        before = set(psutil.Process().children())
+        env = PATIENT | {"MCP_FETCH_ALLOW_HOSTS": site.host, "SCOUTKIT_MODELS_DIR": folder}
+        async with spawn("scoutkit-research", env=env) as client:
+            [server] = set(psutil.Process().children()) - before
+            found = (await call_whole(client, "check_citations", text=text))["claims"]
+            row = [len(text), len({each["url"] for each in found}), len(found), cpu_s(server), peak_mb(server)]
+    print_table("A thesis", ["Characters", "Sources", "Claims", "CPU s", "Peak MB"], [row])
+
+
 def cpu_s(server):
     return sum(sum(process.cpu_times()[:4]) for process in (server, *server.children(recursive=True)))
 
@@ -160,4 +95,4 @@ def peak_mb(server):
 
 
 if __name__ == "__main__":
-    run_parts(manuals, reports, scale)
+    run_parts(reports, scale, thesis)

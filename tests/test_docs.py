@@ -68,7 +68,7 @@ def test_transcripts(world, tmp_path, command, output):
     ("example", "expected"),
     [
         ("client.py", "founded in 1887 by Marta Eklund.\nhttp"),
-        ("library.py", "supported: The Lindholm ferry was founded"),
+        ("library.py", "matched: The Lindholm ferry was founded"),
     ],
 )
 def test_examples(world, tmp_path, example, expected):

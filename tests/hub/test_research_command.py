@@ -60,8 +60,8 @@ def test_ctrl_c_leaves_a_job_that_resumes(world, tmp_path):
         assert process.wait(30) == 130
     assert "Traceback" not in log.read_text()
     resume = shlex.split(re.search(r"To go on: scoutkit (.*)", log.read_text())[1])
-    assert "4 supported" in run_command("scoutkit", *resume, folder=tmp_path, env=env).stdout
-    assert (len(world.tavily.requests), len(world.openrouter.requests), len(world.library.pages_served)) == (2, 7, 4)
+    assert "4 matched" in run_command("scoutkit", *resume, folder=tmp_path, env=env).stdout
+    assert (len(world.tavily.requests), len(world.openrouter.requests), len(world.library.pages_served)) == (2, 6, 4)
 
 
 def test_an_unknown_job_gets_advice_for_the_terminal(tmp_path):

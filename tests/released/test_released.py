@@ -43,7 +43,7 @@ async def test_a_half_run_job_finishes(tmp_path, name):
         async with connect("scoutkit-research", env=env | {"SCOUTKIT_HOME": home}) as client:
             report = await finish(client, {"job_id": job_id})
     assert [source["url"] for source in report["sources"]] == [f"http://{SITE}/page/{n}" for n in (1, 3, 2, 0)]
-    assert report["checks"]["supported"] == 4 and not report.get("incomplete")
+    assert report["checks"]["matched"] == 4 and not report.get("incomplete")
 
 
 @pytest.mark.parametrize("name", stored_homes("killed-while-gathering"))

@@ -29,8 +29,8 @@ def verdicts(result):
 
 
 async def test_a_sentence_that_cites_nothing_borrows_the_next_citation_but_is_not_accused_for_that(check):
-    text = "Let us look back. The ferry was founded in 1901. Marta Eklund founded the ferry with 77 cows. Its first boat burned coal."
-    result = await check(f"{text} {FOUNDED}. [1] More later.\n\n[1] PAGE/1")
+    text = "Let us look back. The ferry was founded in 1901. Marta Eklund founded the ferry with 77 cows."
+    result = await check(f"{text} Its first boat burned coal. {FOUNDED}. [1] More later.\n\n[1] PAGE/1")
     assert verdicts(result) == ["unsupported", "unchecked", "matched", "matched"]
     assert result["uncited"] == ["Let us look back.", "More later."]
     assert ["checked against the next citation" in each["reason"] for each in result["claims"]] == [True] * 3 + [False]
@@ -111,7 +111,7 @@ async def test_a_source_is_sent_once_and_a_long_one_in_another_language_is_searc
     world.library.documents[0] = Document("Log", f"{filler}\nThe lighthouse keeper retired to grow apples.")
     world.model.translate = lambda _: '{"claims": [{"id": 1, "words": "lighthouse keeper apples"}]}'
     await check(
-        f"灯塔看守人退休后去种苹果了 [1]。\n\nEklund started it [2]. It ran on coal [2].\n\n[1] PAGE/0\n[2] PAGE/1",
+        "灯塔看守人退休后去种苹果了 [1]。\n\nEklund started it [2]. It ran on coal [2].\n\n[1] PAGE/0\n[2] PAGE/1",
         "openrouter",
     )
     long, short = json.loads(world.openrouter.bodies()[-1]["messages"][1]["content"])["sources"]

@@ -25,10 +25,8 @@ def serve(world, pages):
 
 
 def manual(product, matter, count):
-    said = "".join(
-        f"<h2>Chapter {n}</h2><h3>Limits</h3><p>{f'{product} handles {matter} in way {n}, and keeps a record of it. ' * 9}</p>"
-        for n in range(count)
-    )
+    sentence = f"{product} handles {matter} in way %d, and keeps a record of it. "
+    said = "".join(f"<h2>Chapter {n}</h2><h3>Limits</h3><p>{sentence % n * 9}</p>" for n in range(count))
     return f"<html><title>{product} manual</title><body><main>{said}</main></body></html>"
 
 

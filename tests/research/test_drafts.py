@@ -6,9 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from scoutkit import Settings
+from scoutkit.models.local.catalogue import ENTAILMENT
 from tests.support.clients import call_error, call_json, call_text, call_whole, connect
 from tests.support.library import Document
 from tests.support.loopback import Loopback, Reply
+from tests.support.outside import missing
 
 FOUNDED = "The Lindholm ferry was founded in 1887 by Marta Eklund"
 FALSE = FOUNDED.replace("1887", "1901")
@@ -107,7 +110,8 @@ async def test_a_draft_may_cite_a_reports_passages_and_a_page_of_its_own(world, 
             client, "research", topic="ferry", queries=["dogs fare", "adults fare"], format="json"
         )
         number = next(each["number"] for each in dossier["sources"] if each["title"] == "Fares")
-        text = f"The fare is modest [{number}.1].\n\nThe fare is small [{number}.2].\n\n{FOUNDED} [21].\n\n[21] {world.library.address(1)}"
+        text = f"The fare is modest [{number}.1].\n\nThe fare is small [{number}.2].\n\n"
+        text += f"{FOUNDED} [21].\n\n[21] {world.library.address(1)}"
         first, second, own = (await call_json(client, "check_citations", text=text, job_id=dossier["report_id"]))[
             "claims"
         ]
@@ -131,7 +135,8 @@ async def test_a_thesis_with_many_sources_is_checked_whole(server):
 async def test_any_checked_draft_can_be_exported_and_followed_up(world, server):
     history, fares = world.library.address(1), world.library.address(2)
     text = (
-        f"# The ferry\n\n{FOUNDED} ({history}). Coal drove the first boat ({history}). {FALSE} ({history}). It is loved.\n\n"
+        f"# The ferry\n\n{FOUNDED} ({history}). Coal drove the first boat ({history}). "
+        f"{FALSE} ({history}). It is loved.\n\n"
         f"| Item | Note |\n|---|---|\n| Fare | {FARE} ({fares}) |\n\n"
         "A `Map<K>` or List<String> of 120*60*75 cm holds $a_1 + \\frac{b_2}{3}$, for $5 or $6.\n\n```py\nx = y[1]\n```"
     )
@@ -151,3 +156,17 @@ async def test_any_checked_draft_can_be_exported_and_followed_up(world, server):
         assert form.count("[no source]") == 2 and form.count("No model judged") >= 1 and "[unchecked" not in form
         assert form.count("The ferry<") + form.count("# The ferry") <= 2
     assert "[3.1] Harbor ferry notice" in more
+
+
+@pytest.mark.outside
+async def test_the_local_model_doubts_a_false_claim_and_passes_none(world, server):
+    weights = ENTAILMENT.folder(Settings()) or missing("the local model is not downloaded; `scoutkit models` gets it")
+    world.library.put(
+        0, Document("Rules", "Children under seven travel free of charge. The ferry runs in summer only.")
+    )
+    text = "Kids under seven pay nothing to travel [1].\n\nThe ferry runs all winter [1]."
+    text += f"\n\n[1] {world.library.address(0)}"
+    async with server() as plain, server(SCOUTKIT_MODELS_DIR=weights.parents[2]) as helped:
+        assert verdicts(await call_json(plain, "check_citations", text=text)) == ["unchecked"] * 2
+        doubted, left = (await call_json(helped, "check_citations", text=text))["claims"]
+    assert (doubted["verdict"], left["verdict"]) == ("doubtful", "unchecked") and "winter" in doubted["claim"]

@@ -1,9 +1,9 @@
 """How a question is searched for, ranked against and recognised by its language."""
 
 import pytest
-from scoutkit_research.select import subject_of
 
 from scoutkit_research.phrases import phrases_for
+from scoutkit_research.select import subject_of
 from tests.standins import World
 from tests.support.clients import call_text, connect
 from tests.support.library import Document, Library

@@ -38,7 +38,7 @@ async def test_an_answer_hits_health_and_research(world, vendor):
     async with connect("scoutkit-research", env=env) as client:
         assert await call_text(client, "quick_search", query="zzz") == "No results found."
         report = await call_json(client, "research", topic="Lindholm ferry", format="json")
-    assert report["checks"]["supported"] == 4 and getattr(world, vendor).refusals == []
+    assert report["checks"]["matched"] == 4 and getattr(world, vendor).refusals == []
 
 
 @every_provider

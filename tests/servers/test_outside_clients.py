@@ -49,7 +49,7 @@ def test_typescript_calls_each_server(world, tmp_path, era):
     )
     assert json.loads(answer["result"]["content"][0]["text"])["location"]["city"] == "Wuhan"
     report = typescript("scoutkit-research", "research", {"topic": "Lindholm ferry"}, tmp_path, env, era=era)
-    assert "4 supported" in report["result"]["content"][0]["text"] and report["progress"]
+    assert "4 matched" in report["result"]["content"][0]["text"] and report["progress"]
     picture = typescript("scoutkit-images", "read_image", {"filePath": "sea.bmp"}, tmp_path, env, era=era)
     assert [block["type"] for block in picture["result"]["content"]] == ["text", "image"]
 
@@ -58,7 +58,7 @@ def test_a_job_outlasts_the_typescript_clients_timeout(world, tmp_path):
     world.openrouter.latency_s = 1.2
     env = world.env("tavily", "openrouter", SCOUTKIT_WAIT_S=1)
     seen = typescript("scoutkit-research", "research", {"topic": "Lindholm ferry"}, tmp_path, env, timeoutMs=5000)
-    assert "4 supported" in seen["result"]["content"][0]["text"] and seen["calls"] > 2
+    assert "4 matched" in seen["result"]["content"][0]["text"] and seen["calls"] > 2
 
 
 @pytest.mark.skipif(not os.environ.get("SCOUTKIT_TESTS_SLOW"), reason="takes five minutes; `just test-slow` runs it")
@@ -68,7 +68,7 @@ def test_a_five_minute_job_on_the_default_timeout(world, tmp_path):
     seen = typescript(
         "scoutkit-research", "research", {"topic": "Lindholm ferry"}, tmp_path, world.env("tavily", "openrouter")
     )
-    assert "4 supported" in seen["result"]["content"][0]["text"] and seen["calls"] == 7
+    assert "4 matched" in seen["result"]["content"][0]["text"] and seen["calls"] == 7
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -25,13 +25,13 @@ async def test_every_tool_of_the_original_keeps_its_text(world):
         f"\n\n---\n\n## Raw Research Notes\n\n### Facts\n- **Confidence:** high\n- **Source:** {history}\n"
         "- **Finding:** The Lindholm ferry was founded in 1887 by Marta Eklund.\n"
     ) in report
-    assert re.search(r"Work: 2 searches, 4 pages read, [\d,]+ tokens, \$0\.0060, [\d.]+ s", report)
+    assert re.search(r"Work: 2 searches, 4 pages read, [\d,]+ tokens, \$0\.0050, [\d.]+ s", report)
     assert hits.startswith(
         f"Found 1 results:\n\n[1] History of the Lindholm ferry\n    URL: {history}\n"
         "    Relevance: 83%\n    Snippet: The"
     )
     assert page.startswith(f"Content from {history}:\n\n") and "[... content truncated ...]" in page
-    assert checked["claims"][0].items() >= {"url": history, "verdict": "supported"}.items()
+    assert checked["claims"][0].items() >= {"url": history, "verdict": "matched"}.items()
     assert world.openrouter.bodies()[0]["model"] == "minimax/minimax-m3"
 
 
@@ -65,7 +65,7 @@ async def test_a_slow_call_becomes_a_job_that_is_joined_followed_and_kept_as_a_r
         assert any("founded in 1887" in text for text in texts[:-1]) and "Writing" in told
         [resource] = (await client.list_resources()).resources
         assert (await client.read_resource(resource.uri)).contents[0].text == texts[-1]
-    assert len(world.paid_calls) == 8
+    assert len(world.paid_calls) == 7
 
 
 async def test_a_call_that_the_client_gives_up_on_goes_on_and_can_be_cancelled(world):

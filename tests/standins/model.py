@@ -24,6 +24,7 @@ class Scholar:
     """Honest by default. Replace one of its roles, such as `write` or `judge`, to make it misbehave."""
 
     pages_to_read = 4
+    opening = ""  # Words before each sentence that it writes. With any, no sentence is a copy, and the judge is asked.
     sub_queries = ("reopening", "history", "fares", "passengers", "repairs", "bicycles")
 
     def reply(self, body):
@@ -65,13 +66,14 @@ class Scholar:
             r"(?m)^\[(\d+)\] .*\n(?:#.*\n+)?(?:Note \(\w+ confidence\): )?(.+?)[.。](?:\s|$)",
             body["messages"][1]["content"],
         )
-        return "## Summary\n\n" + " ".join(f"{sentence} [{number}]." for number, sentence in found)
+        return "## Summary\n\n" + " ".join(f"{self.opening}{sentence} [{number}]." for number, sentence in found)
 
     def judge(self, body):
         """It agrees with a claim that it finds word for word, and objects to any other."""
         asked = json.loads(body["messages"][1]["content"])
         texts = {source["source"]: source["text"] for source in asked["sources"]}
-        held = [(each, any(each["claim"].rstrip(".") in texts[n] for n in each["cites"])) for each in asked["claims"]]
+        claims = [each | {"claim": each["claim"].removeprefix(self.opening)} for each in asked["claims"]]
+        held = [(each, any(each["claim"].rstrip(".") in texts[n] for n in each["cites"])) for each in claims]
         verdicts = [
             {"id": each["id"], "verdict": "supported" if ok else "not_found", "quotes": [each["claim"]] * ok}
             for each, ok in held

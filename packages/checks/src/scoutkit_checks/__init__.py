@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scoutkit_checks.drafts.claims import Claim, Draft, parse_draft
     from scoutkit_checks.judge import entail, passages_for
     from scoutkit_checks.retrieve import shown
+    from scoutkit_checks.second_opinion import add_doubts
     from scoutkit_checks.statements import clashes, unknown_figure
     from scoutkit_checks.verdicts import Check
 else:
@@ -21,6 +22,7 @@ else:
             "drafts.claims": ["Claim", "Draft", "parse_draft"],
             "judge": ["entail", "passages_for"],
             "retrieve": ["shown"],
+            "second_opinion": ["add_doubts"],
             "statements": ["clashes", "unknown_figure"],
             "verdicts": ["Check"],
         },
@@ -32,6 +34,7 @@ __all__ = [
     "Claim",
     "Document",
     "Draft",
+    "add_doubts",
     "clashes",
     "entail",
     "examine",

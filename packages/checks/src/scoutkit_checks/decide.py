@@ -42,6 +42,7 @@ _BY_CODE: dict[Kind, Decision] = {
     "subject": Decision("unsupported", "the source does not seem to speak of this"),
     "figure": Decision("unsupported", "the source does not give the figure {claimed}"),
     "misplaced": Decision("doubtful", "the figure {claimed} is not in the source cited beside it", is_settled=True),
+    "doubted": Decision("doubtful", "a small local model reads the source as saying otherwise"),
     "language": Decision("unchecked", "the source is in another language"),
 }
 _ABSENCES = ("quotation", "subject", "figure", "misplaced")

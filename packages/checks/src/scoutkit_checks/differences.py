@@ -10,7 +10,7 @@ from scoutkit_checks.tokens import Token, written
 
 Kind = Literal[
     "ending", "wording", "left_out", "language",  # a reader must weigh these
-    "value", "rival", "name", "negation", "certainty", "struck",  # the nearest sentence says something else
+    "value", "rival", "name", "negation", "certainty", "struck", "doubted",  # the nearest sentence says something else
     "figure", "misplaced", "quotation", "subject",  # the whole source lacks something
 ]  # fmt: skip
 

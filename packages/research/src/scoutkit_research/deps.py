@@ -9,6 +9,7 @@ from scoutkit.parts import Parts
 from scoutkit_research import corpora
 
 if TYPE_CHECKING:
+    from scoutkit.models.interface import Entailment
     from scoutkit_research.corpora.corpus import Corpus
     from scoutkit_search.searcher import Searcher
 
@@ -24,6 +25,17 @@ class Deps(Parts):
     def corpora(self) -> dict[str, "Corpus"]:
         modules = {name: import_module(f"{corpora.__name__}.{name}") for name in corpora.NAMES}
         return {name: module.open_corpus(self, self.searcher) for name, module in modules.items()}
+
+    @cached_property
+    def local_judge(self) -> "Entailment | None":
+        """The small model of the `models` extra, if it is downloaded. Raises `ConfigError` if it is damaged."""
+        from scoutkit.models.local.catalogue import ENTAILMENT
+
+        if not (folder := ENTAILMENT.folder(self.settings)):
+            return None
+        from scoutkit.models.local.deberta import Deberta
+
+        return Deberta(folder)
 
     def corpus_holding(self, locator: str) -> "Corpus":
         from scoutkit_search import Hit

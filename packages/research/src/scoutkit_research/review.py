@@ -37,7 +37,7 @@ async def review(written: Written | Dossier, evidence: Evidence, plan: Plan, dep
     else:
         counts = {}
         await checking.refresh(deps, every_open_claim=bool(deps.model))
-        plan.warnings += await checking.judge(deps.model) if deps.model else []
+        plan.warnings += await (checking.judge(deps.model) if deps.model else checking.doubt(deps))
     text = await compute(marked, checking, say)
     text.counts = counts
     if written.writer:

@@ -11,10 +11,22 @@ from scoutkit.text.splitting import Passage
 from scoutkit.text.words import skeleton
 from scoutkit_research.evidence.sources import Source
 
+
+@dataclass(frozen=True)
+class _Least:
+    """The shares that a passage must reach."""
+
+    found: float  # of the query's words, in any one passage at all
+    covered: float  # of the most such words, in its own section
+    relevant: float  # of the best passage's score
+
+
 # Tuned on the tuning half of the questions in `benchmarks.dossier`.
-_RELEVANT_SHARE = 0.35  # of the best passage's score
-_COVERED_SHARE = 0.6  # of the most of a query's words that any section holds
-_FOUND_SHARE = 0.35  # of a query's words that some section must hold
+_FOR_A_QUERY, _FOR_A_TOPIC, _FOR_ANOTHER_SUBJECT = (
+    _Least(0.35, 0.6, 0.45),
+    _Least(0.15, 0.3, 0.4),
+    _Least(0.85, 0.85, 0.6),
+)
 _SECTION_SHARE, _KEY_PASSAGE_SHARE = 0.4, 0.6
 _REPEAT_SHARE = 0.93
 _LATER_SOURCE_DISCOUNT = 0.02
@@ -37,6 +49,10 @@ class Choice:
     passage: Passage
 
     @property
+    def section(self) -> _Section:
+        return self.source, self.passage.heading
+
+    @property
     def cost(self) -> int:
         return len(self.passage.shown) + 2 * self.passage.shown.count("\n") + len(self.passage.heading) + _LABEL_CHARS
 
@@ -54,10 +70,23 @@ class Selection:
         return [each.passage for each in self.chosen if each.source == source.number]
 
 
-def select(sources: Sequence[Source], queries: Sequence[str], budget: int, only_new: bool = False) -> Selection:
-    """Each query gets an equal share of the budget, and what one leaves goes to the others. Nothing is filling."""
+def select(
+    sources: Sequence[Source], queries: Sequence[str], budget: int, only_new: bool = False, topic: str = ""
+) -> Selection:
+    """Each query gets an equal share of the budget, and what one leaves goes to the others. Nothing is filling.
+
+    A `topic` is in a person's words, of which a source may have few. Beside queries, its chance words must not bring
+    in another subject.
+    """
     pool = _Pool(sources)
-    rankings = {query: pool.ranked(subject_of(query)) for query in queries}
+    rankings = {query: pool.ranked(subject_of(query), _FOR_A_QUERY) for query in queries}
+    if topic and topic not in rankings:
+        near = {each.section for found in rankings.values() for each in found}
+        found = pool.ranked(subject_of(topic), _FOR_A_TOPIC)
+        if near:
+            sure = pool.ranked(subject_of(topic), _FOR_ANOTHER_SUBJECT)
+            found = [each for each in found if each.section in near or each in sure]
+        rankings |= {topic: found} if found or not near else {}
     unanswered, repeated = [query for query, found in rankings.items() if not found], {}
     for query, found in rankings.items() if only_new else ():
         had = [pool.sources[each.source].id_of(each.passage) for each in found]
@@ -101,13 +130,13 @@ class _Pool:
             replace(each.passage, heading=self.sources[each.source].path_of(each.passage)) for each in self._choices
         )
 
-    def ranked(self, query: str) -> list[Choice]:
+    def ranked(self, query: str, least: _Least) -> list[Choice]:
         scores, shares = self.index.scores(query), self.index.ranker.shares(query)
-        sections = [(each.source, each.passage.heading) for each in self._choices]
+        sections = [each.section for each in self._choices]
         best, covered = _best_by_section(sections, scores), _best_by_section(sections, shares)
-        if max(shares, default=0) < _FOUND_SHARE:
+        if max(shares, default=0) < least.found:
             return []
-        least_covered, found = _COVERED_SHARE * max(shares), []
+        least_covered, found = least.covered * max(shares), []
         for at, (choice, section) in enumerate(zip(self._choices, sections, strict=True)):
             # An answer often goes on past the words of the query, above all in a section's opening, table or example.
             is_key = choice.passage.shows_something or not at or sections[at - 1] != section
@@ -122,7 +151,7 @@ class _Pool:
         taken: Counter[_Section] = Counter()
         varied = []
         for score, choice, section in found:
-            if score >= _RELEVANT_SHARE * found[0][0]:
+            if score >= least.relevant * found[0][0]:
                 varied.append((score * _REPEAT_SHARE ** taken[section], choice))
                 taken[section] += bool(section[1])
         return [choice for _, choice in sorted(varied, key=lambda each: -each[0])]

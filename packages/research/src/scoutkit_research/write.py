@@ -64,9 +64,10 @@ async def write(plan: Plan, evidence: Evidence, deps: Deps, run: Run) -> Written
 
 async def write_dossier(plan: Plan, evidence: Evidence) -> Dossier:
     # A follow-up's topic often repeats the first one, while its queries say what is still wanted.
-    queries = plan.queries if plan.earlier and plan.queries else [*plan.queries, plan.question]
-    room = DOSSIER_CHARS * plan.size.factor
-    return await offload(dossier, evidence.sources, evidence.notes, queries, room, bool(plan.queries))
+    topic = "" if plan.earlier and plan.queries else plan.question
+    return await offload(
+        dossier, evidence.sources, evidence.notes, plan.queries, topic, DOSSIER_CHARS * plan.size.factor
+    )
 
 
 async def _reply(plan: Plan, evidence: Evidence, model: Chat, run: Run) -> Reply | None:

@@ -30,8 +30,8 @@ class Chat(Protocol):
 
 
 class Entailment(Protocol):
-    def chances(self, evidence: str, claim: str) -> tuple[float, float]:
-        """That the evidence entails the claim, and that it contradicts it."""
+    def chance_of_contradiction(self, evidence: str, claim: str) -> float:
+        """From 0 to 1."""
 
 
 class ImageTextModel(Protocol):

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from scoutkit.concurrency import gather
+from scoutkit.concurrency import compute, gather
 from scoutkit.cores.pool import offload
-from scoutkit.errors import ScoutkitError
+from scoutkit.errors import ConfigError, ScoutkitError
 from scoutkit.models.interface import Chat
 from scoutkit.run import Run
-from scoutkit_checks import Case, Check, Claim, Document, Draft, entail, examine
+from scoutkit_checks import Case, Check, Claim, Document, Draft, add_doubts, entail, examine
 from scoutkit_checks.drafts.numbering import NO_SOURCE
 from scoutkit_checks.verdicts import FAILING
 from scoutkit_research.corpora.corpus import is_local
@@ -100,6 +100,15 @@ class Checking:
         self._run.progress(f"Checking {len(cases)} statements against their sources")
         documents = {n: document_of(self.evidence.sources[n - 1]) for n in {n for case in cases for n in case.findings}}
         return await entail(cases, documents, model, self._run)
+
+    async def doubt(self, deps: Deps) -> list[str]:
+        """The local model's part, where there is one. Returns warnings."""
+        try:
+            if not all(case.is_settled for case in self.cases) and (model := await compute(lambda: deps.local_judge)):
+                await compute(add_doubts, self.cases, model)
+        except ConfigError as error:
+            return [f"The local model was not used. {error}"]
+        return []
 
     def sentences(self) -> Iterator[Sentence]:
         for case in self.cases:

@@ -25,16 +25,18 @@ class Dossier:
     room: int
 
 
-def dossier(sources: Sequence[Source], notes: Sequence[Note], queries: list[str], room: int, only_new: bool) -> Dossier:
-    """The quotes of a model's `notes` come first. Without `only_new`, the caller may get the best passage again."""
+def dossier(sources: Sequence[Source], notes: Sequence[Note], queries: list[str], topic: str, room: int) -> Dossier:
+    """The quotes of a model's `notes` come first. Without `queries`, the caller may get the best passage again."""
     extracts = [Choice(note.source, Passage(note.quote, 0, "")) for note in notes]
     room += sum(each.cost for each in extracts)
     left = [each for each in sources if not each.copy_of and all(note.source != each.number for note in notes)]
-    found = select(left, queries, room - _FRAME_CHARS - sum(each.cost for each in extracts), only_new=True)
-    if not only_new and any(found.repeated.values()):
-        extracts += [each for each in select(left, queries, room // 2).chosen[:1] if each not in found.chosen]
-    had = list(dict.fromkeys(each for ids in found.repeated.values() for each in ids)) if only_new else []
-    return Dossier(extracts + found.chosen, [] if notes else found.unanswered, had, queries, room)
+    found = select(left, queries, room - _FRAME_CHARS - sum(each.cost for each in extracts), only_new=True, topic=topic)
+    if not queries and any(found.repeated.values()):
+        extracts += [
+            each for each in select(left, queries, room // 2, topic=topic).chosen[:1] if each not in found.chosen
+        ]
+    had = list(dict.fromkeys(each for ids in found.repeated.values() for each in ids)) if queries else []
+    return Dossier(extracts + found.chosen, [] if notes else found.unanswered, had, [*queries, topic], room)
 
 
 def body_of(passage: Passage, source: Source) -> str:

@@ -29,7 +29,7 @@ class Deberta:
         distances = weights.norm("deberta.encoder.LayerNorm", weights["deberta.encoder.rel_embeddings.weight"])
         self._distances = {layer: self._projected(layer, distances, "query", "key") for layer in self._layers}
 
-    def chances(self, evidence: str, claim: str) -> tuple[float, float]:
+    def chance_of_contradiction(self, evidence: str, claim: str) -> float:
         weights, tokens = self._weights, self._tokenizer.encode(evidence, claim).ids
         x = weights.norm(
             "deberta.embeddings.LayerNorm", weights.rows("deberta.embeddings.word_embeddings.weight", tokens)
@@ -42,7 +42,7 @@ class Deberta:
             widened = gelu(weights.linear(f"{layer}.intermediate.dense", x))
             x = weights.norm(f"{layer}.output.LayerNorm", x + weights.linear(f"{layer}.output.dense", widened))
         found = softmax(weights.linear("classifier", gelu(weights.linear("pooler.dense", x[0]))))
-        return float(found[self._labels["entailment"]]), float(found[self._labels["contradiction"]])
+        return float(found[self._labels["contradiction"]])
 
     def _projected(self, layer: str, x: Array, *kinds: str) -> list[Array]:
         return [by_head(self._weights.linear(f"{layer}.attention.self.{kind}_proj", x), self._heads) for kind in kinds]
