@@ -39,6 +39,7 @@ _ADVICE_EVERY_S = 5
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help="quote each of several; bare words make one topic")
     parser.add_argument("--file", type=Path, help="a text file with one topic a line")
+    parser.add_argument("--query", action="append", default=[], help="a search, in the words that a source would use")
     parser.add_argument("--resume", action="append", default=[], metavar="JOB", help="go on with a job")
     parser.add_argument("--max-turns", type=int, default=DEFAULT_TURNS, metavar="N", help="most model turns")
     parser.add_argument("--format", choices=["markdown", "json", "bullet"], default="markdown")
@@ -63,10 +64,8 @@ def run(flags: argparse.Namespace) -> int:
     if len(topics) > MAX_BATCH_TOPICS:
         raise InputError(f"That is {len(topics)} topics; the limit is {MAX_BATCH_TOPICS}. Split them.")
     options = (flags.max_turns, flags.format, flags.skill, flags.instructions, flags.language)
-    requests = [
-        Request(topic, *options, save=True, depth=flags.depth, sources=flags.sources, follow_up=flags.follow_up.strip())
-        for topic in topics
-    ]
+    where = (flags.depth, flags.sources, flags.follow_up.strip())
+    requests = [Request(topic, *options, True, *where, queries=flags.query) for topic in topics]
     unfinished: list[str] = []
     settings = settings_from(flags)
     if not settings.debug:
