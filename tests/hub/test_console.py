@@ -187,9 +187,9 @@ def test_research_is_watched_live_and_a_citation_opens_its_quote(page, site):
     expect(report.get_by_role("link", name=HOSTILE)).to_be_visible()
     assert report.locator("script, img, [href^=javascript]").count() == 0
     expect(page.locator("iframe")).to_have_attribute("sandbox", "allow-popups allow-popups-to-escape-sandbox")
-    report.locator("button.supported").first.press("Enter")
+    report.locator("button.matched").first.press("Enter")
     card = report.locator("aside:popover-open")
-    expect(card).to_contain_text("supported")
+    expect(card).to_contain_text("matched")
     assert any(card.locator("blockquote").inner_text() in each.text for each in site.world.library.documents)
     with page.context.expect_page() as tab:
         card.get_by_role("link").click()

@@ -111,4 +111,4 @@ async def test_a_report_is_the_same_wherever_it_was_computed(monkeypatch):
                 report = await call_json(client, "research", topic="Lindholm ferry", format="json")
             reports.append([report[key] for key in ("report", "sources", "checks", "flagged")])
     assert reports[0] == reports[1]
-    assert reports[0][2]["supported"]
+    assert reports[0][2]["matched"]

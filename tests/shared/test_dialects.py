@@ -37,7 +37,7 @@ async def research(env):
 
 @pytest.mark.parametrize("dialect", DIALECTS, ids=named)
 async def test_a_research_job_ends_complete(world, serve, dialect):
-    server = serve(dialect)
+    server, world.model.opening = serve(dialect), "We read: "
     report = await research(world.env("tavily") | server.env())
     assert (report["extract"], report["incomplete"], report["warnings"]) == (False, False, [])
     assert (report["checks"]["supported"], len(report["notes"])) == (4, 4)

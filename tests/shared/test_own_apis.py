@@ -30,6 +30,11 @@ ANSWER = "Two tides a day, and spring tides are higher than the rest of them."
 every_api = pytest.mark.parametrize("kind", OWN_APIS, ids=lambda kind: kind.__name__)
 
 
+@pytest.fixture(autouse=True)
+def with_work_for_the_judge(world):
+    world.model.opening = "We read: "
+
+
 @pytest.fixture
 def talk(world, settings_for):
     world.model.answer = lambda _: ANSWER

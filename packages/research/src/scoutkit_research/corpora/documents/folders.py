@@ -128,7 +128,8 @@ class Folders:
         """The entries made, each with its stamp and why it could not be read. An archive's documents get their own."""
         real, fragment = Path(os.fsdecode(path)), f"{_MEMBER}{quote(member)}" * bool(member)
         about = Hit(real.as_uri() + fragment, printable(f"{real.name} {member}".strip()))
-        text, problem, entries = "", "", {}
+        entries: dict[bytes, tuple[str, str]] = {}
+        text, problem = "", ""
         try:
             page = await self._parts.reader.read_file(about.url if member else real)
             about = replace(about, title=one_line(f"{about.title} {page.title}", 200), published=page.date)
