@@ -21,7 +21,7 @@ _CACHE_WAIT_S = 2
 _REST_S = 5
 
 
-def connect_redis(settings: Settings, patience_s: float = 0) -> "Redis":
+def connect_redis(settings: Settings, patience_s: float = 0, *, as_text: bool = False) -> "Redis":
     """A client whose commands wait up to `patience_s` for a Redis that is restarting."""
     try:
         from redis.asyncio import BlockingConnectionPool, Redis
@@ -34,6 +34,7 @@ def connect_redis(settings: Settings, patience_s: float = 0) -> "Redis":
     try:
         pool = BlockingConnectionPool.from_url(
             settings.scoutkit_redis_url.get_secret_value(),
+            decode_responses=as_text,
             socket_timeout=_TIMEOUT_S,
             socket_connect_timeout=_TIMEOUT_S,
             retry=Retry(ConstantBackoff(_RETRY_PAUSE_S if patience_s else 0), max(1, int(patience_s / _RETRY_PAUSE_S))),

@@ -49,6 +49,7 @@ class Job:
     # Large parts of the outcome, stored beside the job. `JobRunner.attachment` loads one.
     attachments: dict[str, Json] = field(default_factory=dict, repr=False)
     spend: Json = field(default_factory=dict)  # tokens, stated cost and vendors, so far
+    owner: str = ""  # the person who signed in; empty for the token's holder and for a local client
 
     @property
     def is_finished(self) -> bool:
@@ -56,7 +57,12 @@ class Job:
 
     @property
     def fingerprint(self) -> str:
-        return digest([self.kind, self.arguments, self.setup])
+        """A person's starts with their id, so that only they can join the job, and a store can list theirs."""
+        return owner_prefix(self.owner) + digest([self.kind, self.arguments, self.setup])
+
+
+def owner_prefix(owner: str) -> str:
+    return f"{owner}:" if owner else ""
 
 
 # It skips unknown keys, and so opens what a newer Scoutkit stored.
@@ -70,7 +76,7 @@ def to_record(job: Job) -> dict[str, Any]:
         "lane": job.lane,
         "listed": int(job.listed),
         "delivered": int(job.delivered),
-        "request": json.dumps({name: getattr(job, name) for name in ("kind", "arguments", "created", "setup")}),
+        "request": json.dumps({name: getattr(job, name) for name in ("kind", "arguments", "created", "setup", "owner")}),
         **changing_fields(job),
     }
 

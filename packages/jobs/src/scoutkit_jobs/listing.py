@@ -11,9 +11,9 @@ _OUTLINES_AT_ONCE = 60
 _PAUSED = "Paused, because its call was cancelled. It goes on when it is asked for."
 
 
-async def recent_jobs(store: Store, unstored: list[Job], limit: int) -> list[Job]:
+async def recent_jobs(store: Store, unstored: list[Job], limit: int, owner: str) -> list[Job]:
     try:
-        stored = await store.recent(limit)
+        stored = await store.recent(limit, owner)
         for job in stored:
             if not job.is_finished and await is_paused(store, job.id):
                 job.warning = _PAUSED
@@ -21,7 +21,7 @@ async def recent_jobs(store: Store, unstored: list[Job], limit: int) -> list[Job
         if not unstored:
             raise
         stored = []
-    jobs = {job.id: job for job in (*stored, *unstored)}
+    jobs = {job.id: job for job in (*stored, *unstored) if job.owner == owner}
     return sorted(jobs.values(), key=lambda job: job.created, reverse=True)[:limit]
 
 

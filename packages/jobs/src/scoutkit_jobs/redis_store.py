@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from scoutkit.config import Settings
 from scoutkit.redis_cache import PREFIX, connect_redis
-from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, to_record
+from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, owner_prefix, to_record
 from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError, StoreError, stored_text
 
 LEASE_S = 10
@@ -59,7 +59,15 @@ if not unfinished(job) then retire() end
 return redis.call('HGETALL', job)
 """
 _GET = "return redis.call('HGETALL', job)"
-_RECENT = "return redis.call('ZREVRANGE', listed, 0, ARGV[4] - 1)"
+_RECENT = f"""
+local found = {{}}
+for _, each in ipairs(redis.call('ZREVRANGE', listed, 0, -1)) do
+    if #found == tonumber(ARGV[4]) then break end
+    local fingerprint = redis.call('HGET', '{PREFIX}:job:' .. each, 'fingerprint') or ''
+    if (string.match(fingerprint, '^.*:') or '') == ARGV[5] then table.insert(found, each) end
+end
+return found
+"""
 _OUTLINES = f"""
 local found = {{}}
 for _, each in ipairs(redis.call('ZREVRANGE', listed, ARGV[4], ARGV[4] + ARGV[5] - 1)) do
@@ -118,8 +126,9 @@ class RedisStore:
     async def get(self, job_id: str) -> Job | None:
         return _job(await self._run(_GET, job_id))
 
-    async def recent(self, limit: int) -> list[Job]:
-        return [job for job_id in await self._run(_RECENT, "", limit) if (job := await self.get(job_id.decode()))]
+    async def recent(self, limit: int, owner: str = "") -> list[Job]:
+        ids = await self._run(_RECENT, "", limit, owner_prefix(owner))
+        return [job for job_id in ids if (job := await self.get(job_id.decode()))]
 
     async def outlines(self, offset: int, limit: int) -> list[Job] | None:
         rows = await self._run(_OUTLINES, "", offset, limit, *OUTLINE_FIELDS)

@@ -30,9 +30,13 @@ NO_WORKER = "No worker is running, so the job has to wait. Run `scoutkit worker`
 
 
 class JobRunner:
-    """`perform(job, run)` does the work. What it does through `run.recorded_step` is not repeated on resuming."""
+    """`perform(job, run)` does the work. What it does through `run.recorded_step` is not repeated on resuming.
 
-    def __init__(self, settings: Settings, perform: Perform) -> None:
+    `owner()` names whoever is asking. To them, the jobs of others do not exist.
+    """
+
+    def __init__(self, settings: Settings, perform: Perform, owner: Callable[[], str] = lambda: "") -> None:
+        self._owner = owner
         self._settings = settings
         self._perform = perform
         self._setup = setup_of(settings)
@@ -62,6 +66,7 @@ class JobRunner:
     async def submit(self, kind: str, arguments: Json, lane: Lane = "long", *, anew: bool = False) -> Job:
         """Start a job, or join the one that has the same request. `anew` joins only one that is unfinished."""
         job = Job(kind, without_keys(arguments, self._settings), lane, listed=lane != "quick", setup=self._setup)
+        job.owner = self._owner()
         await self._unstored.store_all()
         if twin := self._twin_here(job, anew):
             return twin
@@ -73,12 +78,9 @@ class JobRunner:
         return added
 
     async def get(self, job_id: str) -> Job:
-        if job_id in self._running:
-            return self._running[job_id][0].job
-        job = self._unstored.get(job_id) or (
-            await self._store.get(job_id) if re.fullmatch(r"\w{1,40}", job_id) else None
-        )
-        if job is None:
+        job = self._running[job_id][0].job if job_id in self._running else self._unstored.get(job_id)
+        job = job or (await self._store.get(job_id) if re.fullmatch(r"\w{1,40}", job_id) else None)
+        if job is None or job.owner != self._owner():
             raise InputError(
                 f"There is no job {job_id[:40]!r}; jobs are kept for {KEEP_LISTED_S // 86_400} days. "
                 "Call get_result with no job_id to list the recent ones."
@@ -89,8 +91,9 @@ class JobRunner:
         self, job_id: str, is_patient: Callable[[], bool], on_progress: Callable[[int, str], Awaitable[None]]
     ) -> Job:
         """The job, once it is finished or `is_patient()` turns false. Giving up does not stop it."""
+        job = await self.get(job_id)
         with self._pauses.waiting(job_id):
-            return await self._wait(job_id, is_patient, on_progress)
+            return await self._wait(job, is_patient, on_progress)
 
     def abandon(self, job_id: str) -> None:
         """Its caller has left. Unless its id was shown, it soon pauses until it is asked for again."""
@@ -109,11 +112,12 @@ class JobRunner:
         return job if job.is_finished else await self._store.get(job_id) or job
 
     async def recent(self, limit: int) -> list[Job]:
-        return await recent_jobs(self._store, self._listed_unstored(), limit)
+        return await recent_jobs(self._store, self._listed_unstored(), limit, self._owner())
 
     def outlines(self) -> AsyncIterator[Job]:
         """Every listed job, newest first. Progress and results are not loaded; `updated` is a finished job's end."""
-        return job_outlines(self._store, self._listed_unstored())
+        owner = self._owner()
+        return (job async for job in job_outlines(self._store, self._listed_unstored()) if job.owner == owner)
 
     async def delete(self, job_id: str) -> None:
         """Stop the job if it runs, and forget it and all that it left in the store."""
@@ -125,8 +129,8 @@ class JobRunner:
 
     async def resume_interrupted(self) -> None:
         """Take up the last day's jobs that nobody runs. An older one may be unwanted, so it waits to be asked for."""
-        since = time.time() - JOINABLE_S
-        for job in reversed([job async for job in self.outlines() if not job.is_finished and job.updated > since]):
+        since, everyones = time.time() - JOINABLE_S, job_outlines(self._store, self._listed_unstored())
+        for job in reversed([job async for job in everyones if not job.is_finished and job.updated > since]):
             if job.setup == self._setup and not await is_paused(self._store, job.id):
                 await self._keep_going(job)
 
@@ -184,10 +188,9 @@ class JobRunner:
         await self._queue.work(concurrency)
 
     async def _wait(
-        self, job_id: str, is_patient: Callable[[], bool], on_progress: Callable[[int, str], Awaitable[None]]
+        self, job: Job, is_patient: Callable[[], bool], on_progress: Callable[[int, str], Awaitable[None]]
     ) -> Job:
-        job = await self.get(job_id)
-        told = max(0, job.progress_count - 1)
+        job_id, told = job.id, max(0, job.progress_count - 1)
         while True:
             first = job.progress_count - len(job.progress) + 1
             for number, message in enumerate(job.progress, first):

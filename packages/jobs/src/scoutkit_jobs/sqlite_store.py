@@ -16,7 +16,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from scoutkit.paths.private import FILE_MODE, make_folder
 from scoutkit.paths.trouble import is_damaged
-from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, to_record
+from scoutkit_jobs.job import OUTLINE_FIELDS, Job, changing_fields, from_record, owner_prefix, to_record
 from scoutkit_jobs.sqlite_file import SqliteFile
 from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, KEEP_UNLISTED_S, QueueFullError
 
@@ -60,9 +60,11 @@ class SqliteStore:
         row = await self._transact(lambda db: db.execute("SELECT * FROM jobs WHERE id = ?", (job_id,)).fetchone())
         return from_record(row) if row else None
 
-    async def recent(self, limit: int) -> list[Job]:
-        find = "SELECT rowid, id FROM jobs WHERE listed = 1 ORDER BY updated DESC LIMIT ?"
-        return await self._transact(lambda db: [_load(db, *row) for row in db.execute(find, (limit,)).fetchall()])
+    async def recent(self, limit: int, owner: str = "") -> list[Job]:
+        is_own = "substr(fingerprint, 1, instr(fingerprint, ':')) = ?"
+        find = f"SELECT rowid, id FROM jobs WHERE listed = 1 AND {is_own} ORDER BY updated DESC LIMIT ?"
+        given = (owner_prefix(owner), limit)
+        return await self._transact(lambda db: [_load(db, *row) for row in db.execute(find, given).fetchall()])
 
     async def outlines(self, offset: int, limit: int) -> list[Job] | None:
         # The plus keeps SQLite from using the index on `listed`, after which it would have to sort every job.

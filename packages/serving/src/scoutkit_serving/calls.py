@@ -1,5 +1,6 @@
 """The one wrapper around every tool call: arguments in; a clear error, a log line and no keys out."""
 
+import json
 import logging
 import secrets
 import time
@@ -48,6 +49,8 @@ class ToolCalls(Middleware):
             if isinstance(block, TextContent):
                 # One lone surrogate, from a file name or a model, would make the whole result unsendable.
                 block.text = self._settings.redact(block.text).encode(errors="replace").decode()
+                if result.structured_content is not None:
+                    result.structured_content = json.loads(block.text)
         return result
 
     async def _fitted(

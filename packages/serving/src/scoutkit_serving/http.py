@@ -7,7 +7,8 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Generator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from urllib.parse import quote
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlsplit
 
 import uvicorn
 from fastmcp import FastMCP
@@ -22,11 +23,16 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError
+from scoutkit_serving.downloads import Downloads
 from scoutkit_serving.fastmcp_internals import end_subscriptions
 from scoutkit_serving.http_guard import MAX_REQUEST_BYTES, Guard
 from scoutkit_serving.metrics import Activity
+from scoutkit_serving.sign_in.people import wants_sign_in
 from scoutkit_serving.tokens import stored_token, token_file
 from scoutkit_tools.services import Services
+
+if TYPE_CHECKING:
+    from scoutkit_serving.sign_in.routes import SignIn
 
 log = logging.getLogger(__name__)
 
@@ -56,14 +62,33 @@ class _SideServer(uvicorn.Server):
 async def serve_http(
     servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
 ) -> None:
-    """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish."""
+    """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish. "" comes last."""
+    async with _signing_in(settings) as sign_in:
+        app = _build_app(servers, settings, Activity(list(servers.values())), more_routes, sign_in)
+        await _serve(app, servers, settings, host, port, has_console=more_routes is not None)
+
+
+@asynccontextmanager
+async def _signing_in(settings: Settings) -> "AsyncIterator[SignIn | None]":
+    if not wants_sign_in(settings):
+        yield None
+        return
+    from scoutkit_serving.sign_in.routes import SignIn
+    from scoutkit_serving.sign_in.state import open_state
+
+    async with open_state(settings) as state:
+        yield SignIn(settings, state)
+
+
+async def _serve(
+    app: Starlette, servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, *, has_console: bool
+) -> None:
     listener = listen(host, port)
     address = _address(host, listener)
     # By default a signal closes the event streams at once, and calls in progress would lose their answers.
     AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
-    _say_how_to_get_in(settings, address, has_console=more_routes is not None)
+    _say_how_to_get_in(settings, address, has_console=has_console)
     log.info("listening", extra={"fields": {"url": address, "mcp": [f"{address}{prefix}/mcp" for prefix in servers]}})
-    app = _build_app(servers, settings, Activity(list(servers.values())), more_routes)
     server = _McpServer(_config(app, settings), servers.values())
     # Once it has drained, uvicorn raises the signal again. With a handler in place, the exit status stays 0.
     signal.signal(signal.SIGTERM, server.handle_exit)
@@ -75,7 +100,7 @@ async def serving_metrics(services: Services, host: str, port: int) -> AsyncIter
     """Serve `/metrics` and `/healthz` alone, behind the same guards."""
     settings = services.settings
     listener = listen(host, port)
-    server = _SideServer(_config(_build_app({}, settings, Activity([], services), None), settings))
+    server = _SideServer(_config(_build_app({}, settings, Activity([], services)), settings))
     _say_how_to_get_in(settings, _address(host, listener), has_console=False)
     log.info("listening", extra={"fields": {"url": _address(host, listener)}})
     serving = asyncio.create_task(server.serve([listener]))
@@ -107,6 +132,8 @@ def _say_how_to_get_in(settings: Settings, address: str, *, has_console: bool) -
     lines = [f"Open the console: {address}/{query}"] if has_console and (is_ours or sys.stdout.isatty()) else []
     if is_ours:
         lines.append(f"Clients send `Authorization: Bearer TOKEN`, with the token in {token_file(settings)}")
+    if settings.scoutkit_oidc_issuer and has_console:
+        lines.append(f"Add this address to Claude or ChatGPT as a connector: {settings.scoutkit_public_url}/mcp")
     sys.stdout.writelines(f"{line}\n" for line in lines)
     sys.stdout.flush()
 
@@ -128,7 +155,7 @@ def _config(app: Starlette, settings: Settings) -> uvicorn.Config:
 
 
 def _build_app(
-    servers: Mapping[str, FastMCP], settings: Settings, activity: Activity, more_routes: MoreRoutes | None
+    servers: Mapping[str, FastMCP], settings: Settings, activity: Activity, more_routes: MoreRoutes | None = None, sign_in: "SignIn | None" = None
 ) -> Starlette:
     # Stateless, so that any replica can take any request. The guards below cover every route, not these alone.
     apps = {
@@ -155,18 +182,26 @@ def _build_app(
     async def metrics(_: Request) -> Response:
         return Response(generate_latest(activity.registry), media_type=CONTENT_TYPE_LATEST)
 
-    hosts = settings.scoutkit_allowed_hosts
-    return Starlette(
+    public = urlsplit(settings.scoutkit_public_url)
+    hosts = [*settings.scoutkit_allowed_hosts, *filter(None, [public.hostname])]
+    # Behind a proxy that ends TLS, the page's origin is https while the request is http.
+    origins = [*(f"https://{host}" for host in hosts), *([f"{public.scheme}://{public.netloc}"] if public.netloc else [])]
+    downloads = Downloads(settings)
+    open_routes = [*(sign_in.routes if sign_in else ())]
+    open_routes += [downloads.route(activity.services)] if servers and activity.services else []
+    app = Starlette(
         routes=[
             Route("/healthz", healthz),
             Route("/metrics", metrics),
+            *open_routes,
             *(more_routes(activity) if more_routes else ()),
             *(Mount(prefix, app) for prefix, app in apps.items()),
         ],
         middleware=[
-            # Behind a proxy that ends TLS, the page's origin is https while the request is http.
-            Middleware(HostOriginGuardMiddleware, hosts, [f"https://{host}" for host in hosts], "strict"),
-            Middleware(Guard, settings),
+            Middleware(HostOriginGuardMiddleware, hosts, origins, "strict"),
+            Middleware(Guard, settings, downloads, sign_in, {route.path for route in open_routes}),
         ],
         lifespan=lifespan,
     )
+    app.state.fastmcp_server = servers.get("")  # FastMCP's consent page shows its name
+    return app

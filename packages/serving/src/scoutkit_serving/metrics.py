@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 from scoutkit.loose_json import Json
 from scoutkit.text.lines import one_line
 from scoutkit_serving.server import Server
-from scoutkit_tools.call_ids import call_id, jobs_of_call
+from scoutkit_tools.call_ids import call_id, jobs_of_call, owner
 from scoutkit_tools.services import Services
 
 _CALLS_KEPT = 100
@@ -27,7 +27,7 @@ class Activity:
     def __init__(self, servers: list[FastMCP], services: Services | None = None) -> None:
         self.registry = CollectorRegistry()
         self.since = time.time()
-        self.latest_calls: deque[Json] = deque(maxlen=_CALLS_KEPT)
+        self.latest_calls: deque[tuple[str, Json]] = deque(maxlen=_CALLS_KEPT)
         self.services = next((server.services for server in servers if isinstance(server, Server)), services)
         labels = ["server", "tool"]
         self._calls = Counter("scoutkit_calls", "Tool calls.", labels, registry=self.registry)
@@ -40,6 +40,10 @@ class Activity:
             self.registry.register(WebCounts(self.services))
         for server in servers:
             server.middleware.insert(0, _Watcher(self, server))
+
+    def own_calls(self) -> list[Json]:
+        """The latest calls of whoever is asking."""
+        return [call for caller, call in self.latest_calls if caller == owner.get()]
 
     def count_call(self, server: str, tool: str, seconds: float, failed: bool) -> None:
         self._calls.labels(server, tool).inc()
@@ -57,6 +61,7 @@ class WebCounts(Collector):
         attempts = CounterMetricFamily("scoutkit_provider_attempts", "Searches tried.", labels=["provider", "outcome"])
         lookups = CounterMetricFamily("scoutkit_cache_lookups", "Cache hits and misses.", labels=["cache", "outcome"])
         tokens = CounterMetricFamily("scoutkit_tokens", "Model tokens.", labels=["vendor", "direction"])
+        cached = CounterMetricFamily("scoutkit_cached_tokens", "Input tokens read from a cache.", labels=["vendor"])
         cost = CounterMetricFamily("scoutkit_cost_usd", "Cost, where the vendor states it.", labels=["vendor"])
         if self._services.has_used_the_web:
             searcher, parts = self._services.parts.searcher, self._services.parts
@@ -68,8 +73,9 @@ class WebCounts(Collector):
             for vendor, spend in list(parts.api.spend_by_vendor.items()):
                 tokens.add_metric([vendor, "input"], spend.input_tokens)
                 tokens.add_metric([vendor, "output"], spend.output_tokens)
+                cached.add_metric([vendor], spend.cached_tokens)
                 cost.add_metric([vendor], spend.cost_usd)
-        yield from (attempts, lookups, tokens, cost)
+        yield from (attempts, lookups, tokens, cached, cost)
 
 
 class _Watcher(Middleware):
@@ -83,7 +89,7 @@ class _Watcher(Middleware):
         name, started, status = context.message.name, time.monotonic(), "cancelled"
         call: Json = {"time": time.time(), "call_id": "", "server": self._server.name, "tool": one_line(name, 60)}
         call |= {"subject": self._subject(context.message), "status": "running", "failed": False, "jobs": []}
-        self._activity.latest_calls.appendleft(call)
+        self._activity.latest_calls.appendleft((owner.get(), call))
         jobs_of_call.set(call["jobs"])
         try:
             result = await call_next(context)

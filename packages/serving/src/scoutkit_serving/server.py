@@ -2,6 +2,7 @@
 
 import base64
 import inspect
+import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
@@ -16,6 +17,7 @@ from mcp_types import ImageContent, TextContent, ToolAnnotations
 from scoutkit import __version__
 from scoutkit.turns import Caller
 from scoutkit_serving.calls import ToolCalls
+from scoutkit_serving.downloads import link_maker
 from scoutkit_serving.fastmcp_internals import QuickStartServer
 from scoutkit_serving.stdio import stdio_relay
 from scoutkit_tools.paging import NEXT_PAGE_KEY
@@ -73,7 +75,7 @@ def _add_tool(server: Server, tool: Tool) -> None:
             relay.when_answered(context.request_id, reply.on_sent)
         elif reply.on_sent:
             await reply.on_sent()  # over HTTP, the call of a client that has gone is cancelled before this
-        return _result(reply)
+        return _result(reply, tool)
 
     # FastMCP builds the schema from the signature, so the handler takes on the tool's.
     defaults = tool.defaults(server.services.settings)
@@ -83,7 +85,7 @@ def _add_tool(server: Server, tool: Tool) -> None:
     handle.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     handle.__annotations__ = {each.name: each.annotation for each in parameters}
     handle.__name__, handle.__doc__ = tool.function.__name__, tool.function.__doc__
-    server.tool(handle, annotations=_HINTS[tool.access], output_schema=None)
+    server.tool(handle, annotations=_HINTS[tool.access], output_schema=tool.output_schema)
 
 
 def _call_in(context: Context, services: Services) -> Call:
@@ -96,12 +98,13 @@ def _call_in(context: Context, services: Services) -> Call:
             with suppress(Exception):  # a client that has gone must not fail the others who wait
                 await context.report_progress(number, None, services.settings.redact(message))
 
-    return Call(services, send_progress, can_poll=lambda: not (relay and relay.is_input_closed))
+    return Call(services, send_progress, can_poll=lambda: not (relay and relay.is_input_closed), link_to=link_maker.get())
 
 
-def _result(reply: Reply) -> ToolResult:
+def _result(reply: Reply, tool: Tool) -> ToolResult:
     pictures = [
         ImageContent(data=base64.b64encode(each.data).decode(), mime_type=each.mime_type) for each in reply.images
     ]
     meta = {NEXT_PAGE_KEY: reply.next_page} if reply.next_page else None
-    return ToolResult([TextContent(text=reply.text), *pictures], meta=meta)
+    structured = json.loads(reply.text) if tool.output_schema else None
+    return ToolResult([TextContent(text=reply.text), *pictures], structured, meta=meta)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from scoutkit.config import Settings
 from scoutkit.errors import ConfigError
 from scoutkit.turns import Caller
-from scoutkit_tools.call_ids import call_id
+from scoutkit_tools.call_ids import call_id, owner
 
 if TYPE_CHECKING:
     from scoutkit.cores.pool import Cores
@@ -60,7 +60,7 @@ class Services:
     def jobs(self) -> "JobRunner":
         from scoutkit_jobs.runner import JobRunner
 
-        return JobRunner(self.settings, self._perform)
+        return JobRunner(self.settings, self._perform, owner.get)
 
     async def images(self) -> "ImageReader":
         """The decoders take long to load, so that happens off the event loop."""
@@ -92,6 +92,7 @@ class Services:
         if kind is None:
             raise ConfigError(f"This Scoutkit does not know jobs of the kind {job.kind!r}. Upgrade it.")
         call_id.set(call_id.get() or job.id)
+        owner.set(job.owner)
         started, problem = time.monotonic(), "stopped"
         try:
             with self.cores.working_for(Caller(is_long=job.lane != "quick")):

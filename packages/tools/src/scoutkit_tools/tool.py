@@ -35,11 +35,15 @@ class Reply:
 
 @dataclass(frozen=True)
 class Call:
-    """One call of a tool. `can_poll` turns false when the caller has no way left to ask for a result later."""
+    """One call of a tool. `can_poll` turns false when the caller has no way left to ask for a result later.
+
+    Over HTTP, `link_to(job_id, form)` gives an address that downloads an export.
+    """
 
     services: Services
     send_progress: SendProgress
     can_poll: Callable[[], bool] = lambda: True
+    link_to: Callable[[str, str], str] | None = None
     began: float = field(default_factory=time.monotonic)
 
     def keeps_waiting(self) -> bool:
@@ -64,3 +68,4 @@ class Tool:
     # Programs written for pi-research-agent know a failure by these first words.
     failure_label: Callable[[ScoutkitError], str] = lambda _: ""
     defaults: Callable[[Settings], dict[str, Any]] = lambda _: {}
+    output_schema: Json | None = None  # with one, the result is JSON, and is sent as structured content too

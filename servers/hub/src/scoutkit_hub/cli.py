@@ -10,6 +10,7 @@ COMMANDS = {
     "config": "print or write the entries for an MCP client",
     "doctor": "check the set-up and say how to mend it",
     "serve": "serve all three servers and the console over HTTP",
+    "mcp": "serve every tool as one server, over standard input and output",
     "call": "call a tool of any MCP server",
     "research": "research a topic and save the report",
     "models": "download the local models",

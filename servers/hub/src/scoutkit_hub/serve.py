@@ -1,4 +1,4 @@
-"""Serve all three servers on one port: /search/mcp, /research/mcp and /images/mcp, with the console at /."""
+"""Serve every tool at /mcp, and the three servers at /search/mcp, /research/mcp and /images/mcp. The console is at /."""
 
 import argparse
 import asyncio
@@ -9,6 +9,8 @@ from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_hub.console.routes import Console
+from scoutkit_hub.joint_server import FOR_CHATGPT
+from scoutkit_hub.joint_server import build_server as build_joint
 from scoutkit_images_server.server import build_server as build_images
 from scoutkit_research_server.server import build_server as build_research
 from scoutkit_search_server.server import build_server as build_search
@@ -38,6 +40,7 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
         "/search": build_search(settings, services),
         "/research": build_research(settings, services),
         "/images": build_images(settings, services),
+        "": build_joint(settings, services, FOR_CHATGPT),
     }
     # It first runs once the port is taken, so a server that cannot start resumes nothing.
     resuming = asyncio.create_task(_resume_jobs(services))

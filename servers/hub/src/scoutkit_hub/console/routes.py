@@ -4,7 +4,6 @@ import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -17,6 +16,7 @@ from scoutkit_hub.console.activity import describe_activity
 from scoutkit_hub.console.drafts import marked_draft
 from scoutkit_hub.console.gallery import Gallery
 from scoutkit_hub.console.jobs import Jobs
+from scoutkit_serving.downloads import as_download
 from scoutkit_serving.http_guard import MAX_REQUEST_BYTES
 from scoutkit_serving.metrics import Activity
 from scoutkit_tools.services import Services
@@ -59,6 +59,7 @@ class Console:
             "/": self._file,
             "/console/static/{name}": self._file,
             "/console/activity": lambda _: describe_activity(activity, services, jobs),
+            "/console/person": _person,
             "/console/folder": lambda request: self._gallery.folder(request.query_params),
             "/console/thumbnail": self._thumbnail,
             "/console/picture": lambda request: self._gallery.picture(request.query_params),
@@ -119,12 +120,15 @@ class Console:
         return Response(page.encode(errors="replace"), media_type="text/html", headers=headers)
 
     async def _export(self, request: Request) -> Response:
-        name, content = await self._jobs.export(request.path_params["id"], request.path_params["form"])
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
-        return Response(content, media_type="application/octet-stream", headers=headers)
+        return as_download(*await self._jobs.export(request.path_params["id"], request.path_params["form"]))
 
     async def _draft(self, request: Request) -> Json:
         return await marked_draft(self._services, await self._jobs.get(request.path_params["id"]))
+
+
+async def _person(request: Request) -> Json:
+    """The token's holder has no name."""
+    return {"name": request.state.person.name if request.state.person else ""}
 
 
 def _from_the_page(change: Callable[[Request, dict[str, str]], Awaitable[Json]]) -> Handler:
