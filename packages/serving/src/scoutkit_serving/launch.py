@@ -69,9 +69,13 @@ def add_no_token_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-token", action="store_true", help="let any user of this machine in; on loopback only")
 
 
+def add_roots_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders, in place of IMAGE_ROOTS")
+
+
 def add_serving_flags(parser: argparse.ArgumentParser, *, takes_roots: bool) -> None:
     if takes_roots:
-        parser.add_argument("roots", nargs="*", metavar="ROOT", help="allowed folders, in place of IMAGE_ROOTS")
+        add_roots_argument(parser)
     parser.add_argument("--host", default="127.0.0.1", help="address for HTTP")
     add_no_token_flag(parser)
     parser.add_argument(

@@ -49,10 +49,8 @@ async def render_job(jobs: "JobRunner", job: "Job", start: int = 0, remark: str 
     if job.error:
         raise unpack_error(job.error)
     if job.result is None:
-        progress = [one_line(message, 300) for message in job.progress[-_PROGRESS_SHOWN:]]
         # Taken first: the job may end during the next wait, and `done` must never come without the result.
-        status = job_summary(job) | {"progress": progress, "findings": job.findings[:20_000]}
-        status |= {"warning": warning} if warning else {}
+        status = job_status(job) | ({"warning": warning} if warning else {})
         await jobs.flag(job, "listed")
         return Reply(to_json(status))
     page, next_start = page_of(job.result, job.id, start, warning)
@@ -64,6 +62,11 @@ async def render_job(jobs: "JobRunner", job: "Job", start: int = 0, remark: str 
         next_page=next_page,
         on_sent=lambda: jobs.flag(job, "delivered"),
     )
+
+
+def job_status(job: "Job") -> Json:
+    progress = [one_line(message, 300) for message in job.progress[-_PROGRESS_SHOWN:]]
+    return job_summary(job) | {"progress": progress, "findings": job.findings[:20_000]}
 
 
 def job_summary(job: "Job") -> Json:

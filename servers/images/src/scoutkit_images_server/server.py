@@ -14,7 +14,10 @@ TOOLS = (
 )
 
 
-def build_server(settings: Settings, services: Services | None = None) -> Server:
+def instructions(settings: Settings) -> str:
     folders = ", ".join(printable(str(root)) for root in settings.image_roots) or "none yet; set IMAGE_ROOTS"
-    instructions = f"Finds, shows and reads local pictures. Allowed folders: {folders}."
-    return new_server("scoutkit-images", instructions, TOOLS, services or Services(settings))
+    return f"Finds, shows and reads local pictures. Allowed folders: {folders}."
+
+
+def build_server(settings: Settings, services: Services | None = None) -> Server:
+    return new_server("scoutkit-images", instructions(settings), TOOLS, services or Services(settings))

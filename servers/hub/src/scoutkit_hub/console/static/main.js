@@ -1,7 +1,9 @@
 // Shows the view that the address names. A view keeps its state while another is shown.
 
 import { activityView } from "./activity.js";
+import { read } from "./api.js";
 import { checkView } from "./check.js";
+import { el } from "./dom.js";
 import { picturesView } from "./pictures.js";
 import { researchView } from "./research.js";
 import { toolsView } from "./tools.js";
@@ -45,3 +47,7 @@ addEventListener("keydown", (event) => {
 });
 addEventListener("hashchange", route);
 route();
+
+// Whoever holds the token has no name, and nothing to sign out of.
+const { name } = await read("person").catch(() => ({}));
+if (name) document.querySelector("header").append(el("span.person", {}, `${name} · `, el("a", { href: "auth/logout" }, "Sign out")));
