@@ -6,6 +6,7 @@ import json
 from pydantic import SecretStr
 
 from scoutkit import Settings
+from scoutkit_hub.joint_server import FOR_CHATGPT
 from tests.support.clients import connect
 from tests.support.outside import PROJECT
 
@@ -48,7 +49,9 @@ async def tools_page():
     for command in ("scoutkit-search", "scoutkit-research", "scoutkit-images"):
         async with connect(command) as client:
             parts += [f"## {command}", *map(tool_section, (await client.list_tools()).tools)]
-    return "\n\n".join(parts) + "\n"
+    async with connect("scoutkit") as client:
+        own = [tool for tool in (await client.list_tools()).tools if tool.name in FOR_CHATGPT]
+    return "\n\n".join([*parts, "## Only at `/mcp`", *map(tool_section, own)]) + "\n"
 
 
 def shown_default(field):

@@ -22,13 +22,14 @@ def calls_of(root, site):
     searches = [{"query": words}]
     picture = [{"filePath": "sea.png"}, {"filePath": str(hidden)}]
     return {
-        **dict.fromkeys(("web_search", "web_search_fast", "mimo_search"), searches),
+        **dict.fromkeys(("web_search", "web_search_fast", "mimo_search", "search"), searches),
         "web_search_deep": [{"query": words, "enrich_mimo": True}],
         "quick_search": [{"query": words, "sources": each} for each in ("web", "web,papers,documents")],
         "research": [{"topic": words, "instructions": words, "sources": "web,papers,documents"}],
         "research_batch": [{"topics": [words]}],
         "check_citations": [{"text": draft}, {"path": str(hidden)}],
         **dict.fromkeys(("fetch_page", "read_url"), targets),
+        "fetch": [{"id": each["url"]} for each in targets],
         "map_site": [{"url": link}],
         "health": [{"live": True}],
         "get_result": [{}],
@@ -77,11 +78,10 @@ async def test_no_marker_reaches_a_party_that_should_not_have_it(world, tmp_path
     with Loopback(web) as proxy, Loopback(lambda _: Reply([])) as archive, Catalogues() as papers:
         env = world.env(*keyed, DOCUMENT_ROOTS=root, IMAGE_ROOTS=root, SCOUTKIT_TOKEN=IN_KEY) | papers.env()
         env |= {"HTTP_PROXY": proxy.url, "HTTPS_PROXY": proxy.url, "WAYBACK_BASE_URL": archive.url}
-        for server in ("scoutkit-search", "scoutkit-research", "scoutkit-images"):
-            async with connect(server, env=env) as client:
-                for tool in (await client.list_tools()).tools:
-                    for arguments in calls[tool.name]:
-                        answers.append((await client.call_tool(tool.name, arguments)).content[0].text)
+        async with connect("scoutkit", env=env) as client:
+            for tool in (await client.list_tools()).tools:
+                for arguments in calls[tool.name]:
+                    answers.append((await client.call_tool(tool.name, arguments)).content[0].text)
 
     assert not any("Unknown argument" in answer or IN_FILE in answer or IN_KEY in answer for answer in answers)
     assert world.tavily.requests and papers.requests and not archive.requests

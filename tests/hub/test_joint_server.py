@@ -30,7 +30,9 @@ def site(tmp_path_factory):
         env = world.env("tavily", "openrouter", SCOUTKIT_TOKEN=TOKEN, DOCUMENT_ROOTS=root, SCOUTKIT_WAIT_S=3)
         with serving(tmp_path_factory.mktemp("joint"), env=env) as server:
             headers = {"Authorization": f"Bearer {TOKEN}"}
-            yield SimpleNamespace(url=server.url, world=world, connect=lambda: with_headers(f"{server.url}/mcp", headers))
+            yield SimpleNamespace(
+                url=server.url, world=world, connect=lambda: with_headers(f"{server.url}/mcp", headers)
+            )
 
 
 async def both_forms(client, tool, **arguments):
@@ -106,7 +108,9 @@ async def test_an_exports_link_downloads_it_with_no_token_until_it_expires(site)
     assert re.fullmatch(r"attachment; .*\.docx", download.headers["content-disposition"]) and TOKEN not in link
 
     def status(lasts_s, token=TOKEN, purpose="download"):
-        ticket = Signer(Settings(scoutkit_token=token), purpose).sign({"job": job_id, "form": "html", "owner": ""}, lasts_s)
+        ticket = Signer(Settings(scoutkit_token=token), purpose).sign(
+            {"job": job_id, "form": "html", "owner": ""}, lasts_s
+        )
         return httpx.get(f"{site.url}/download", params={"ticket": ticket}).status_code
 
     assert [status(60), status(-1), status(60, token="another"), status(60, purpose="session")] == [200, 403, 403, 403]

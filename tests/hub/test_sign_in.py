@@ -62,7 +62,9 @@ def refresh(url, account):
 def test_a_stranger_is_told_what_claude_and_chatgpt_need_to_sign_in(site):
     refusal = ask(site.url)
     with httpx.Client(base_url=site.url, trust_env=False) as http:
-        resource = http.get(re.fullmatch('Bearer resource_metadata="(.*)"', refusal.headers["www-authenticate"])[1]).json()
+        resource = http.get(
+            re.fullmatch('Bearer resource_metadata="(.*)"', refusal.headers["www-authenticate"])[1]
+        ).json()
         issuer = http.get(f"{resource['authorization_servers'][0]}.well-known/oauth-authorization-server").json()
         callbacks = {
             "https://claude.ai/api/mcp/auth_callback": 201,
@@ -71,7 +73,9 @@ def test_a_stranger_is_told_what_claude_and_chatgpt_need_to_sign_in(site):
             "http://localhost:53124/callback": 201,
             "https://claude.ai.example.org/api/mcp/auth_callback": 400,
         }
-        assert {each: http.post("/register", json={"redirect_uris": [each]}).status_code for each in callbacks} == callbacks
+        assert {
+            each: http.post("/register", json={"redirect_uris": [each]}).status_code for each in callbacks
+        } == callbacks
         assert {http.get(path).status_code for path in ("/metrics", "/console/jobs", "/search/mcp")} == {401}
     assert (refusal.status_code, resource["resource"]) == (401, f"{site.url}/mcp")
     assert issuer["code_challenge_methods_supported"] == ["S256"] and issuer["client_id_metadata_document_supported"]
@@ -138,7 +142,11 @@ async def test_a_second_person_gets_nothing_of_the_first_on_any_route_or_tool(si
             assert browser.get("/console/person").json() == {"name": "ben@example.org"}
             for headers in ({}, ben.headers, {"Authorization": f"Bearer {TOKEN}"}):
                 seen += try_every_route(browser, headers, jobs)
-        for headers, mode in ((ben.headers, "legacy"), (ben.headers, "auto"), ({"Authorization": f"Bearer {TOKEN}"}, "auto")):
+        for headers, mode in (
+            (ben.headers, "legacy"),
+            (ben.headers, "auto"),
+            ({"Authorization": f"Bearer {TOKEN}"}, "auto"),
+        ):
             for prefix in ("", "/search", "/research", "/images"):
                 async with with_headers(f"{site.url}{prefix}/mcp", headers, mode=mode) as client:
                     seen += await try_every_tool(client, jobs)
@@ -196,7 +204,9 @@ async def test_replicas_share_the_sign_in_and_limit_each_person(site, tmp_path):
         env = site.env | {"SCOUTKIT_PUBLIC_URL": site.spare, "SCOUTKIT_REDIS_URL": redis.url, "SCOUTKIT_TOKEN": ""}
 
         def replica(name, port, **more):
-            return stack.enter_context(started("scoutkit", "serve", "--port", port, folder=tmp_path / name, env=env | more)).url
+            return stack.enter_context(
+                started("scoutkit", "serve", "--port", port, folder=tmp_path / name, env=env | more)
+            ).url
 
         one = replica("one", site.spare.rpartition(":")[2], SCOUTKIT_ALLOWED_USERS="@example.org")
         other = replica("other", 0, SCOUTKIT_RATE_LIMIT=30)

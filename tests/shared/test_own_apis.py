@@ -86,6 +86,7 @@ async def test_a_deep_report_resumes_after_a_kill_and_the_vendors_sdk_accepts_ev
     own = [request for request in server.requests if request.body and "completions" not in request.path]
     assert any(b"Hm." in each.body or b'encrypted_content":' in each.body for each in server.requests[before:])
     assert sum(count > 1 for count in Counter(request.body for request in own).values()) <= 4  # one a researcher
+    assert bool(report["usage"].get("cached_tokens")) == (kind is not OllamaChat)
 
     requests, replies, events = map(TypeAdapter, sdk_types(kind))
     for request in own:
@@ -93,6 +94,7 @@ async def test_a_deep_report_resumes_after_a_kill_and_the_vendors_sdk_accepts_ev
         drain(requests.validate_python(request.json, extra="ignore" if kind is OllamaChat else "forbid"))
     assert [replies.validate_python(each) for each in server.replies]
     assert [events.validate_python(each) for each in server.events]
+    assert any(b'"additionalProperties": false' in request.body for request in own)
 
 
 @pytest.mark.parametrize("kind", [AzureResponses, AzureDeployment], ids=lambda kind: kind.__name__)

@@ -1,15 +1,24 @@
 """Brave, Exa, Serper and Bocha, with the statuses that each really uses. Route fault: `no_credit`."""
 
 import re
+import time
 from datetime import date
 
 from tests.standins.base import StandIn, is_whole_number, require
 
 _DAY = r"\d{4}-\d\d-\d\d"
+_BRAVE_COUNTRIES = (
+    "ALL AR AU AT BE BR CA CL DK FI FR DE HK IN ID IT JP KR MY MX NL NZ NO CN PL PT PH RU SA ZA ES SE CH TW TR"
+)
+_BRAVE_LANGUAGES = (
+    "ar eu bn bg ca zh-hans zh-hant hr cs da nl en en-gb et fi fr gl de gu he hi hu is it jp kn ko lv lt ms ml mr nb pl "
+    "pt-br pt-pt pa ro ru sr sk sl es sv ta te th tr uk vi"
+)
 
 
 class Brave(StandIn):
     name, key = "brave", "BSA-0123456789abcdef"
+    gap_s = _last_answered = 0  # a free key allows one request a second
 
     def error_body(self, status, message):
         code = "SUBSCRIPTION_TOKEN_INVALID" if "token" in message else {402: "USAGE_LIMIT_EXCEEDED"}.get(status)
@@ -24,6 +33,13 @@ class Brave(StandIn):
 
     def _search(self, params, fault):
         require(fault != "no_credit", "Usage limit exceeded", 402)
+        with self._lock:
+            require(time.monotonic() - self._last_answered >= self.gap_s, "Request rate limit exceeded for plan", 429)
+            self._last_answered = time.monotonic()
+        require(params.get("country", "US") in [*_BRAVE_COUNTRIES.split(), "GB", "US"], "bad country", 422)
+        require(params.get("search_lang", "en") in _BRAVE_LANGUAGES.split(), "bad search_lang", 422)
+        rules = params.get("goggles", "$discard").split("\n")
+        require(all(re.fullmatch(r"\$(discard|(discard,)?site=[\w.-]+)", rule) for rule in rules), "bad goggle", 422)
         require(0 < len(params.get("q", "")) <= 400 and len(params["q"].split()) <= 50, "q is too long", 422)
         require(1 <= int(params.get("count", 20)) <= 20, "count must be from 1 to 20", 422)
         require(re.fullmatch(rf"p[dwmy]|{_DAY}to{_DAY}", params.get("freshness", "pd")), "bad freshness", 422)
@@ -52,6 +68,7 @@ class Exa(StandIn):
     def _search(self, body, fault):
         require(fault != "no_credit", "You have exceeded your credits limit", 402)
         require(body.get("query") and is_whole_number(body.get("numResults", 10), 1, 100), "Invalid request body")
+        require(re.fullmatch("[A-Z]{2}", body.get("userLocation", "US")), "userLocation must be an ISO country code")
         require(not {"includeDomains", "excludeDomains"} <= body.keys(), "Give one list of domains")
         for name in {"startPublishedDate", "endPublishedDate"} & body.keys():
             require(re.fullmatch(rf"{_DAY}T[\d:.]+Z", body[name]), f"{name} must be ISO 8601")

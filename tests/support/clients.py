@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import get_default_environment, stdio_client
 
 from scoutkit import Settings
+from scoutkit_hub import joint_server
 from scoutkit_hub.following import Follower
 
 
@@ -37,7 +38,10 @@ async def connect(command, *roots, env=None, **client_options):
         } | (env or {})
         values = {name.lower(): str(value) for name, value in variables.items()}
         settings = Settings(**values | ({"image_roots": roots} if roots else {}))
-        server = import_module(f"{command.replace('-', '_')}_server.server").build_server(settings)
+        if command == "scoutkit":
+            server = joint_server.build_server(settings, more_tools=joint_server.FOR_CHATGPT)
+        else:
+            server = import_module(f"{command.replace('-', '_')}_server.server").build_server(settings)
         async with Client(server._mcp_server, **client_options) as client:
             yield client
 

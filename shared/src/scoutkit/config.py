@@ -193,7 +193,9 @@ class Settings(BaseSettings):
     scoutkit_token: Key = Field(
         NO_KEY, description="Bearer token that guards HTTP. Unset: one is made, and kept in the home."
     )
-    scoutkit_public_url: Annotated[Address, AfterValidator(lambda url: url.removesuffix("/mcp"))] = Field("", description="The address at which clients reach the server.")
+    scoutkit_public_url: Annotated[Address, AfterValidator(lambda url: url.removesuffix("/mcp"))] = Field(
+        "", description="The address at which clients reach the server."
+    )
     scoutkit_oidc_issuer: Address = Field("", description="The OpenID Connect provider that people sign in through.")
     scoutkit_oidc_client_id: str = Field("", description="Scoutkit's client id at that provider.")
     scoutkit_oidc_client_secret: Key = Field(NO_KEY, description="Its client secret.")

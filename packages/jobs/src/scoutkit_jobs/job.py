@@ -76,7 +76,9 @@ def to_record(job: Job) -> dict[str, Any]:
         "lane": job.lane,
         "listed": int(job.listed),
         "delivered": int(job.delivered),
-        "request": json.dumps({name: getattr(job, name) for name in ("kind", "arguments", "created", "setup", "owner")}),
+        "request": json.dumps(
+            {name: getattr(job, name) for name in ("kind", "arguments", "created", "setup", "owner")}
+        ),
         **changing_fields(job),
     }
 

@@ -1,23 +1,29 @@
-"""Countries, by the names that Tavily accepts."""
+"""Countries, by their ISO codes and the names that Tavily accepts."""
 
-_NAMES = (
-    "afghanistan, albania, algeria, andorra, angola, argentina, armenia, australia, austria, azerbaijan, bahamas,"
-    " bahrain, bangladesh, barbados, belarus, belgium, belize, benin, bhutan, bolivia, bosnia and herzegovina, "
-    "botswana, brazil, brunei, bulgaria, burkina faso, burundi, cambodia, cameroon, canada, cape verde, central "
-    "african republic, chad, chile, china, colombia, comoros, congo, costa rica, croatia, cuba, cyprus, czech "
-    "republic, denmark, djibouti, dominican republic, ecuador, egypt, el salvador, equatorial guinea, eritrea, "
-    "estonia, ethiopia, fiji, finland, france, gabon, gambia, georgia, germany, ghana, greece, guatemala, guinea,"
-    " haiti, honduras, hungary, iceland, india, indonesia, iran, iraq, ireland, israel, italy, jamaica, japan, "
-    "jordan, kazakhstan, kenya, kuwait, kyrgyzstan, latvia, lebanon, lesotho, liberia, libya, liechtenstein, "
-    "lithuania, luxembourg, madagascar, malawi, malaysia, maldives, mali, malta, mauritania, mauritius, mexico, "
-    "moldova, monaco, mongolia, montenegro, morocco, mozambique, myanmar, namibia, nepal, netherlands, new "
-    "zealand, nicaragua, niger, nigeria, north korea, north macedonia, norway, oman, pakistan, panama, papua new "
-    "guinea, paraguay, peru, philippines, poland, portugal, qatar, romania, russia, rwanda, saudi arabia, "
-    "senegal, serbia, singapore, slovakia, slovenia, somalia, south africa, south korea, south sudan, spain, sri "
-    "lanka, sudan, sweden, switzerland, syria, taiwan, tajikistan, tanzania, thailand, togo, trinidad and tobago,"
-    " tunisia, turkey, turkmenistan, uganda, ukraine, united arab emirates, united kingdom, united states, "
-    "uruguay, uzbekistan, venezuela, vietnam, yemen, zambia, zimbabwe"
+_COUNTRIES = (
+    "af afghanistan, al albania, dz algeria, ad andorra, ao angola, ar argentina, am armenia, au australia, "
+    "at austria, az azerbaijan, bs bahamas, bh bahrain, bd bangladesh, bb barbados, by belarus, be belgium, "
+    "bz belize, bj benin, bt bhutan, bo bolivia, ba bosnia and herzegovina, bw botswana, br brazil, bn brunei, "
+    "bg bulgaria, bf burkina faso, bi burundi, kh cambodia, cm cameroon, ca canada, cv cape verde, "
+    "cf central african republic, td chad, cl chile, cn china, co colombia, km comoros, cg congo, cr costa rica, "
+    "hr croatia, cu cuba, cy cyprus, cz czech republic, dk denmark, dj djibouti, do dominican republic, ec ecuador, "
+    "eg egypt, sv el salvador, gq equatorial guinea, er eritrea, ee estonia, et ethiopia, fj fiji, fi finland, "
+    "fr france, ga gabon, gm gambia, ge georgia, de germany, gh ghana, gr greece, gt guatemala, gn guinea, ht haiti, "
+    "hn honduras, hu hungary, is iceland, in india, id indonesia, ir iran, iq iraq, ie ireland, il israel, it italy, "
+    "jm jamaica, jp japan, jo jordan, kz kazakhstan, ke kenya, kw kuwait, kg kyrgyzstan, lv latvia, lb lebanon, "
+    "ls lesotho, lr liberia, ly libya, li liechtenstein, lt lithuania, lu luxembourg, mg madagascar, mw malawi, "
+    "my malaysia, mv maldives, ml mali, mt malta, mr mauritania, mu mauritius, mx mexico, md moldova, mc monaco, "
+    "mn mongolia, me montenegro, ma morocco, mz mozambique, mm myanmar, na namibia, np nepal, nl netherlands, "
+    "nz new zealand, ni nicaragua, ne niger, ng nigeria, kp north korea, mk north macedonia, no norway, om oman, "
+    "pk pakistan, pa panama, pg papua new guinea, py paraguay, pe peru, ph philippines, pl poland, pt portugal, "
+    "qa qatar, ro romania, ru russia, rw rwanda, sa saudi arabia, sn senegal, rs serbia, sg singapore, sk slovakia, "
+    "si slovenia, so somalia, za south africa, kr south korea, ss south sudan, es spain, lk sri lanka, sd sudan, "
+    "se sweden, ch switzerland, sy syria, tw taiwan, tj tajikistan, tz tanzania, th thailand, tg togo, "
+    "tt trinidad and tobago, tn tunisia, tr turkey, tm turkmenistan, ug uganda, ua ukraine, ae united arab emirates, "
+    "gb united kingdom, us united states, uy uruguay, uz uzbekistan, ve venezuela, vn vietnam, ye yemen, zm zambia, "
+    "zw zimbabwe"
 )
+_CODES = {each[3:]: each[:2] for each in _COUNTRIES.split(", ")}
 _OTHER_SPELLINGS = {
     "australia": "澳大利亚",
     "canada": "加拿大",
@@ -39,7 +45,7 @@ _OTHER_SPELLINGS = {
     "united kingdom": "英国|uk|gb|great britain|england|scotland|wales",
     "united states": "美国|us|usa|united states of america",
 }
-_BY_SPELLING = {name: name for name in _NAMES.split(", ")} | {
+_BY_SPELLING = {name: name for name in _CODES} | {
     spelling: name for name, spellings in _OTHER_SPELLINGS.items() for spelling in spellings.split("|")
 }
 
@@ -47,3 +53,9 @@ _BY_SPELLING = {name: name for name in _NAMES.split(", ")} | {
 def country_name(text: str) -> str:
     """The country's English name in lower case, or "" if the text names none."""
     return _BY_SPELLING.get(text.lower().replace(".", "").removeprefix("the ").strip(), "")
+
+
+def country_code(text: str) -> str:
+    """The ISO code, in lower case, of a country that is given by its name or its code. Empty for any other text."""
+    code = text.strip().lower()
+    return _CODES.get(country_name(text)) or (code if code in _CODES.values() else "")

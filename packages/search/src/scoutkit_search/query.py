@@ -111,13 +111,16 @@ class Query:
         """An unknown day, which is "", passes."""
         return not day or (day >= self.earliest_day(today) and (not self.before or day < self.before))
 
+    def site_operators(self, limit: int) -> str:
+        """Empty if they would crowd a query of `limit` characters. The results are still filtered afterwards."""
+        sites = " OR ".join(f"site:{site}" for site in self.sites)
+        sites = sites or " ".join(f"-site:{site}" for site in self.exclude_sites)
+        return sites if len(sites) <= limit * 0.4 else ""
+
     def as_keywords(self, limit: int, *operators: str, with_sites: bool = True) -> str:
         """One line of at most `limit` characters, for an engine that takes place and sites only as words."""
-        sites = " OR ".join(f"site:{site}" for site in self.sites)
-        sites = (sites or " ".join(f"-site:{site}" for site in self.exclude_sites)) if with_sites else ""
         place = (self.place.city or self.place.region or self.place.country)[:30] if self.place else ""
-        # Too many sites to name are still filtered afterwards.
-        extras = [place if place not in self.text else "", sites if len(sites) <= limit * 0.4 else "", *operators]
+        extras = [place if place not in self.text else "", self.site_operators(limit) * with_sites, *operators]
         tail = "".join(f" {extra}" for extra in extras if extra)
         return gist(" ".join(self.text.split()), limit - len(tail)) + tail
 

@@ -155,7 +155,11 @@ def _config(app: Starlette, settings: Settings) -> uvicorn.Config:
 
 
 def _build_app(
-    servers: Mapping[str, FastMCP], settings: Settings, activity: Activity, more_routes: MoreRoutes | None = None, sign_in: "SignIn | None" = None
+    servers: Mapping[str, FastMCP],
+    settings: Settings,
+    activity: Activity,
+    more_routes: MoreRoutes | None = None,
+    sign_in: "SignIn | None" = None,
 ) -> Starlette:
     # Stateless, so that any replica can take any request. The guards below cover every route, not these alone.
     apps = {
@@ -185,7 +189,10 @@ def _build_app(
     public = urlsplit(settings.scoutkit_public_url)
     hosts = [*settings.scoutkit_allowed_hosts, *filter(None, [public.hostname])]
     # Behind a proxy that ends TLS, the page's origin is https while the request is http.
-    origins = [*(f"https://{host}" for host in hosts), *([f"{public.scheme}://{public.netloc}"] if public.netloc else [])]
+    origins = [
+        *(f"https://{host}" for host in hosts),
+        *([f"{public.scheme}://{public.netloc}"] if public.netloc else []),
+    ]
     downloads = Downloads(settings)
     open_routes = [*(sign_in.routes if sign_in else ())]
     open_routes += [downloads.route(activity.services)] if servers and activity.services else []

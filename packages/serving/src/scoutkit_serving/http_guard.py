@@ -28,14 +28,21 @@ _HOW_TO_GET_IN = (
     "This server needs its token: SCOUTKIT_TOKEN, or else the file `token` in SCOUTKIT_HOME. Send it as "
     "`Authorization: Bearer TOKEN`. In a browser, open the link that the server printed, or give it as the password.\n"
 )
-_HOW_TO_SIGN_IN = "You are not signed in. In a browser, reload the page. A client signs in at /mcp, or sends the token.\n"
+_HOW_TO_SIGN_IN = (
+    "You are not signed in. In a browser, reload the page. A client signs in at /mcp, or sends the token.\n"
+)
 
 
 class Guard:
     """The routes at `open_paths` need no token, since each checks a proof of its own."""
 
     def __init__(
-        self, app: ASGIApp, settings: Settings, downloads: Downloads, sign_in: "SignIn | None", open_paths: Collection[str]
+        self,
+        app: ASGIApp,
+        settings: Settings,
+        downloads: Downloads,
+        sign_in: "SignIn | None",
+        open_paths: Collection[str],
     ) -> None:
         self._app = app
         self._downloads = downloads

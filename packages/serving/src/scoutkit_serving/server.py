@@ -98,7 +98,9 @@ def _call_in(context: Context, services: Services) -> Call:
             with suppress(Exception):  # a client that has gone must not fail the others who wait
                 await context.report_progress(number, None, services.settings.redact(message))
 
-    return Call(services, send_progress, can_poll=lambda: not (relay and relay.is_input_closed), link_to=link_maker.get())
+    return Call(
+        services, send_progress, can_poll=lambda: not (relay and relay.is_input_closed), link_to=link_maker.get()
+    )
 
 
 def _result(reply: Reply, tool: Tool) -> ToolResult:

@@ -53,7 +53,10 @@ async def _work(services: Services, job: "Job", run: Run) -> Json:
 async def _read(services: Services, address: str, start: int, *, in_job: bool) -> Json:
     from scoutkit.reading import Budget, View
 
-    reader, budget = services.parts.reader, Budget(services.settings.mcp_fetch_timeout_s, "go on" if in_job else "raise")
+    reader, budget = (
+        services.parts.reader,
+        Budget(services.settings.mcp_fetch_timeout_s, "go on" if in_job else "raise"),
+    )
     excerpt = await reader.show(await reader.locate(address), View(_PART_CHARS, start), budget)
     page = excerpt.page
     text = "\n\n".join([excerpt.text, *(f"[{notice}]" for notice in page.notices)])

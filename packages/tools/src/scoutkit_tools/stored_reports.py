@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from scoutkit_jobs import Job
     from scoutkit_research import Report
 
+LINK_MINUTES = 15
+
 
 async def keep_report(job: "Job", report: "Report") -> None:
     from scoutkit_research.reports.report import to_record
@@ -35,3 +37,10 @@ async def stored_report(services: Services, job_id: str) -> "Report":
     if stored["version"] > FORMAT_VERSION:
         raise InputError(f"Job {job_id} was stored by a newer Scoutkit. Upgrade this one.")
     return report_from_record(stored)
+
+
+async def exported(services: Services, job_id: str, form: str) -> tuple[str, bytes]:
+    """The file's name and its content."""
+    from scoutkit_research.render import render
+
+    return await compute(render, await stored_report(services, job_id), form)

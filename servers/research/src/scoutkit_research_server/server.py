@@ -16,12 +16,15 @@ TOOLS = (
 )
 
 
-def build_server(settings: Settings, services: Services | None = None) -> Server:
-    instructions = (
+def instructions(settings: Settings) -> str:
+    return (
         "You plan and write; Scoutkit finds and proves. Call research with your queries, write from its passages, "
         f"check the draft with check_citations, and export it with get_result. {SLOW_CALLS}"
     )
-    server = new_server("scoutkit-research", instructions, TOOLS, services or Services(settings))
+
+
+def build_server(settings: Settings, services: Services | None = None) -> Server:
+    server = new_server("scoutkit-research", instructions(settings), TOOLS, services or Services(settings))
     server.add_provider(Reports(server.services))
     server.add_provider(SkillPrompts(settings.scoutkit_home))
     return server

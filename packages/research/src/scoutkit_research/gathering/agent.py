@@ -8,7 +8,7 @@ from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json
 from scoutkit.models.chat import prompt
 from scoutkit.models.interface import Chat
-from scoutkit.models.replies import ChatReply
+from scoutkit.models.replies import NATIVE, ChatReply
 from scoutkit.text.lines import one_line
 from scoutkit_research.gathering.agent_tools import PAGE_CHARS, TOOLS, Toolbox
 from scoutkit_research.gathering.gatherer import Gatherer
@@ -153,4 +153,6 @@ def _last_turn(history: list[Json]) -> int:
 
 
 def _size(history: list[Json]) -> int:
-    return len(json.dumps(history, ensure_ascii=False))
+    """A dialect's own copy of a reply is sent in place of the reply, so it does not count again."""
+    counted = [{name: value for name, value in message.items() if name != NATIVE} for message in history]
+    return len(json.dumps(counted, ensure_ascii=False))

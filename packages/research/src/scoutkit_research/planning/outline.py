@@ -6,6 +6,7 @@ from scoutkit.errors import ApiError
 from scoutkit.loose_json import find_json, objects_at, text_at
 from scoutkit.models.chat import prompt
 from scoutkit.models.interface import Chat
+from scoutkit.models.schemas import schema_of
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_checks.drafts.numbering import without_citations
@@ -17,6 +18,7 @@ _PLAN_TOKENS = 3000
 _REPLY_FORM = (
     'Reply with JSON only, like {"title": "...", "sections": [{"title": "...", "questions": ["...?", "...?"]}]}.'
 )
+_SHAPE = schema_of({"title": str, "sections": [{"title": str, "questions": [str]}]})
 PLANNER = (
     "You plan a research report. Give it a short title and {fewest} to {most} sections that do not overlap, or fewer "
     f"if the topic is narrow. Each section has 2 to {_MOST_QUESTIONS} questions that sources can answer, and each "
@@ -60,7 +62,7 @@ async def make_outline(task: str, scouted: str, sections: range, model: Chat, ru
         f"A first search found:\n{quoted(scouted)}\n\n{task}" if scouted else task,
     )
     for _ in range(2):
-        reply = await model.chat(messages, run, max_tokens=_PLAN_TOKENS)
+        reply = await model.chat(messages, run, max_tokens=_PLAN_TOKENS, schema=_SHAPE)
         if (outline := _read_outline(reply.text, sections[-1])).sections:
             return outline
         messages = [*messages, {"role": "assistant", "content": reply.text}, {"role": "user", "content": _REPLY_FORM}]

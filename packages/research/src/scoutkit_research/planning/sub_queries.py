@@ -4,6 +4,7 @@ from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, find_json, text_at
 from scoutkit.models.chat import prompt
 from scoutkit.models.interface import Chat
+from scoutkit.models.schemas import schema_of
 from scoutkit.run import Run
 from scoutkit.text.lines import one_line
 from scoutkit_research.outside_text import quoted
@@ -15,6 +16,7 @@ _PLAN_TOKENS = 2000
 _SUB_QUERY_CHARS = 300
 
 _REPLY_FORM = 'Reply with JSON only, like {"queries": ["first search", "second search"]}.'
+_SHAPE = schema_of({"queries": [str]})
 PLANNER = (
     f"Plan a web search. Split the question into 3 to {MAX_SUB_QUERIES} sub-queries that can each be searched alone "
     f"and that together cover it, in the language that will find the best sources. {_REPLY_FORM}"
@@ -29,7 +31,7 @@ FOLLOWER = (
 async def sub_queries(query: Query, model: Chat, run: Run) -> list[str]:
     messages = prompt(f"{PLANNER} Today is {run.started.date()}.{query.place_remark}", query.text)
     for _ in range(2):
-        reply = await model.chat(messages, run, max_tokens=_PLAN_TOKENS)
+        reply = await model.chat(messages, run, max_tokens=_PLAN_TOKENS, schema=_SHAPE)
         if queries := read_queries(reply.text):
             return queries
         messages = [*messages, {"role": "assistant", "content": reply.text}, {"role": "user", "content": _REPLY_FORM}]
@@ -38,8 +40,9 @@ async def sub_queries(query: Query, model: Chat, run: Run) -> list[str]:
 
 async def follow_ups(query: Query, segments: list[Json], model: Chat, run: Run) -> list[str]:
     found = "\n\n".join(f"{segment['sub_query']}\n{segment['answer']}" for segment in segments)
+    messages = prompt(FOLLOWER, f"{quoted(found)}\n\n{query.text}")
     try:
-        reply = await model.chat(prompt(FOLLOWER, f"{quoted(found)}\n\n{query.text}"), run, max_tokens=_PLAN_TOKENS)
+        reply = await model.chat(messages, run, max_tokens=_PLAN_TOKENS, schema=_SHAPE)
     except ApiError:
         return []  # the first round stands by itself
     asked = {segment["sub_query"] for segment in segments}

@@ -130,6 +130,7 @@ def _summarise_usage(run: Run, pages: int) -> Json:
         "tokens": spend.tokens,
         "input_tokens": spend.input_tokens,
         "output_tokens": spend.output_tokens,
+        **({"cached_tokens": spend.cached_tokens} if spend.cached_tokens else {}),
         **({"cost_usd": round(spend.cost_usd, 6)} if spend.cost_usd else {}),
         "elapsed_s": run.elapsed_s,
     }

@@ -9,6 +9,7 @@ from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, find_json, number_at, objects_at, text_at
 from scoutkit.models.chat import prompt
 from scoutkit.models.interface import Chat
+from scoutkit.models.schemas import schema_of
 from scoutkit.run import Run
 from scoutkit_checks import Draft, parse_draft, passages_for, shown
 from scoutkit_checks.drafts.marks import cites_in, with_marks
@@ -22,6 +23,7 @@ MOST_MENDED = 40
 _CHARS_A_SOURCE = 10_000
 _REQUEST_CHARS = 50_000
 _TOKENS_A_SENTENCE = 200
+_SHAPE = schema_of({"corrections": [{"id": int, "sentence": str}]})
 
 MENDER = (
     "You correct sentences of your report that failed a check against their sources. For each, write what the "
@@ -49,7 +51,8 @@ async def mended(checking: Checking, model: Chat, run: Run) -> tuple[Draft, list
 
 async def _corrections(failed: Sequence[Sentence], evidence: Evidence, model: Chat, run: Run) -> dict[int, str]:
     messages = prompt(MENDER, json.dumps(await _request(failed, evidence), ensure_ascii=False))
-    found = find_json((await model.chat(messages, run, max_tokens=1000 + _TOKENS_A_SENTENCE * len(failed))).text)
+    reply = await model.chat(messages, run, max_tokens=1000 + _TOKENS_A_SENTENCE * len(failed), schema=_SHAPE)
+    found = find_json(reply.text)
     if not isinstance(found, dict | list):
         raise ApiError("its corrections could not be read.", "transient")
     answers = objects_at(found, "corrections") or objects_at(found)

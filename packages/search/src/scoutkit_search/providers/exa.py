@@ -3,6 +3,7 @@
 from scoutkit.api.client import Call
 from scoutkit.loose_json import Json, at, objects_at, text_at
 from scoutkit.run import Run
+from scoutkit_search.locales import country_of
 from scoutkit_search.providers.base import KeyedSearch, Spec, needs_results
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit, iso_day
@@ -17,6 +18,7 @@ class Exa(KeyedSearch):
     async def search(self, query: Query, run: Run) -> Answer:
         earliest = query.earliest_day(run.started.date())
         filters = {
+            "userLocation": country_of(query).upper(),
             "includeDomains": query.sites,
             # It takes one of the two lists.
             "excludeDomains": () if query.sites else query.exclude_sites,

@@ -9,6 +9,7 @@ from scoutkit.api.vendors import Quirk
 from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, number_at, objects_at, text_at
 from scoutkit.run import Run
+from scoutkit_search.locales import country_of, query_language
 from scoutkit_search.providers.base import KeyedSearch, Spec, no_balance
 from scoutkit_search.query import Query
 from scoutkit_search.results import Answer, Hit, iso_day
@@ -27,7 +28,10 @@ class Serper(KeyedSearch):
         plain = re.sub(r'["“”]|\b(?:site|after|before):', " ", query.as_keywords(_MAX_QUERY_CHARS, with_sites=False))
         words = query.as_keywords(_MAX_QUERY_CHARS, *query.date_operators()) if self._takes_operators else plain
         # No `num`: with it, a free account is refused operators and quotes.
-        body = {"q": words} | ({"tbs": f"qdr:{query.recency[0]}"} if query.recency else {})
+        country, language = country_of(query), query_language(query)
+        language = ("zh-tw" if country == "tw" else "zh-cn") if language == "zh" else language
+        optional = {"tbs": query.recency and f"qdr:{query.recency[0]}", "gl": country, "hl": language}
+        body = {"q": words} | {name: value for name, value in optional.items() if value}
         try:
             reply = await self._api.send(Call(self.vendor, "/search", body, check=_needs_search), run)
         except ApiError as error:

@@ -24,7 +24,9 @@ class Tavily(Provider):
         if keyless:
             # Its refusals are written as orders to an agent, with an offer to pay.
             mode = (("X-Tavily-Access-Mode", "keyless"),)
-            self.vendor = replace(vendor, name="tavily-keyless", headers=mode, quotable=False, patience_s=2)
+            self.vendor = replace(
+                vendor, name="tavily-keyless", headers=mode, quotable=False, patience_s=2, is_paced=False
+            )
         else:
             self.vendor = replace(vendor, key=settings.tavily_api_key, key_variable="TAVILY_API_KEY")
         self._api = api
