@@ -60,7 +60,7 @@ async def test_one_address_has_every_tool_once_and_chatgpts_two(site):
         assert (await client.list_prompts()).prompts
     assert sorted(tool.name for tool in tools) == sorted([*EVERY_TOOL, "search", "fetch"])
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(listed, separators=(",", ":"))) < 20_000
+    assert len(json.dumps(listed)) < 20_000
     for tool, argument in zip(tools, ("query", "id"), strict=False):
         assert list(tool.input_schema["properties"]) == tool.input_schema["required"] == [argument]
         assert tool.annotations.read_only_hint and tool.output_schema

@@ -28,7 +28,7 @@ async def test_country_and_language_are_passed_in_each_vendors_form(
 ):
     for vendor in ("brave", "serper", "exa"):
         async with WebSearch(settings_for(world.env(vendor))) as search:
-            await search.find(text, location=place)
+            await search.ask(text, location=place)
     assert tuple(map(world.brave.requests[0].query.get, ("country", "search_lang"))) == brave
     assert tuple(map(world.serper.bodies()[0].get, ("gl", "hl"))) == serper
     assert world.exa.bodies()[0].get("userLocation") == exa

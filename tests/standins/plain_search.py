@@ -8,11 +8,11 @@ from tests.standins.base import StandIn, is_whole_number, require
 
 _DAY = r"\d{4}-\d\d-\d\d"
 _BRAVE_COUNTRIES = (
-    "ALL AR AU AT BE BR CA CL DK FI FR DE HK IN ID IT JP KR MY MX NL NZ NO CN PL PT PH RU SA ZA ES SE CH TW TR"
+    "ALL AR AU AT BE BR CA CL DK FI FR DE HK IN ID IT JP KR MY MX NL NZ NO CN PL PT PH RU SA ZA ES SE CH TW TR GB US"
 )
 _BRAVE_LANGUAGES = (
-    "ar eu bn bg ca zh-hans zh-hant hr cs da nl en en-gb et fi fr gl de gu he hi hu is it jp kn ko lv lt ms ml mr nb pl "
-    "pt-br pt-pt pa ro ru sr sk sl es sv ta te th tr uk vi"
+    "ar eu bn bg ca zh-hans zh-hant hr cs da nl en en-gb et fi fr gl de gu he hi hu is it jp kn ko lv lt ms ml mr nb "
+    "pl pt-br pt-pt pa ro ru sr sk sl es sv ta te th tr uk vi"
 )
 
 
@@ -36,7 +36,7 @@ class Brave(StandIn):
         with self._lock:
             require(time.monotonic() - self._last_answered >= self.gap_s, "Request rate limit exceeded for plan", 429)
             self._last_answered = time.monotonic()
-        require(params.get("country", "US") in [*_BRAVE_COUNTRIES.split(), "GB", "US"], "bad country", 422)
+        require(params.get("country", "US") in _BRAVE_COUNTRIES.split(), "bad country", 422)
         require(params.get("search_lang", "en") in _BRAVE_LANGUAGES.split(), "bad search_lang", 422)
         rules = params.get("goggles", "$discard").split("\n")
         require(all(re.fullmatch(r"\$(discard|(discard,)?site=[\w.-]+)", rule) for rule in rules), "bad goggle", 422)

@@ -1,7 +1,7 @@
 """What the servers have done: Prometheus metrics, and the latest calls."""
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from fastmcp import FastMCP
@@ -27,7 +27,7 @@ class Activity:
     def __init__(self, servers: list[FastMCP], services: Services | None = None) -> None:
         self.registry = CollectorRegistry()
         self.since = time.time()
-        self.latest_calls: deque[tuple[str, Json]] = deque(maxlen=_CALLS_KEPT)
+        self._latest_calls: defaultdict[str, deque[Json]] = defaultdict(lambda: deque(maxlen=_CALLS_KEPT))
         self.services = next((server.services for server in servers if isinstance(server, Server)), services)
         labels = ["server", "tool"]
         self._calls = Counter("scoutkit_calls", "Tool calls.", labels, registry=self.registry)
@@ -41,9 +41,10 @@ class Activity:
         for server in servers:
             server.middleware.insert(0, _Watcher(self, server))
 
-    def own_calls(self) -> list[Json]:
-        """The latest calls of whoever is asking."""
-        return [call for caller, call in self.latest_calls if caller == owner.get()]
+    @property
+    def latest_calls(self) -> deque[Json]:
+        """Those of whoever is asking."""
+        return self._latest_calls[owner.get()]
 
     def count_call(self, server: str, tool: str, seconds: float, failed: bool) -> None:
         self._calls.labels(server, tool).inc()
@@ -89,7 +90,7 @@ class _Watcher(Middleware):
         name, started, status = context.message.name, time.monotonic(), "cancelled"
         call: Json = {"time": time.time(), "call_id": "", "server": self._server.name, "tool": one_line(name, 60)}
         call |= {"subject": self._subject(context.message), "status": "running", "failed": False, "jobs": []}
-        self._activity.latest_calls.appendleft((owner.get(), call))
+        self._activity.latest_calls.appendleft(call)
         jobs_of_call.set(call["jobs"])
         try:
             result = await call_next(context)

@@ -10,9 +10,10 @@ from typing import Any
 
 from fastmcp import Context, FastMCP
 from fastmcp.server.providers import Provider
-from fastmcp.tools import ToolResult
+from fastmcp.tools import FunctionTool, ToolResult
 from fastmcp.utilities.components import FastMCPComponent
 from mcp_types import ImageContent, TextContent, ToolAnnotations
+from mcp_types import Tool as ListedTool
 
 from scoutkit import __version__
 from scoutkit.turns import Caller
@@ -44,8 +45,24 @@ class OnDemand(Provider):
         return []  # FastMCP calls this at start-up, and by default it lists everything
 
 
-def new_server(name: str, instructions: str, tool_names: Sequence[str], services: Services) -> Server:
-    """Each name is that of a file in `scoutkit_tools`."""
+class _TerseTool(FunctionTool):
+    """Listed without what tells a model nothing: FastMCP's tags, and defaults that mean "not set"."""
+
+    def to_mcp_tool(self, **overrides: Any) -> ListedTool:
+        listed = super().to_mcp_tool(**overrides)
+        schema = {name: value for name, value in listed.input_schema.items() if name != "additionalProperties"}
+        schema["properties"] = {
+            argument: {name: value for name, value in described.items() if value not in ("", [], False)}
+            for argument, described in schema["properties"].items()
+        }
+        meta = {name: value for name, value in (listed.meta or {}).items() if name != "fastmcp"}
+        return listed.model_copy(update={"input_schema": schema, "meta": meta or None})
+
+
+def new_server(
+    name: str, instructions: str, tool_names: Sequence[str], services: Services, *, terse: bool = False
+) -> Server:
+    """Each name is that of a file in `scoutkit_tools`. `terse` shortens a long list of tools."""
 
     @asynccontextmanager
     async def lifespan(_: FastMCP) -> AsyncIterator[None]:
@@ -62,11 +79,11 @@ def new_server(name: str, instructions: str, tool_names: Sequence[str], services
     tools: dict[str, Tool] = {each: import_module(f"scoutkit_tools.{each}").TOOL for each in tool_names}
     server.add_middleware(ToolCalls(server, services.settings, tools))
     for tool in tools.values():
-        _add_tool(server, tool)
+        _add_tool(server, tool, _TerseTool if terse else FunctionTool)
     return server
 
 
-def _add_tool(server: Server, tool: Tool) -> None:
+def _add_tool(server: Server, tool: Tool, kind: type[FunctionTool]) -> None:
     async def handle(context: Context, **arguments: Any) -> ToolResult:
         with server.services.cores.working_for(Caller()):
             reply = await tool.function(_call_in(context, server.services), **arguments)
@@ -85,7 +102,7 @@ def _add_tool(server: Server, tool: Tool) -> None:
     handle.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     handle.__annotations__ = {each.name: each.annotation for each in parameters}
     handle.__name__, handle.__doc__ = tool.function.__name__, tool.function.__doc__
-    server.tool(handle, annotations=_HINTS[tool.access], output_schema=tool.output_schema)
+    server.add_tool(kind.from_function(handle, annotations=_HINTS[tool.access], output_schema=tool.output_schema))
 
 
 def _call_in(context: Context, services: Services) -> Call:

@@ -18,7 +18,7 @@ _READ_ONLY_WAIT = "fetch(id=job_id) gives it too, and changes nothing."
 def build_server(settings: Settings, services: Services | None = None, more_tools: Sequence[str] = ()) -> Server:
     tools = list(dict.fromkeys([*more_tools, *search.TOOLS, *research.TOOLS, *images.TOOLS]))
     told = [research.instructions(settings), *([_READ_ONLY_WAIT] * ("fetch" in tools)), images.instructions(settings)]
-    server = new_server("scoutkit", " ".join(told), tools, services or Services(settings))
+    server = new_server("scoutkit", " ".join(told), tools, services or Services(settings), terse=True)
     server.add_provider(Reports(server.services))
     server.add_provider(SkillPrompts(settings.scoutkit_home))
     return server

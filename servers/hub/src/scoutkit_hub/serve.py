@@ -1,4 +1,4 @@
-"""Serve every tool at /mcp, and the three servers at /search/mcp, /research/mcp and /images/mcp. The console is at /."""
+"""Serve every tool at /mcp, the three servers at /search/mcp, /research/mcp and /images/mcp, and the console at /."""
 
 import argparse
 import asyncio

@@ -54,7 +54,7 @@ class Provider(OIDCProxy):
                 f"No OpenID Connect provider answers at {settings.scoutkit_oidc_issuer} ({type(error).__name__}). "
                 f"Check SCOUTKIT_OIDC_ISSUER: with {_DISCOVERY} added, it must give the provider's description."
             ) from None
-        # Without a refresh token, people would have to sign in every hour. Google has a parameter in place of the scope.
+        # Without a refresh token, people would sign in every hour. Google has a parameter in place of the scope.
         offline = {"scope": f"{SCOPES} offline_access"}
         if "offline_access" not in (self.oidc_config.scopes_supported or ()):
             offline = {"scope": SCOPES, "access_type": "offline"}

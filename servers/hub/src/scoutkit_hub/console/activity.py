@@ -34,7 +34,7 @@ async def _outcomes(activity: Activity, services: Services, jobs: Jobs) -> list[
     """A row for each job, and for each call that needed none. A call's wait says nothing of how its job ended."""
     rows: list[Json] = []
     by_job: dict[str, Json] = {}
-    for call in activity.own_calls():
+    for call in list(activity.latest_calls):
         by_job |= dict.fromkeys(call["jobs"], call)
         rows += [] if call["jobs"] else [call]
     with suppress(ScoutkitError):  # the calls are still worth showing when the store is not
