@@ -33,8 +33,8 @@ test-slow:
     SCOUTKIT_TESTS_SLOW=1 uv run pytest -m outside tests/servers/test_outside_clients.py -k five_minute
 
 # Research with a real local model under llama.cpp. Needs micromamba and downloads 4.5 GB once.
-test-local-model:
-    uv run python -m scripts.local_model
+test-local-model server="llama":
+    uv run python -m scripts.local_model {{server}}
 
 lint:
     uv run ruff check .

@@ -12,6 +12,7 @@ from benchmarks.real_checks import PATIENT, peak_mb
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
 from tests.standins import World
+from tests.standins.own_apis import Messages
 from tests.support.clients import call_text, call_whole, spawn
 from tests.support.crashes import IN_FLIGHT_MARGIN_S
 from tests.support.manuals import Manuals
@@ -51,6 +52,20 @@ async def planted(folder):
                 ]
             )
     print_table("Planted facts", ["Depth", "Facts cited", "Pages", "Flagged", "Tokens", "Seconds"], rows)
+
+
+async def caching(folder):
+    """What a stand-in with Anthropic's rules for its cache makes of the prompts."""
+    rows = []
+    for depth in DEPTHS:
+        world, _ = planted_world(seed=1)
+        with world, Messages(world.library, world.model) as server:
+            async with spawn("scoutkit-research", env=world.env("tavily", **PATIENT) | server.env()) as client:
+                await call_whole(client, "research", topic=TOPIC, depth=depth, format="json")
+        kinds = ("cache_read_input_tokens", "cache_creation_input_tokens", "input_tokens")
+        counts = [sum(reply["usage"][kind] for reply in server.replies) for kind in kinds]
+        rows.append([depth, sum(counts), *(f"{count / sum(counts):.0%}" for count in counts)])
+    print_table("Input tokens", ["Depth", "In all", "Read from the cache", "Written to it", "Neither"], rows)
 
 
 async def kills(folder):
@@ -148,4 +163,4 @@ async def documents(folder):
 
 
 if __name__ == "__main__":
-    run_parts(planted, kills, documents, index_kills)
+    run_parts(planted, caching, kills, documents, index_kills)

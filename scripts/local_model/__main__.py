@@ -1,11 +1,13 @@
-"""Runs `research` against a real local model under llama.cpp: a smoke test of the protocol and the guards.
+"""Runs `research` against a real local model under llama.cpp or Ollama: a smoke test of the protocol and the guards.
 
 The first run needs micromamba and downloads about 4.5 GB into `.scratch/`. A model this small cannot research well,
 so this says nothing about the quality of reports.
 """
 
 import asyncio
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -36,8 +38,8 @@ def prepare():
         whole.unlink()
 
 
-def run(*words):
-    subprocess.run([str(word) for word in words], check=True)
+def run(*words, **options):
+    subprocess.run([str(word) for word in words], check=True, **options)
 
 
 async def research(base_url):
@@ -56,9 +58,23 @@ async def research(base_url):
     assert set(URL.findall(report)) <= {world.library.address(n) for n in range(4)}, "an invented address"
 
 
-def main():
-    prepare()
-    port = free_port()
+def with_ollama(port):
+    ollama = FOLDER / "ollama" / "bin" / "ollama"
+    if not ollama.exists():
+        run("micromamba", "create", "-y", "-p", ollama.parents[1], "-c", "conda-forge", "ollama=*=cpu*")
+    env = os.environ | {"HOME": str(FOLDER), "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1"}
+    (FOLDER / "Modelfile").write_text(f"FROM {QUANTISED}\n{(HERE / 'Modelfile').read_text()}")
+    with running([ollama, "serve"], FOLDER / "server.log", env=env) as server:
+        wait_until(lambda: is_listening(port), "Ollama")
+        try:
+            run(ollama, "create", "small", "-f", FOLDER / "Modelfile", env=env, capture_output=True)
+            asyncio.run(research(f"http://127.0.0.1:{port}/api/chat"))
+        finally:
+            server.terminate()  # so that it stops the process that holds the model
+            server.wait(30)
+
+
+def with_llama(port):
     words = [PROGRAMS / "llama-server", "-m", QUANTISED, "--host", "127.0.0.1", "--port", port, "-c", 8192, "-np", 1]
     words += ["-t", 1, "-n", 200, "--jinja", "--chat-template-file", HERE / "tools.jinja", "--no-webui", "--offline"]
     with running(words, FOLDER / "server.log"):
@@ -67,4 +83,5 @@ def main():
         asyncio.run(research(f"http://127.0.0.1:{port}/v1"))
 
 
-main()
+prepare()
+(with_ollama if sys.argv[1:] == ["ollama"] else with_llama)(free_port())

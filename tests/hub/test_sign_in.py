@@ -263,6 +263,7 @@ def test_a_browser_signs_in_to_the_console_and_out_again_and_approves_a_client(s
         ({"SCOUTKIT_PUBLIC_URL": "http://scout.example.org"}, "must start with https://"),
         ({"SCOUTKIT_PUBLIC_URL": "https://example.org/scout"}, "without a path"),
         ({"SCOUTKIT_OIDC_ISSUER": "WEB"}, "No OpenID Connect provider answers"),
+        ({"DOCUMENT_ROOTS": "."}, "Move SCOUTKIT_HOME"),
         ({"flag": "--no-token"}, "--no-token would let in"),
     ],
 )

@@ -75,15 +75,15 @@ async def test_a_deep_report_resumes_after_a_kill_and_the_vendors_sdk_accepts_ev
     documents, facts = planted_web(pages=60)
     with World(documents, model=Diligent()) as world, kind(world.library, world.model) as server:
         env = world.env("tavily", SCOUTKIT_HOME=tmp_path, SCOUTKIT_CACHE_TTL_S=0) | server.env()
+        env["LLM_BASE_URL"] += "/responses" * (kind is Responses)
         await kill_at_model_call(world, env, TOPIC, 11, depth="deep")
-        before, refusals = len(server.requests), len(server.refusals)
+        before = len(server.requests)
         async with connect("scoutkit-research", env=env) as client:
             report = await research_to_the_end(client, TOPIC, depth="deep")
     assert (report["flagged"], report["incomplete"], report["warnings"]) == ([], False, [])
     assert sum(fact in report["report"] for fact in facts) >= 20
-    # The stand-in refuses a turn whose reasoning does not come back, so only the way to Responses may be refused.
-    assert all("max_completion_tokens" in each or "/v1/responses" in each for each in server.refusals[refusals:])
-    own = [request for request in server.requests if request.body and "completions" not in request.path]
+    assert server.refusals == []  # it refuses a turn whose reasoning does not come back unchanged
+    own = [request for request in server.requests if request.body]
     assert any(b"Hm." in each.body or b'encrypted_content":' in each.body for each in server.requests[before:])
     assert sum(count > 1 for count in Counter(request.body for request in own).values()) <= 4  # one a researcher
     assert bool(report["usage"].get("cached_tokens")) == (kind is not OllamaChat)
@@ -97,12 +97,12 @@ async def test_a_deep_report_resumes_after_a_kill_and_the_vendors_sdk_accepts_ev
     assert any(b'"additionalProperties": false' in request.body for request in own)
 
 
-@pytest.mark.parametrize("kind", [AzureResponses, AzureDeployment], ids=lambda kind: kind.__name__)
-async def test_both_of_azures_addresses_reach_responses(world, kind):
+@pytest.mark.parametrize("kind", [Responses, AzureResponses, AzureDeployment], ids=lambda kind: kind.__name__)
+async def test_a_refusal_or_either_of_azures_addresses_leads_to_responses(world, kind):
     server = world.enter_context(kind(world.library, world.model))
     async with connect("scoutkit-research", env=world.env("tavily") | server.env()) as client:
         report = await call_json(client, "research", topic="Lindholm ferry", format="json")
-    assert (report["checks"]["supported"], report["warnings"]) == (4, [])
+    assert (len(report["notes"]), report["extract"], report["warnings"]) == (4, False, [])
     assert server.requests[-1].path == kind.responses_path
 
 
@@ -197,6 +197,21 @@ async def test_a_prompt_that_the_server_cut_short_is_an_overflow(settings_for, a
     assert caught.value.fault == "overflow"
 
 
+async def test_a_conversation_whose_count_does_not_grow_has_lost_its_start(settings_for):
+    counts = iter([3000, 4500, 3100])
+    said = {"choices": [{"message": {"content": "Yes."}}]}
+    with Loopback(lambda _: Reply(said | {"usage": {"prompt_tokens": next(counts)}})) as server:
+        settings = settings_for({"LLM_BASE_URL": server.url, "LLM_MODEL": "m"})
+        async with aclosing(ApiClient(settings)) as client:
+            model, first = choose_model(settings, client), prompt("Be brief.", "tide " * 1800)
+            reply = await model.chat(first, Run(), max_tokens=50)
+            longer = [*first, reply.history_entry, {"role": "user", "content": "sea " * 1000}]
+            await model.chat(longer, Run(), max_tokens=50)
+            with pytest.raises(ApiError, match="read only 3,100 tokens"):
+                await model.chat(longer, Run(), max_tokens=50)
+    assert b"native" not in server.requests[1].body
+
+
 async def test_a_template_that_misses_the_dropped_task_is_an_overflow(talk):
     async with talk(Ollama) as (server, model):
         server.fail(Reply({"error": {"message": "no user query found in messages"}}, 500))
@@ -213,7 +228,7 @@ async def test_research_fits_an_ollama_that_has_little_memory(world):
     async with connect("scoutkit-research", env=world.env("tavily") | server.env()) as client:
         report = await call_json(client, "research", topic="Lindholm ferry", format="json")
     contexts = [body["options"]["num_ctx"] for body in server.bodies()]
-    assert contexts[:2] == [32_768, 16_384] and set(contexts[2:]) == {8192} and report["checks"]["supported"] == 4
+    assert contexts[:2] == [32_768, 16_384] and set(contexts[2:]) == {8192} and len(report["notes"]) == 4
 
 
 async def test_a_schema_is_dropped_only_if_the_server_answers_without_it(talk):

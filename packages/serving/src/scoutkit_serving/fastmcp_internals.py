@@ -1,4 +1,4 @@
-"""Every use of what FastMCP does not promise to keep. FastMCP is pinned exactly, and one test covers this file."""
+"""What FastMCP does not promise to keep, but for signing in. It is pinned exactly, and one test covers this file."""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoutkit.errors import ApiError
-from scoutkit.loose_json import Json, at, find_json, object_at, objects_at, parse_json, text_at
+from scoutkit.loose_json import Json, at, find_json, number_at, object_at, objects_at, parse_json, text_at
 from scoutkit.models.written_calls import CALL_MARKUP, USED, written_calls
 
-NATIVE = "native"  # a message's field for the reply as its dialect gave it, which goes back unchanged
+# A message's field for what its server gave with it: the reply in its dialect's own form, and the prompt's length.
+NATIVE = "native"
 CONTEXT_FULL = "context_full"  # a finish reason
 _REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
 # These describe a reply and are not taken back in a request.
@@ -56,6 +57,8 @@ def read_reply(body: Json, used_ids: Collection[str] = (), tools: Sequence[Json]
         raise _emptiness(text_at(message, "refusal"), cut_off)
     # Whatever the vendor attached goes back as it came: some refuse the next request without it.
     entry = _attached(message) | {"role": "assistant", "content": (text == content and message.get("content")) or text}
+    if counted := number_at(body, "usage", "prompt_tokens"):
+        entry[NATIVE] = object_at(entry, NATIVE) | {"prompt_tokens": counted}
     if calls:
         entry["tool_calls"] = [_attached(each) | _history_call(call) for each, call in zip(sent, calls, strict=True)]
     return ChatReply(text, calls, cut_off, object_at(body, "usage"), entry)

@@ -39,6 +39,8 @@ def wants_sign_in(settings: Settings) -> bool:
             raise ConfigError(f"{name.upper()} must start with https://, since tokens are sent to it.")
     if urlsplit(settings.scoutkit_public_url).path:
         raise ConfigError("Signing in needs a host of its own. Give SCOUTKIT_PUBLIC_URL without a path.")
+    if any(settings.scoutkit_home.resolve().is_relative_to(root.resolve()) for root in settings.document_roots):
+        raise ConfigError("People could read each other's exports. Move SCOUTKIT_HOME out of DOCUMENT_ROOTS.")
     return True
 
 
