@@ -1,11 +1,14 @@
 """OpenAlex, arXiv, Europe PMC and Crossref on one loopback server. Each refuses what its documents say it refuses."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from html import escape
 from urllib.parse import unquote
 
 from tests.support.loopback import Loopback, Reply
+
+ARXIV_NAMES = "http://arxiv.org/schemas/atom"
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,9 @@ class Paper:
     arxiv: str = ""
     pmcid: str = ""
     is_retracted: bool = False  # which only Crossref knows here
+    update: str = ""  # another kind of notice at Crossref
+    comment: str = ""  # at arXiv
+    publisher: str = ""  # its page there, which only Crossref knows
 
 
 PAPERS = [
@@ -52,6 +58,7 @@ class Catalogues(Loopback):
     def __init__(self, papers=PAPERS):
         super().__init__()
         self.papers, self.refusing = papers, {}
+        self.at_first = defaultdict(list)  # the replies that a service gives before it works
 
     def env(self):
         return {
@@ -64,6 +71,8 @@ class Catalogues(Loopback):
     def handle(self, request):
         name, _, path = unquote(request.path)[1:].partition("/")
         route = getattr(self, f"_{name}", None) if name.isalpha() else None
+        if self.at_first[name]:
+            return self.at_first[name].pop(0)
         return self.refusing.get(name) or (route(path, request.query) if route else Reply("Not found", 404))
 
     def _matching(self, query):
@@ -88,7 +97,7 @@ class Catalogues(Loopback):
                 "is_retracted": False,
                 "authorships": [{"author": {"display_name": name}} for name in ("Ada Berg", "Li Holm")],
                 "primary_location": {
-                    "landing_page_url": f"{self.url}/landing/1",
+                    "landing_page_url": f"https://doi.org/{paper.doi}" if paper.publisher else f"{self.url}/landing/1",
                     "source": {"display_name": "Tides & Energy"},
                 },
                 "best_oa_location": None,
@@ -98,6 +107,8 @@ class Catalogues(Loopback):
         if path.startswith("works/doi:"):
             paper = self._by_doi(path.removeprefix("works/doi:"))
             return Reply(work(paper)) if paper else Reply({"error": "Not found"}, 404)
+        if query.get("filter", "").startswith("doi:"):
+            return Reply({"results": [work(self._by_doi(query["filter"][4:]))]})
         if re.search(r"[?*]", query["search"]) or not 0 < int(query["per_page"]) <= 100:
             return Reply({"error": "Invalid query", "message": "Wildcards are not allowed"}, 400)
         since = re.search(r"from_publication_date:(\d{4})", query.get("filter", ""))
@@ -125,13 +136,13 @@ class Catalogues(Loopback):
         entries = "".join(
             f"<entry><id>http://arxiv.org/abs/{each.arxiv}v2</id><title>{escape(each.title)}</title>"
             f"<summary>{escape(each.abstract)}</summary><published>{each.year}-01-01T00:00:00Z</published>"
-            f"<author><name>Ada Berg</name></author>"
+            f"<author><name>Ada Berg</name></author><arxiv:comment>{each.comment}</arxiv:comment>"
             f'<link title="pdf" href="{self.url}/arxiv/pdf/{each.arxiv}"/></entry>'
             for each in found
             if each.arxiv
         )
         return Reply(
-            f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'.encode(),
+            f'<feed xmlns="http://www.w3.org/2005/Atom" xmlns:arxiv="{ARXIV_NAMES}">{entries}</feed>'.encode(),
             headers={"Content-Type": "application/atom+xml"},
         )
 
@@ -151,6 +162,7 @@ class Catalogues(Loopback):
                 "pmcid": each.pmcid,
                 "title": f"{each.title}.",
                 "isOpenAccess": "Y",
+                "authorString": "van der Berg AJ, Holm L, The Tide Group.",
             }
             | {"abstractText": f"<h4>Results</h4>{each.abstract}", "firstPublicationDate": f"{each.year}-03-01"}
             for each in found
@@ -171,7 +183,7 @@ class Catalogues(Loopback):
         paper = self._by_doi(path.removeprefix("works/"))
         if not paper or paper.arxiv:
             return Reply(b"Resource not found.", 404)
-        updates = [{"type": "correction"}, {"type": "retraction"}] * paper.is_retracted
+        updates = [{"type": "correction"}, {"type": "retraction"}] * paper.is_retracted + [{"type": paper.update}]
         return Reply(
             {
                 "message": {
@@ -179,6 +191,7 @@ class Catalogues(Loopback):
                     "title": [paper.title],
                     "issued": {"date-parts": [[paper.year]]},
                     "updated-by": updates,
+                    "resource": {"primary": {"URL": paper.publisher}},
                 }
             }
         )

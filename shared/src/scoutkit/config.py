@@ -147,6 +147,7 @@ class Settings(BaseSettings):
     )
     research_max_tokens: Count = Field(1_000_000, description="After this many tokens, research returns what it has.")
 
+    scoutkit_contact_email: str = Field("", description="Your address, for Crossref, which then allows more requests.")
     openalex_api_key: Key = Field(NO_KEY, description="OpenAlex key. Without one it allows about 100 searches a day.")
     openalex_base_url: Address = Field("https://api.openalex.org", description=_PAPER_SERVICE)
     arxiv_base_url: Address = Field("https://export.arxiv.org", description=_PAPER_SERVICE)

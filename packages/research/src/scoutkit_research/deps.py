@@ -23,8 +23,11 @@ class Deps(Parts):
 
     @cached_property
     def corpora(self) -> dict[str, "Corpus"]:
+        from scoutkit_research.corpora.papers.catalogues import Catalogues
+
+        catalogues = Catalogues(self.settings, self.api)
         modules = {name: import_module(f"{corpora.__name__}.{name}") for name in corpora.NAMES}
-        return {name: module.open_corpus(self, self.searcher) for name, module in modules.items()}
+        return {name: module.open_corpus(self, self.searcher, catalogues) for name, module in modules.items()}
 
     @cached_property
     def local_judge(self) -> "Entailment | None":

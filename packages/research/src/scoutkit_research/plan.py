@@ -148,5 +148,5 @@ def _model_warnings(deps: Deps, for_what: str) -> list[str]:
 def _places_of(report: Report | None) -> str:
     """Where its sources were found, as a `sources` argument."""
     sources = [each for each in report.sources if each.url] if report else []
-    names = ("documents" if is_local(each.url) else "papers" if each.work else "web" for each in sources)
+    names = ("documents" if is_local(each.url) else "papers" if each.is_from_a_catalogue else "web" for each in sources)
     return ",".join(dict.fromkeys(names))

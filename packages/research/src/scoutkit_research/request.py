@@ -51,7 +51,9 @@ class Request:
             raise InputError(f"`format` is {self.format!r}. Use one of: {', '.join(get_args(Format))}.")
         if self.depth not in get_args(Depth):
             raise InputError(f"`depth` is {self.depth!r}. Use one of: {', '.join(get_args(Depth))}.")
-        object.__setattr__(self, "sources", self.sources.strip() and ",".join(corpus_names(self.sources)))
+        sources = self.sources.strip() and ",".join(corpus_names(self.sources))
+        # Two requests that mean the same must be one job.
+        object.__setattr__(self, "sources", "" if sources == "web" and not self.follow_up else sources)
 
     def to_record(self) -> Json:
         """As a job's arguments."""

@@ -34,6 +34,7 @@ class Page:
     links: dict[str, str] = field(default_factory=dict, compare=False)  # the label of each address as it is written
     bookmarks: list[tuple[int, str, int]] = field(default_factory=list, compare=False)  # level, title and page number
     members: list[str] = field(default_factory=list, compare=False)  # the files in an archive, for `#member=`
+    doi: str = ""  # of the paper that the page says it is
     needs_more_time: bool = False  # a read that goes on would get further
 
     @property

@@ -8,12 +8,15 @@ MAX_URL_CHARS = 2000
 # Chinese and Japanese prose follows an address with no space. Such letters may be part of a path, but not after these.
 _ENDINGS = ("com", "org", "net", "cn", "jp", "htm", "html", "shtml", "pdf", "php", "aspx")
 _PROSE = "(?:{})[\u3040-\u30ff\u4e00-\u9fff]".format("|".join(rf"(?<=\.{ending})" for ending in _ENDINGS))
+# Older DOIs hold a part such as "<1539::AID-ADMA1539>".
+_ANGLED = r"<[\d:][\w:.+-]{1,60}>"
 # Brackets belong to an address only in pairs, and closing punctuation belongs to the sentence.
 URL = re.compile(
-    rf"""https?://(?:(?!{_PROSE})[^\s<>"`()\[\]\\，。；：！？（）【】「」、“”]|\([^\s()]{{0,200}}\))+(?<![.,;:!?'*])""",
+    rf"""https?://(?:(?!{_PROSE})[^\s<>"`()\[\]\\，。；：！？（）【】「」、“”]|\([^\s()]{{0,200}}\)|{_ANGLED})+"""
+    r"(?<![.,;:!?'*])",
     re.IGNORECASE,
 )
-DOI = re.compile(r"10\.\d{4,9}/(?:[^\s<>\"`()\[\]，。；）]|\([^\s()]{0,50}\))+(?<![.,;:!?'*])")
+DOI = re.compile(rf"10\.\d{{4,9}}/(?:[^\s<>\"`()\[\]，。；）]|\([^\s()]{{0,50}}\)|{_ANGLED})+(?<![.,;:!?'*])")
 # Whatever names a source in running text: a web address, a local file's address or a DOI.
 LOCATOR = re.compile(rf"{URL.pattern.replace('https?', '(?:https?|file)', 1)}|\bdoi: ?{DOI.pattern}", re.IGNORECASE)
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|msclkid|spm|ref_src", re.IGNORECASE)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Protocol
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from scoutkit.loose_json import Json
 from scoutkit.reading import Page
@@ -29,14 +29,34 @@ class Work:
     address: str = ""  # its page at the publisher or in a catalogue
     full_texts: tuple[str, ...] = ()
     is_retracted: bool = False
+    is_withdrawn: bool = False  # its authors' comment at arXiv says so
+    has_concern: bool = False  # the journal has expressed a concern, or retracted a part
+    is_unchecked: bool = False  # its registry could not be asked about any of these
+    other_addresses: tuple[str, ...] = ()
 
     @property
     def url(self) -> str:
-        return f"https://doi.org/{self.doi}" if self.doi else self.address
+        return f"https://doi.org/{quote(self.doi, safe='/():;')}" if self.doi else self.address
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.address, *self.other_addresses, self.url))))
+
+    @property
+    def caution(self) -> str:
+        """The key of the phrase that must stand wherever it is cited, or ""."""
+        states = {
+            "retracted": self.is_retracted,
+            "withdrawn": self.is_withdrawn,
+            "concern": self.has_concern,
+            "retraction_unchecked": self.is_unchecked,
+        }
+        return next((key for key, applies in states.items() if applies), "")
 
     @classmethod
     def from_record(cls, stored: Json) -> "Work":
-        return from_record(cls, stored, **{name: tuple(stored.get(name, ())) for name in ("authors", "full_texts")})
+        lists = {name: tuple(stored.get(name, ())) for name in ("authors", "full_texts", "other_addresses")}
+        return from_record(cls, stored, **lists)
 
 
 @dataclass(frozen=True)

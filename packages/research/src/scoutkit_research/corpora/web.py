@@ -3,7 +3,9 @@
 from scoutkit.parts import Parts
 from scoutkit.run import Run
 from scoutkit.text.links import page_identity
-from scoutkit_research.corpora.corpus import Corpus, Fetched
+from scoutkit_research.corpora.corpus import Corpus, Fetched, Work, doi_in
+from scoutkit_research.corpora.papers.arxiv import doi_at
+from scoutkit_research.corpora.papers.catalogues import Catalogues
 from scoutkit_search import Answer, Hit
 from scoutkit_search.pages import read_page
 from scoutkit_search.query import Query
@@ -14,8 +16,9 @@ class Web:
     is_private = False
     described = "the web"
 
-    def __init__(self, parts: Parts, searcher: Searcher) -> None:
+    def __init__(self, parts: Parts, searcher: Searcher, catalogues: Catalogues) -> None:
         self._parts = parts
+        self._catalogues = catalogues
         self._searcher = searcher
 
     def check_set_up(self) -> None:
@@ -29,8 +32,11 @@ class Web:
         return bool(page_identity(lead.url))
 
     async def read(self, lead: Hit, run: Run, *, is_users_choice: bool) -> Fetched:
-        return Fetched(await read_page(self._parts.reader, lead.url, run, obey_robots=not is_users_choice))
+        page = await read_page(self._parts.reader, lead.url, run, obey_robots=not is_users_choice)
+        # A publisher's page names its paper, which may have been retracted since.
+        doi = doi_in(f"doi:{page.doi}") or doi_in(page.doi) or doi_at(page.final_url)
+        return Fetched(page, await self._catalogues.described(doi, Work("", doi), run) if doi else None)
 
 
-def open_corpus(parts: Parts, searcher: Searcher) -> Corpus:
-    return Web(parts, searcher)
+def open_corpus(parts: Parts, searcher: Searcher, catalogues: Catalogues) -> Corpus:
+    return Web(parts, searcher, catalogues)

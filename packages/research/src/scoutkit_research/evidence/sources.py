@@ -15,7 +15,7 @@ from scoutkit.text.markdown import without_links
 from scoutkit.text.remembering import remembered
 from scoutkit.text.splitting import Passage, split_passages
 from scoutkit.text.words import skeleton
-from scoutkit_research.corpora.corpus import Work, is_local
+from scoutkit_research.corpora.corpus import Work, is_local, source_identity
 from scoutkit_research.evidence.fingerprints import Fingerprint, fingerprint_of
 from scoutkit_research.evidence.navigation import is_navigation
 
@@ -66,6 +66,15 @@ class Source:
     def file_name(self) -> str:
         """Of a local document; otherwise ""."""
         return PurePosixPath(unquote(self.url)).name if is_local(self.url) else ""
+
+    @property
+    def caution(self) -> str:
+        return self.work.caution if self.work else ""
+
+    @property
+    def is_from_a_catalogue(self) -> bool:
+        """Whether it is a paper that was found or cited as such, and not a web page that names its paper."""
+        return bool(self.work and source_identity(self.url) == source_identity(self.work.url))
 
     def path_of(self, passage: Passage) -> str:
         """The source's title and the passage's headings. A title that repeats the first heading stands for it."""

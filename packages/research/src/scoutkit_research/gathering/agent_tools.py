@@ -14,6 +14,7 @@ from scoutkit_research.evidence.notes import CONFIDENCES, take_note
 from scoutkit_research.evidence.sources import Source
 from scoutkit_research.gathering.gatherer import Gatherer
 from scoutkit_research.outside_text import quoted
+from scoutkit_research.phrases import Phrases
 from scoutkit_research.select import select
 from scoutkit_search import Hit
 
@@ -181,7 +182,7 @@ def _page_for_model(source: Source, query: str, room: int) -> str:
     remarks = [
         f" It repeats source [{source.copy_of}], so it is no second opinion." if source.copy_of else "",
         "" if source.was_read else " Only its abstract could be read.",
-        " It was retracted." if source.work and source.work.is_retracted else "",
+        f" Caution: {Phrases()(source.caution)}." if source.caution else "",
     ]
     text = source.text
     if len(text) > room:

@@ -26,6 +26,11 @@ _HIGHEST_NUMBER = 999
 _PAGES_AT_ONCE = 8
 _FILE = re.compile(r"(?![a-z]{2,}:|#|//).*\.[a-z]\w{1,4}(?:#.*)?", re.IGNORECASE)
 _FEWEST_TITLE_WORDS = 5
+_FAULTS = {
+    "retracted": "the paper was retracted",
+    "withdrawn": "the paper seems to have been withdrawn",
+    "concern": "the paper's journal has expressed a concern, or retracted a part",
+}
 
 
 async def read_cited(plan: Plan, evidence: Evidence, deps: Deps, run: Run) -> None:
@@ -52,9 +57,11 @@ async def read_cited(plan: Plan, evidence: Evidence, deps: Deps, run: Run) -> No
     evidence.draft = draft
     evidence.add_as_they_are(await gather(read(number, address) for number, address in enumerate(addresses, known + 1)))
     for source in filter(None, map(evidence.numbered, sorted(set(cited)))):
-        if source.work and (fault := _fault(source.url, source.work, plan.draft)):
+        if source.work and (fault := _FAULTS.get(source.caution) or _other_work(source, source.work, plan.draft)):
             evidence.faults[source.number] = fault
             plan.warnings.append(f"{source.url}: {fault}.")
+        elif source.caution:
+            plan.warnings.append(f"{source.url}: whether the paper was retracted could not be checked.")
 
 
 def numbered(text: str, known: Sequence[Source], folder: str | None) -> tuple[Draft, list[str]]:
@@ -89,12 +96,9 @@ async def _read(source: Source, deps: Deps, run: Run) -> Source:
     return source.with_page(fetched.page, fetched.work, is_abstract=fetched.is_abstract)
 
 
-def _fault(address: str, work: Work, draft: str) -> str:
-    """What is wrong with citing the paper at all."""
-    if work.is_retracted:
-        return "the paper was retracted"
+def _other_work(source: Source, work: Work, draft: str) -> str:
     # The line that gives the DOI describes the work, if it is an entry in a list of references.
-    entry = next((line for line in draft.split("\n") if address in line), "")
+    entry = next((line for line in draft.split("\n") if source.url in line and source.is_from_a_catalogue), "")
     described, title, names = (
         {word[:5] for word in telling_words(each)}
         for each in (LOCATOR.sub("", entry), work.title, " ".join(work.authors))

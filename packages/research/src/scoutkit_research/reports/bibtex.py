@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from scoutkit_research.evidence.sources import Source
+from scoutkit_research.phrases import Phrases
 from scoutkit_research.reports.contents import Contents, used_sources
 
 _ESCAPES = {
@@ -30,9 +31,9 @@ def _entry(source: Source) -> str:
         "year": year if year.isdecimal() else "",
         "doi": _as_address(work.doi) if work else "",
         "url": _as_address(source.url),
-        "note": "Retracted" if work and work.is_retracted else "",
+        "note": Phrases()(source.caution).capitalize() if source.caution else "",
     }
-    name = unicodedata.normalize("NFKD", authors[0].split()[-1] if authors else source.title)
+    name = unicodedata.normalize("NFKD", authors[0].partition(",")[0].split()[-1] if authors else source.title)
     key = f"{''.join(re.findall('[a-z]+', name.lower())[:2]) or 'source'}{fields['year']}-{source.number}"
     lines = ",\n".join(f"  {field} = {{{value}}}" for field, value in fields.items() if value)
     return f"@{'article' if fields['journal'] else 'misc'}{{{key},\n{lines}\n}}"

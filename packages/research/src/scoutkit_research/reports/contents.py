@@ -111,7 +111,7 @@ def source_remarks(source: Source, say: Phrases) -> str:
         say("partly_read") * source.is_partial if source.was_read else say("abstract_only" if work else "snippet_only")
     )
     remarks = [
-        say("retracted") if work and work.is_retracted else "",
+        say(source.caution) if source.caution else "",
         ", ".join(filter(None, (authors, work.venue))) if work else "",
         source.date[:10],
         say("not_read") if source.problem else how_read,

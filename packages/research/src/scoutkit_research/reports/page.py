@@ -69,9 +69,9 @@ def _html(markdown: str) -> str:
 def _button(anchor: re.Match[str], report: Contents) -> str:
     citation, number = citations_of(report)[int(anchor[1])], int(anchor[2])
     card = number if number in citation.checked else citation.checked[0]
-    check, work = dict(citation.by_source)[card], report.sources[number - 1].work if number else None
+    check, caution = dict(citation.by_source)[card], report.sources[number - 1].caution if number else ""
     state = "contradicted" if check.contradicted else "" if check.verdict in (*PASSING, "unchecked") else check.verdict
-    words = [str(number or ""), state, Phrases(report.language)("retracted") if work and work.is_retracted else ""]
+    words = [str(number or ""), state, Phrases(report.language)(caution) if caution else ""]
     # The brackets are unseen, but keep a copied number from passing for a part of its sentence.
     label = f"<i>[</i>{' '.join(filter(None, words))}<i>]</i>"
     target = f"c{anchor[1]}-{card}"

@@ -141,4 +141,5 @@ def source_entry(source: Source) -> Json:
     known: Json = {"copy_of": source.copy_of, "partial": source.was_read and source.is_partial}
     if work := source.work:
         known |= {"doi": work.doi, "authors": list(work.authors), "venue": work.venue, "retracted": work.is_retracted}
+        known["caution"] = work.caution
     return entry | {"read": source.was_read} | {name: value for name, value in known.items() if value}

@@ -17,6 +17,7 @@ from scoutkit_research.corpora.corpus import is_local
 from scoutkit_research.deps import Deps
 from scoutkit_research.evidence.sources import Source
 from scoutkit_research.evidence.store import Evidence
+from scoutkit_research.phrases import Phrases
 from scoutkit_search.pages import read_page
 
 _EXAMINED_AT_ONCE, _READ_AT_ONCE = 2, 8
@@ -90,7 +91,9 @@ class Checking:
 
         sources = (self.evidence.sources[number - 1] for number in sorted(numbers))
         await gather(
-            read_again(each) for each in sources if self._age_of(each) and not each.work and not is_local(each.url)
+            read_again(each)
+            for each in sources
+            if self._age_of(each) and not each.is_from_a_catalogue and not is_local(each.url)
         )
         await self.examine((case, number) for case in self.cases for number in changed.intersection(case.findings))
 
@@ -131,6 +134,8 @@ class Checking:
         if fault := self.evidence.faults.get(number):
             verdict = check.verdict if check.verdict in FAILING else "doubtful"
             return replace(check, verdict=verdict, reason="; ".join(filter(None, (fault, check.reason))))
+        if source.caution == "retraction_unchecked":
+            return replace(check, reason="; ".join(filter(None, (check.reason, Phrases()(source.caution)))))
         return check
 
     def _age_of(self, source: Source) -> str:

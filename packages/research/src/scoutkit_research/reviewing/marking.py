@@ -77,7 +77,7 @@ def _finished(sentence: Sentence, evidence: Evidence, say: Phrases) -> tuple[str
         for source, check in kept
         if source.file_name
     ]
-    labels += [f"[{say('retracted')}]"] * any(source.work and source.work.is_retracted for source, _ in kept)
+    labels += dict.fromkeys(f"[{say(source.caution)}]" for source, _ in kept if source.caution)
     flag = " ".join(filter(None, (*labels, _flag(sentence.checks[0], sentence.numbers[0], say))))
     flag = flag.replace("|", "\\|") if sentence.claim.is_in_table else flag
     check, *others = sentence.checks

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scoutkit.text.passages import labelled
 from scoutkit_research.evidence.sources import Note, Source
+from scoutkit_research.phrases import Phrases
 from scoutkit_research.select import select
 
 _SHORT_SOURCE_CHARS = 2000
@@ -24,7 +25,7 @@ def source_pack(sources: Sequence[Source], notes: Sequence[Note], queries: Seque
 def _head(source: Source, notes: list[Note]) -> str:
     remarks = [
         "" if source.was_read else " (abstract only)" if source.work else " (search snippet only)",
-        " (retracted)" if source.work and source.work.is_retracted else "",
+        f" ({Phrases()(source.caution)})" if source.caution else "",
     ]
     lines = [f'Note ({note.confidence} confidence): {note.finding}\nQuote: "{note.quote}"' for note in notes]
     return "\n".join([f"[{source.number}] {source.title} {source.date}".rstrip() + "".join(remarks), *lines])

@@ -47,6 +47,7 @@ class Extracted:
     scanned_page: int = 0  # the number of the page that this part is, if its words are in a picture
     needs_more_time: bool = False  # its pages, or OCR of them, were not finished in time
     obstacle: Obstacle | None = None
+    doi: str = ""
     refresh_to: str = ""  # where the page sends its reader at once
     needs_scripts: bool = False
 

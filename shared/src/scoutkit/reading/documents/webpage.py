@@ -73,6 +73,7 @@ def extract_webpage(html: str, url: str) -> Extracted:
         left_out=left_out,
         links=_links(tree, base if base != url else ""),
         obstacle=obstacle,
+        doi=(tree.meta.get("citation_doi") or tree.meta.get("prism.doi", "")).strip()[:300],
         refresh_to=_refresh_target(tree, base, words),
         needs_scripts=needs_scripts,
     )

@@ -185,5 +185,5 @@ def _path_of(address: str) -> Path:
     return Path(path.removeprefix("///" if os.name == "nt" else "//"))
 
 
-def open_corpus(parts: Parts, searcher: Searcher) -> Corpus:
+def open_corpus(parts: Parts, searcher: Searcher, catalogues: object) -> Corpus:
     return Folders(parts)

@@ -12,18 +12,19 @@ from scoutkit_research.corpora.papers.service import Service, plain_words, witho
 from scoutkit_search.query import Query
 
 FULL_TEXT = "europepmc:"  # before a PMC id, in a work's `full_texts`
+_MOST_INITIALS = 4
 
 
 class EuropePmc(Service):
     name = "europepmc"
-    gap_s = 0.1
+    gap_s = look_up_gap_s = 0.1
 
     async def search(self, query: Query, today: date) -> list[Work]:
         days = f" AND FIRST_PDATE:[{query.earliest_day(today) or '1800-01-01'} TO {query.latest_day or today}]"
         return await self._works(f"({' '.join(plain_words(query))}){days * query.is_dated}", query.max_results)
 
     async def look_up(self, doi: str) -> Work | None:
-        return next((work for work in await self._works(f'DOI:"{doi}"', 1) if work.doi == doi), None)
+        return next((work for work in await self._works(f'DOI:"{doi}"', 1, is_look_up=True) if work.doi == doi), None)
 
     async def full_text(self, locator: str) -> str:
         """As Markdown, from the JATS that it keeps of open papers."""
@@ -35,32 +36,46 @@ class EuropePmc(Service):
         parts = article.xpath("front//abstract | body | floats-group") if article.find("body") is not None else []
         return "\n\n".join(block for part in parts for block in _blocks(part, 1) if block)
 
-    async def _works(self, query: str, count: int) -> list[Work]:
-        reply = await self.get(
-            "/search", {"query": query, "format": "json", "resultType": "core", "pageSize": str(count)}
-        )
-        if "errCode" in reply:
-            raise ApiError(f"it refused the query: {text_at(reply, 'errMsg')[:200]}", "request")
+    async def _works(self, query: str, count: int, *, is_look_up: bool = False) -> list[Work]:
+        params = {"query": query, "format": "json", "resultType": "core", "pageSize": str(count)}
+        reply = await self.get("/search", params, check=_check, is_look_up=is_look_up)
         return list(map(_work, objects_at(reply, "resultList", "result")))
 
 
+def _check(reply: Json) -> None:
+    if "errCode" in reply:
+        raise ApiError(f"it refused the query: {text_at(reply, 'errMsg')[:200]}", "request")
+    # It sometimes answers a good query with its version alone.
+    if "hitCount" not in reply:
+        raise ApiError("its reply is empty. Try again later.", "transient")
+
+
 def _work(found: Json) -> Work:
-    corrections = objects_at(found, "commentCorrectionList", "commentCorrection")
-    is_retracted = "retracted publication" in str(at(found, "pubTypeList", "pubType")).lower() or any(
-        text_at(each, "type").lower() == "retraction in" for each in corrections
-    )
+    notices = {
+        text_at(each, "type").lower() for each in objects_at(found, "commentCorrectionList", "commentCorrection")
+    }
+    is_retracted = "retraction in" in notices or "retracted publication" in str(at(found, "pubTypeList")).lower()
     is_open = text_at(found, "isOpenAccess") == "Y" and text_at(found, "pmcid").isalnum()
     return Work(
         without_tags(text_at(found, "title")).rstrip("."),
         text_at(found, "doi").lower(),
-        tuple(filter(None, text_at(found, "authorString").rstrip(".").split(", "))),
+        tuple(map(_name, filter(None, text_at(found, "authorString").rstrip(".").split(", ")))),
         text_at(found, "journalInfo", "journal", "title"),
         text_at(found, "firstPublicationDate") or text_at(found, "pubYear"),
         without_tags(text_at(found, "abstractText")),
         f"https://europepmc.org/article/{text_at(found, 'source')}/{text_at(found, 'id')}",
         (FULL_TEXT + found["pmcid"],) if is_open else (),
         is_retracted,
+        has_concern=not notices.isdisjoint(("expression of concern in", "partial retraction in")),
+        other_addresses=tuple(text_at(each, "url") for each in objects_at(found, "fullTextUrlList", "fullTextUrl")),
     )
+
+
+def _name(listed: str) -> str:
+    """It lists "Berg AJ", in which BibTeX would take the initials for the surname."""
+    surname, _, initials = listed.rpartition(" ")
+    is_a_person = surname and initials.isupper() and initials.isalpha() and len(initials) <= _MOST_INITIALS
+    return f"{surname}, {'. '.join(initials)}." if is_a_person else listed
 
 
 def _blocks(element: etree._Element, depth: int) -> Iterator[str]:

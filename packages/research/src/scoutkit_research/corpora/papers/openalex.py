@@ -4,6 +4,7 @@ from datetime import date
 from urllib.parse import quote
 
 from scoutkit.api.vendors import Quirk
+from scoutkit.errors import ApiError
 from scoutkit.loose_json import Json, at, object_at, objects_at, text_at
 from scoutkit_research.corpora.corpus import Work, doi_in
 from scoutkit_research.corpora.papers.service import Service, plain_words, without_tags
@@ -16,8 +17,11 @@ _FIELDS = (
 
 class OpenAlex(Service):
     name = "openalex"
-    gap_s = 0.1
-    quirks = (Quirk(429, "budget", "credit", "Its daily budget is spent; OPENALEX_API_KEY gives a larger one."),)
+    gap_s = look_up_gap_s = 0.1
+    quirks = (
+        Quirk(429, "budget", "credit", "Its daily budget is spent; OPENALEX_API_KEY gives a larger one."),
+        Quirk(403, "(?i)rate|limit|too many", "rate"),
+    )
 
     async def search(self, query: Query, today: date) -> list[Work]:
         days = {"from_publication_date": query.earliest_day(today), "to_publication_date": query.latest_day}
@@ -31,7 +35,13 @@ class OpenAlex(Service):
         return list(map(_work, objects_at(reply, "results")))
 
     async def look_up(self, doi: str) -> Work | None:
-        found = await self.get_if_known(f"/works/doi:{quote(doi)}", {"select": _FIELDS})
+        try:
+            found = await self.get_if_known(f"/works/doi:{quote(doi)}", {"select": _FIELDS})
+        except ApiError as error:
+            if error.status != 301:
+                raise
+            # The record was merged into another, which a filter finds by the same DOI.
+            found = object_at(await self.get("/works", {"filter": f"doi:{doi}", "select": _FIELDS}), "results", 0)
         return _work(found) if found else None
 
 
