@@ -16,6 +16,7 @@ from tests.support.manuals import MANUALS
 KINDS = ("headings", "code blocks", "table cells", "formulas", "numbers")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _FURNITURE = " or ".join(f"@class='{name}'" for name in ("headerlink", "navheader", "navfooter", "linenos"))
+_BOXES = ("note", "tip", "warning", "caution", "important")  # whose titles arrive in bold, and not as headings
 _NOT_BODY = f".//script|.//style|.//nav|.//*[{_FURNITURE}]"
 _FORMULAS = ".//img[@alt][@class='math' or ancestor::div[@class='math']]"
 _PART_OF_A_LINE = {"a", "abbr", "acronym", "b", "cite", "code", "em", "i", "kbd", "samp", "span", "strong", "var"}
@@ -44,8 +45,9 @@ def count(body):
         element.tail = f"\n{element.tail or ''}"
     # A table with one column of text, such as a framed note, is layout.
     tables = [table for table in body.iter("table") if any(_filled(row) > 1 for row in table.iter("tr"))]
+    headings = body.iter("h1", "h2", "h3", "h4", "h5", "h6")
     found = {
-        "headings": Counter(_letters(each) for each in body.iter("h1", "h2", "h3", "h4", "h5", "h6")),
+        "headings": Counter(_letters(each) for each in headings if each.getparent().get("class") not in _BOXES),
         "code blocks": Counter(_lines(each.text_content()) for each in body.iter("pre")),
         "table cells": Counter(_letters(cell) for table in tables for cell in table.xpath("./tr/*|./*/tr/*")),
         "formulas": formulas,

@@ -111,3 +111,11 @@ async def test_a_few_control_codes_do_not_make_text_binary(reader, site):
 async def test_links_that_are_part_of_the_text_are_shown(reader, site, linked):
     page = await reader.read(site.add(article(f"<article><p>{PROSE * 2}</p>{linked}<p>So. {PROSE * 2}</p></article>")))
     assert "Bay 3" in page.text
+
+
+async def test_a_manual_s_footer_and_the_title_of_a_note_head_no_text(reader, site):
+    body = '<div class="section"><h1>Locks</h1><div class="note"><h3>Note</h3><p>Mind.</p></div><p>Open it.</p></div>'
+    around = f"<div><h1>Manual</h1></div><div>{body}</div><div><h3>Last update:</h3><p>May</p></div>"
+    page = await reader.read(site.add(f'<html><meta name="generator" content="Docutils"><body><div><div>{around}'))
+    assert page.text == "# Locks\n\n**Note**\n\nMind.\n\nOpen it."
+    assert "Last update" in page.all_text

@@ -25,10 +25,19 @@ def whole_body(tree: Tree) -> list[Block]:
     known: dict[Element, bool] = {}
     return [
         block
-        for block in tree.blocks
+        for block in _around_the_sections(tree)
         if not block.element.flags & (NAV | HEADER | FOOTER | ASIDE | DIALOG)
         and not _is_furniture(block.element, known)
     ]
+
+
+def _around_the_sections(tree: Tree) -> list[Block]:
+    """A theme may mark no landmark, and nest its header and footer deeply. The sections still stand together."""
+    for title in (block.element for block in tree.blocks if block.element.heading == 1):
+        sections = [each for each in title.lineage() if each.tag == "section" or "section" in each.names.split()]
+        if sections and (holder := sections[-1].parent):
+            return tree.blocks[holder.first : holder.last] or tree.blocks
+    return tree.blocks
 
 
 def _is_furniture(element: Element, known: dict[Element, bool]) -> bool:

@@ -17,6 +17,7 @@ from scoutkit.reading.documents.result import MAX_TEXT_CHARS, Extracted, Role, v
 
 MAX_LINKS = 5000
 _MAX_NESTING = 8
+_BOXES = frozenset(["note", "tip", "warning", "caution", "important", "admonition", "callout", "alert"])
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|strong|em|span|pre|code|td)>|<(?:br|p|img)[ />]")
 
 
@@ -142,8 +143,16 @@ def _block_markdown(block: Block, base: str) -> str:
     text = inline_markdown(block, base)
     if level := block.element.heading:
         title = " ".join(text.split()).removesuffix("¶").rstrip()
+        if title and _is_box_title(block.element):
+            return f"**{title}**"
         return f"{'#' * level} {title}" if title else ""
     return text
+
+
+def _is_box_title(heading: Element) -> bool:
+    """As a heading, the title of a note would also head all the text after its box."""
+    box = heading.parent
+    return bool(box and heading.heading > 2 and box.first == heading.first and _BOXES.intersection(box.names.split()))
 
 
 def _is_list_of_links(block: Block) -> bool:
