@@ -196,6 +196,7 @@ async def test_a_subscription_is_ended_and_does_not_hold_up_the_shutdown(tmp_pat
 
 @pytest.mark.outside
 async def test_a_worker_serves_its_metrics_behind_the_token(world, tmp_path):
+    world.model.opening = "We read: "
     needs_module("docket", "redis")
     with Redis(tmp_path) as redis:
         env = world.env("tavily", "openrouter", SCOUTKIT_REDIS_URL=redis.url, SCOUTKIT_TOKEN=TOKEN)

@@ -139,6 +139,15 @@ async def test_a_server_that_lacks_the_api_of_its_address_is_asked_in_chat_compl
             await model.chat(HELLO, Run(), max_tokens=50)
 
 
+async def test_refusals_that_point_to_each_other_come_to_an_end(settings_for):
+    with Loopback(lambda _: Reply({"error": "Use v1/responses or v1/chat/completions."}, 400)) as server:
+        settings = settings_for({"LLM_BASE_URL": server.url, "LLM_MODEL": "m"})
+        async with aclosing(ApiClient(settings)) as client:
+            with pytest.raises(ApiError, match="Use v1/responses"):
+                await choose_model(settings, client).chat(HELLO, Run(), max_tokens=50)
+    assert [request.path for request in server.requests] == ["/chat/completions", "/responses"]
+
+
 @every_api
 async def test_a_broken_stream_is_asked_for_again_and_a_cut_reply_is_known(talk, kind):
     async with talk(kind) as (server, model):

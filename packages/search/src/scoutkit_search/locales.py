@@ -4,9 +4,10 @@ from scoutkit.text.language import language_of
 from scoutkit_search.countries import country_code
 from scoutkit_search.query import Query
 
-# Those that Brave searches in, by their ISO codes. Google has them all too.
+# Those that Brave searches in, by their ISO codes. Google has them all too. Marathi is left out, since short
+# Hindi questions are often taken for it.
 _LANGUAGES = (
-    "ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu it ja ko lt lv mr ms nl no pl pt ro ru sk sl sv th tr uk "
+    "ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu it ja ko lt lv ms nl no pl pt ro ru sk sl sv th tr uk "
     "vi zh"
 )
 _BY_SCRIPT = {"HANGUL": "ko", "THAI": "th", "HEBREW": "he"}

@@ -98,7 +98,7 @@ class Guard:
             return PlainTextResponse(_HOW_TO_GET_IN, 401, {"WWW-Authenticate": f'{scheme} realm="Scoutkit"'})
         if path == "/":
             return RedirectResponse(self._sign_in.login_url, 303, {"Cache-Control": "no-store"})
-        where = f'resource_metadata="{self._sign_in.metadata_url}"' if path == "/mcp" else 'realm="Scoutkit"'
+        where = f'resource_metadata="{self._sign_in.metadata_url}"' if path in ("/mcp", "/mcp/") else 'realm="Scoutkit"'
         return PlainTextResponse(_HOW_TO_SIGN_IN, 401, {"WWW-Authenticate": f"Bearer {where}"})
 
     def _has_token(self, request: Request) -> bool:

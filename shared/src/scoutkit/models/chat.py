@@ -105,6 +105,7 @@ class ChatModel:
     async def _ask(self, wanted: Prompt, run: Run) -> Json:
         """No request that was refused is sent again unchanged."""
         ceiling, was_raised = None, False
+        refused: list[Json] = []
 
         def next_request() -> tuple[Dialect, Prompt, Json]:
             limit = max(wanted.limit, self._least_tokens)
@@ -129,7 +130,8 @@ class ChatModel:
                     self._change_dialect(dialect, error)
                 elif error.fault == "overflow":
                     self._least_tokens = 0
-                if next_request()[2] == body:
+                refused.append(body)
+                if next_request()[2] in refused:
                     raise
 
     def _change_dialect(self, refused: Dialect, error: ApiError) -> None:
