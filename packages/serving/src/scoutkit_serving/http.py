@@ -62,7 +62,7 @@ class _SideServer(uvicorn.Server):
 async def serve_http(
     servers: Mapping[str, FastMCP], settings: Settings, host: str, port: int, more_routes: MoreRoutes | None = None
 ) -> None:
-    """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish. "" comes last."""
+    """Serve each server at `<prefix>/mcp` until SIGTERM or Ctrl-C, then let running calls finish."""
     async with _signing_in(settings) as sign_in:
         app = _build_app(servers, settings, Activity(list(servers.values())), more_routes, sign_in)
         await _serve(app, servers, settings, host, port, has_console=more_routes is not None)
@@ -202,7 +202,7 @@ def _build_app(
             Route("/metrics", metrics),
             *open_routes,
             *(more_routes(activity) if more_routes else ()),
-            *(Mount(prefix, app) for prefix, app in apps.items()),
+            *(Mount(prefix, app) if prefix else Route("/mcp", app) for prefix, app in apps.items()),
         ],
         middleware=[
             Middleware(HostOriginGuardMiddleware, hosts, origins, "strict"),
