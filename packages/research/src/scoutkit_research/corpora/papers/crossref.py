@@ -16,7 +16,7 @@ _CONCERNS = ("expression_of_concern", "partial_retraction")
 
 class Crossref(Service):
     name = "crossref"
-    gap_s, look_up_gap_s = 1, 0.2
+    gap_s, look_up_gap_s = 1.0, 0.2
     rest_s = 2  # its limits are by the second
 
     def __init__(self, settings: Settings, api: ApiClient) -> None:
