@@ -7,6 +7,8 @@ NAMES = [
     "startup",
     "reader",
     "reader.accuracy",
+    "documents",
+    "sheets",
     "passages",
     "claims",
     "real_checks",

@@ -46,7 +46,8 @@ async def test_no_spelling_leaves_the_roots(root):
         "up/secret.txt",
         f"{root}/x#/../../secret.txt",
         "pipe.txt",
-        root,
+        root.parent,
+        "up",
         f"{root}-2/a.txt",
     ]
     async with connect("scoutkit-search", env={"DOCUMENT_ROOTS": root, "IMAGE_ROOTS": root.parent}) as client:

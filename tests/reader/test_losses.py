@@ -87,7 +87,7 @@ def test_a_long_sheet_leaves_room_for_the_next_and_a_chart_is_named(monkeypatch)
     found = read(saved(workbook))
     assert "| Tax | 25 |" in found.text and "Chart: Tax by year" in found.text
     last = int(re.findall(r"Order (\d+)", found.text)[-1]) + 1
-    assert found.notices == (f"Partial: the sheet Sheet was read to row {last}.",)
+    assert found.rest == [f"sheet=1&row={last + 1}"] and f"Sheet stops at row {last}." in found.notices[0]
 
 
 def test_rich_text_as_word_writes_it():

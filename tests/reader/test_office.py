@@ -13,6 +13,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from scoutkit.errors import UpstreamError
 from scoutkit.reading.documents.office.number_formats import shown_value
 from tests.reader.office_files import WORD, read, saved, zipped
+from tests.support.outside import shared_data
 
 ODF = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "table", "style")
@@ -204,3 +205,9 @@ def test_opendocument_styles_that_make_a_heading_or_hide_a_sheet():
     assert read(opendocument("text", '<text:p text:style-name="P1">Fees</text:p>', styles)).text == "## Fees"
     sheet = '<table:table table:name="Old" table:style-name="off"/>'
     assert read(opendocument("spreadsheet", sheet, styles)).text == "## Old (hidden sheet)"
+
+
+def test_an_outlook_message_gives_its_subject_and_text():
+    found = read(shared_data("..", "cases", "reported", "outlook-message.msg").read_bytes())
+    assert (found.title, found.media_type, found.is_partial) == ("Berth fees", "application/vnd.ms-outlook", False)
+    assert "The yearly fee for a berth is now 1,250 crowns." in found.text

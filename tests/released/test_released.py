@@ -71,13 +71,11 @@ async def test_a_stored_report_is_exported_checked_against_and_followed_up(world
     assert "Marta Eklund" in export.read_text("utf-8")
 
 
-async def test_both_indexes_answer_without_being_built_again(tmp_path):
+async def test_the_picture_index_answers_without_being_built_again(tmp_path):
+    """The index of documents is migrated, which tests/research/test_document_search.py tries."""
     restore("4c51c35-finished", home := tmp_path / "home")
     point_indexes_at(files := lay_out_files(tmp_path / "files"), home)
-    env = {"SCOUTKIT_HOME": home, "DOCUMENT_ROOTS": files}
-    with patch("scoutkit.Reader.read_file", side_effect=AssertionError):
-        async with connect("scoutkit-research", env=env) as client:
-            assert "7,310 euros" in await call_text(client, "quick_search", query="euros", sources="documents")
+    env = {"SCOUTKIT_HOME": home}
     with patch("scoutkit_images.index.copies.fingerprint", side_effect=AssertionError):
         async with connect("scoutkit-images", files, env=env) as client:
             assert (await call_text(client, "list_images", directoryPath=".", duplicates=True)).count("\tgroup 1") == 2

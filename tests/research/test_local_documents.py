@@ -5,7 +5,6 @@ import sys
 import psutil
 import pytest
 
-from scoutkit_research.corpora.documents.index import rows_of
 from tests.reader.office_files import zipped
 from tests.support.clients import call_error, call_json, call_text, connect, spawn
 
@@ -113,9 +112,10 @@ async def test_without_a_folder_it_says_how_to_allow_one():
         assert "DOCUMENT_ROOTS" in await call_error(client, "research", topic="ferry", sources="documents")
 
 
-def test_a_snippet_names_its_section_once():
-    [(_, snippet)] = rows_of("Notes", "## Locks\n\nThe timeout is 3 seconds.")
-    assert snippet == "Locks: The timeout is 3 seconds."
+async def test_a_snippet_names_its_section_once(server):
+    async with server() as client:
+        found = await call_text(client, "quick_search", query="budget", sources="documents")
+    assert f"Snippet: Plans > Budget: The {MARKER} bid" in found
 
 
 async def test_a_follow_up_stays_where_its_report_looked(world, server):

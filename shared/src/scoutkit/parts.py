@@ -1,5 +1,6 @@
 """The parts that searching and research have in common, each made when it is first needed."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import Self
@@ -48,6 +49,9 @@ class Parts:
     @cached_property
     def fast_model(self) -> ChatModel | None:
         return choose_model(self.settings, self.api, fast=True) if self.settings.llm_fast_model else self.model
+
+    def close_later(self, close: Callable[[], Awaitable[None]]) -> None:
+        self._to_close.push_async_callback(close)
 
     async def aclose(self) -> None:
         await self._to_close.aclose()

@@ -17,19 +17,19 @@ if TYPE_CHECKING:
     from scoutkit.config import Settings
 
 
-def launch(command: str, package: str, summary: str, *, takes_roots: bool = False) -> None:
+def launch(command: str, package: str, summary: str, *, takes_roots: bool = False, indexes: str = "") -> None:
     """Run the server of `package`, which has `server.build_server` and `health.check_health`.
 
-    One that takes roots also has `indexing.fill_index`.
+    One that `indexes` a kind of file also has `indexing.fill_index`.
     """
     parser = argparse.ArgumentParser(prog=command, description=summary)
     parser.add_argument("--http", action="store_true", help="serve HTTP at /mcp in place of standard input and output")
     parser.add_argument("--health", action="store_true", help="print the state of the set-up as JSON, then exit")
     add_version_flag(parser)
     add_serving_flags(parser, takes_roots=takes_roots)
-    if takes_roots:
-        parser.add_argument("--index", action="store_true", help="read every picture for later searches, then exit")
-    else:
+    if indexes:
+        parser.add_argument("--index", action="store_true", help=f"read every {indexes} for later searches, then exit")
+    if not takes_roots:
         add_documents_flag(parser)
     flags = parser.parse_intermixed_args()
     with clean_exits(command):
@@ -39,7 +39,7 @@ def launch(command: str, package: str, summary: str, *, takes_roots: bool = Fals
             settings = settings_from(flags, serves_http=flags.http and not flags.health)
             if flags.health:
                 work = _print_health(package, settings)
-            elif takes_roots and flags.index:
+            elif indexes and flags.index:
                 work = import_module(f"{package}.indexing").fill_index(settings)
             else:
                 work = _serve(import_module(f"{package}.server").build_server(settings), settings, flags)

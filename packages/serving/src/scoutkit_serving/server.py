@@ -16,6 +16,8 @@ from mcp_types import ImageContent, TextContent, ToolAnnotations
 from mcp_types import Tool as ListedTool
 
 from scoutkit import __version__
+from scoutkit.config import Settings
+from scoutkit.paths.forms import printable
 from scoutkit.turns import Caller
 from scoutkit_serving.calls import ToolCalls
 from scoutkit_serving.downloads import link_maker
@@ -57,6 +59,13 @@ class _TerseTool(FunctionTool):
         }
         meta = {name: value for name, value in (listed.meta or {}).items() if name != "fastmcp"}
         return listed.model_copy(update={"input_schema": schema, "meta": meta or None})
+
+
+def documents_sentence(settings: Settings, reading_tool: str, how_to_search: str = "") -> str:
+    """For a server's instructions. It is empty if no folder is allowed."""
+    folders = ", ".join(printable(str(root)) for root in settings.document_roots)
+    uses = f"{reading_tool} lists a folder, reads a file, and computes on a sheet with sql."
+    return f" The user's documents are in {folders}. {how_to_search}{uses}" if folders else ""
 
 
 def new_server(

@@ -12,7 +12,7 @@ from scoutkit.loose_json import Json
 from scoutkit.records import from_record
 from scoutkit.run import Run
 from scoutkit_tools.job_results import run_as_job
-from scoutkit_tools.page_reading import PageOrder, Passages, Url, Urls, View, picture_of, read_each
+from scoutkit_tools.page_reading import PageOrder, Passages, Sql, Url, Urls, View, picture_of, read_each
 from scoutkit_tools.paging import to_json
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
@@ -32,13 +32,14 @@ async def fetch_page(
     query: Passages = "",
     view: View = "text",
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
+    sql: Sql = "",
 ) -> str | Reply:
     """Read a web page, PDF, Office file, mail or ZIP as Markdown. Use it for a known address, or to check a source."""
     from scoutkit.reading import NeedsMoreTimeError
 
     settings = call.services.settings
     length = clamp(max_chars or settings.mcp_fetch_max_chars, _FEWEST_CHARS, _MOST_CHARS)
-    order = PageOrder(url, length, start, query, view, settings.mcp_fetch_timeout_s, urls)
+    order = PageOrder(url, length, start, query, view, settings.mcp_fetch_timeout_s, urls, sql)
     if view == "image":
         return await picture_of(call.services, order)
     try:
@@ -62,7 +63,13 @@ def _result(address: str, excerpt: "Excerpt | ScoutkitError") -> Json:
     if isinstance(excerpt, ScoutkitError):
         return {"url": address[:300], "error": str(excerpt)}
     page = excerpt.page
-    known = {"author": page.author, "date": page.date, "page_count": page.page_count, "warnings": list(page.notices)}
+    known = {
+        "tables": page.tables,
+        "author": page.author,
+        "date": page.date,
+        "page_count": page.page_count,
+        "warnings": list(page.notices),
+    }
     return {
         "url": page.url,
         "final_url": page.final_url,

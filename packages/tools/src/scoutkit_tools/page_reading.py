@@ -22,11 +22,15 @@ MAX_URLS = 10
 Url = Annotated[
     str,
     Field(
-        description="A web address or an allowed path. #section or #page=N starts there; #member=NAME is a file in it."
+        description="A web address, allowed file or folder. #section or #page=N starts there; #member=NAME is inside."
     ),
 ]
 Urls = Annotated[list[str], Field(description=f"In place of url: up to {MAX_URLS}, which share the length.")]
-Passages = Annotated[str, Field(description="Return only the passages that answer this.")]
+Passages = Annotated[str, Field(description="Return only the passages or table rows that match this.")]
+Sql = Annotated[
+    str,
+    Field(description="One SQLite SELECT on a workbook or CSV, to sum or count. Each sheet is a table; a.csv is a."),
+]
 View = Annotated[
     Literal["text", "all", "outline", "links", "image"],
     Field(description="all: asides and menus too. outline: headings with their start. image: a page or picture."),
@@ -44,6 +48,7 @@ class PageOrder:
     view: Literal["text", "all", "outline", "links", "image"]
     timeout_s: float
     urls: list[str] = field(default_factory=list)
+    sql: str = ""
 
     @property
     def addresses(self) -> list[str]:
@@ -67,7 +72,7 @@ async def read_each(services: Services, order: PageOrder, *, in_job: bool) -> "d
     async def read(address: str, length: int) -> "Excerpt | ScoutkitError":
         assert order.view != "image"
         try:
-            request = reading.View(length, order.start, order.query, order.view)
+            request = reading.View(length, order.start, order.query, order.view, sql=order.sql)
             return await reader.show(await reader.locate(address), request, budget)
         except ScoutkitError as error:
             if not order.urls:

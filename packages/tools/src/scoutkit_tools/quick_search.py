@@ -42,7 +42,7 @@ async def quick_search(
     before: Before = "",
     sources: Sources = "web",
 ) -> Reply:
-    """One search: titles, addresses and snippets in seconds, with no written answer."""
+    """One search: titles, addresses and snippets in seconds, with no answer. In documents, "quotes" are exact."""
     if max_results < 0:
         raise InputError(f"`maxResults` is {max_results}. Give a number from 1 to 20.")
     arguments = {"query": query, "max_results": max_results or _DEFAULT_RESULTS, "recency": recency, "sites": sites}
@@ -58,15 +58,23 @@ async def _work(services: Services, job: "Job", run: Run) -> str:
     from scoutkit_research.gathering.gatherer import find_in
 
     deps = services.parts
-    found = await (
-        find_in({name: deps.corpora[name] for name in names}, query, run) if names else deps.searcher.find(query, run)
-    )
+    try:
+        found = await (
+            find_in({name: deps.corpora[name] for name in names}, query, run)
+            if names
+            else deps.searcher.find(query, run)
+        )
+    except ConfigError as error:
+        if names or not services.settings.document_roots:
+            raise
+        raise ConfigError(f"To search the user's documents, give sources=documents. For the web: {error}") from None
+    count = found.text if names else ""
     if not found.hits:
-        return " ".join([NOTHING_FOUND, *found.warnings])
+        return " ".join(filter(None, [NOTHING_FOUND, count, *found.warnings]))
     failures = [f"{each['provider']}: {each['error']}" for each in found.attempts if "error" in each]
     # Tavily is what this tool has always meant, so only a departure from it is told.
     remarks = [*([] if found.backend == "tavily" else [f"Searched with {found.backend}."]), *failures, *found.warnings]
-    blocks = [f"Found {len(found.hits)} results:", *(_hit_block(n, hit) for n, hit in enumerate(found.hits, 1))]
+    blocks = [f"Found {len(found.hits)} results:", count, *(_hit_block(n, hit) for n, hit in enumerate(found.hits, 1))]
     return "\n\n".join(filter(None, [*blocks, " ".join(remarks)]))
 
 

@@ -9,7 +9,7 @@ from scoutkit.errors import InputError, ScoutkitError
 from scoutkit.records import from_record
 from scoutkit.run import Run
 from scoutkit_tools.job_results import run_as_job
-from scoutkit_tools.page_reading import PageOrder, Passages, Url, Urls, View, picture_of, read_each
+from scoutkit_tools.page_reading import PageOrder, Passages, Sql, Url, Urls, View, picture_of, read_each
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Call, JobKind, Reply, Tool
 
@@ -30,6 +30,7 @@ async def read_url(
     query: Passages = "",
     view: View = "text",
     urls: Urls = [],  # noqa: B006 - never changed, and the schema needs a default
+    sql: Sql = "",
 ) -> str | Reply:
     """Read a web page, PDF, Office file, mail or ZIP as Markdown. Use it when you have the address."""
     from scoutkit.reading import NeedsMoreTimeError
@@ -38,7 +39,7 @@ async def read_url(
         raise InputError(f"`maxLength` is {max_length}. Give a number from 1 to {_MOST_CHARS}.")
     settings = call.services.settings
     timeout_s = settings.mcp_fetch_timeout_s if "mcp_fetch_timeout_s" in settings.model_fields_set else _TIMEOUT_S
-    order = PageOrder(url, min(max_length or _DEFAULT_CHARS, _MOST_CHARS), start, query, view, timeout_s, urls)
+    order = PageOrder(url, min(max_length or _DEFAULT_CHARS, _MOST_CHARS), start, query, view, timeout_s, urls, sql)
     if view == "image":
         return await picture_of(call.services, order)
     try:
@@ -61,7 +62,8 @@ def _section(address: str, excerpt: "Excerpt | ScoutkitError") -> str:
     if isinstance(excerpt, ScoutkitError):
         return f"Failed to read {address[:300]}: {excerpt}"
     page = excerpt.page
-    parts = [f"Content from {page.url}:", excerpt.text, *(f"[{notice}]" for notice in page.notices)]
+    tables = "\n".join([*page.tables, "`sql` computes on these tables."]) if page.tables else ""
+    parts = [f"Content from {page.url}:", tables, excerpt.text, *(f"[{notice}]" for notice in page.notices)]
     if page.page_count > 1:
         parts.append(f"[{page.page_count} pages. Add #page=N to the address to start at one.]")
     if excerpt.next_start is not None:

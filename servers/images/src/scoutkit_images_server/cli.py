@@ -9,4 +9,5 @@ def main() -> None:
         "scoutkit_images_server",
         "Local pictures, in a form that models accept, as an MCP server.",
         takes_roots=True,
+        indexes="picture",
     )

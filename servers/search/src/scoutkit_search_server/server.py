@@ -2,7 +2,7 @@
 
 from scoutkit.config import Settings
 from scoutkit_serving.reports import Reports
-from scoutkit_serving.server import SLOW_CALLS, Server, new_server
+from scoutkit_serving.server import SLOW_CALLS, Server, documents_sentence, new_server
 from scoutkit_tools.services import Services
 
 TOOLS = (
@@ -18,7 +18,9 @@ TOOLS = (
 
 
 def build_server(settings: Settings, services: Services | None = None) -> Server:
-    instructions = f"Answers from the live web with sources, and reads pages. {SLOW_CALLS}"
+    instructions = f"Answers from the live web with sources, and reads pages. {SLOW_CALLS}" + documents_sentence(
+        settings, "fetch_page"
+    )
     server = new_server("scoutkit-search", instructions, TOOLS, services or Services(settings))
     server.add_provider(Reports(server.services))
     return server

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 from scoutkit.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from scoutkit.reading.documents.extractor import Budget
+    from scoutkit.reading.documents.extractor import Budget, NeedsMoreTimeError
     from scoutkit.reading.locators import LocalPath, Locator, WebUrl
     from scoutkit.reading.page import Block, Excerpt, Page
-    from scoutkit.reading.reader import NeedsMoreTimeError, Reader
+    from scoutkit.reading.reader import Reader
     from scoutkit.reading.views import View, view
 else:
     __getattr__ = lazy_exports(
         __name__,
         {
-            "documents.extractor": ["Budget"],
+            "documents.extractor": ["Budget", "NeedsMoreTimeError"],
             "locators": ["LocalPath", "Locator", "WebUrl"],
             "page": ["Block", "Excerpt", "Page"],
-            "reader": ["NeedsMoreTimeError", "Reader"],
+            "reader": ["Reader"],
             "views": ["View", "view"],
         },
     )

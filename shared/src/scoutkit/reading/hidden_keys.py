@@ -12,7 +12,7 @@ _FIELDS = ("url", "final_url", "title", "text", "content_type", "author", "date"
 def without_keys(page: Page, settings: Settings) -> Page:
     redact = settings.redact
     fields = {name: getattr(page, name) for name in _FIELDS}
-    others = [*page.anchors, *page.links, *page.links.values(), *page.notices, *page.members]
+    others = [*page.anchors, *page.links, *page.links.values(), *page.notices, *page.members, *page.tables]
     others += [title for _, title, _ in page.bookmarks] + [text for _, _, text in page.left_out]
     if all(redact(text) == text for text in (*fields.values(), "\n".join(others))):
         return page
@@ -27,5 +27,6 @@ def without_keys(page: Page, settings: Settings) -> Page:
         anchors={redact(name): moved[at] for name, at in page.anchors.items()},
         links={redact(address): redact(label) for address, label in page.links.items()},
         bookmarks=[(level, redact(title), number) for level, title, number in page.bookmarks],
+        tables=list(map(redact, page.tables)),
         members=list(map(redact, page.members)),
     )

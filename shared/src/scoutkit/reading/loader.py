@@ -49,7 +49,7 @@ class Loader:
                 if download.status == 304 and stored:
                     return Loaded(stored, download.headers, unchanged=True)
                 await self._check_status(download, timeout_s)
-                found = await self._extract(download, budget, locator.member, locator.first_page)
+                found = await self._extract(download, budget, locator.member, locator.part)
             if locator.member or not (target := _refresh_target(download, found, visit)):
                 break
         final_url, headers, reusable = download.url, dict(download.headers), download.complete
@@ -84,9 +84,9 @@ class Loader:
     async def aclose(self) -> None:
         await self._browser.aclose()
 
-    async def _extract(self, download: Download, budget: Budget, member: str = "", first_page: int = 1) -> Extracted:
+    async def _extract(self, download: Download, budget: Budget, member: str = "", part: str = "") -> Extracted:
         try:
-            return await self._extractor.extract(replace(document_of(download), first_page=first_page), budget, member)
+            return await self._extractor.extract(replace(document_of(download), part=part), budget, member)
         except DocumentError as error:
             raise UpstreamError(f"{shown(download.url)}{member_label(member)} {error}") from None
 

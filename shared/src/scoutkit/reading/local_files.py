@@ -17,6 +17,7 @@ from scoutkit.paths.forms import path_forms, printable
 from scoutkit.reading.documents.extractor import Budget, Extractor
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.result import MAX_TEXT_CHARS, DocumentError
+from scoutkit.reading.folder_listing import folder_page
 from scoutkit.reading.hidden_keys import without_keys
 from scoutkit.reading.locators import LocalPath, address_of, key_of, member_label, split_member
 from scoutkit.reading.page import Page, page_of
@@ -72,15 +73,21 @@ class LocalFiles:
 
     def document(self, locator: LocalPath) -> Document:
         """Whoever reads it, here or in a child process, opens it through the path check."""
-        return Document(partial(self._roots.open, locator.path), "", locator.url, first_page=locator.first_page)
+        return Document(partial(self._roots.open, locator.path), "", locator.url, part=locator.part)
 
     async def read(self, locator: LocalPath, budget: Budget) -> Page:
         version = key_of(locator), await asyncio.to_thread(self.checked_version, locator.path)
+        if budget.for_index:
+            return await self._extract(locator, budget)
         page = self._recent.get(version)
         if not page or (budget.goes_on and page.needs_more_time):
             page = await self._flights.join((version, budget.goes_on), lambda: self._extract(locator, budget))
             self._recent[version] = page
         return page
+
+    def listing(self, folder: Path, query: str) -> Page:
+        page = folder_page(self._roots, folder, self._settings.scoutkit_home.resolve(), query)
+        return without_keys(page, self._settings)
 
     def checked_version(self, real: Path) -> Hashable:
         """What changes when the file does. A file past the limit is refused."""

@@ -7,14 +7,16 @@ from pathlib import Path
 from scoutkit.fetch.address import fragment_of, with_route
 from scoutkit.reading.documents.format import member_address
 
-_MEMBER = re.compile(r"member=(.*?)(?:[&#]((?:page|slide)=\d+)|#(.*))?", re.IGNORECASE | re.DOTALL)
+_MEMBER = re.compile(
+    r"member=(.*?)(?:[&#]((?:page|slide|sheet|row)=\d+(?:&row=\d+)?)|#(.*))?", re.IGNORECASE | re.DOTALL
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Place:
     fragment: str = ""  # where to start in the text
     member: str = ""  # a file inside the document
-    first_page: int = 1  # of a PDF that is too long to be read at once
+    part: str = ""  # where to begin reading a document that is too long to be read at once, as in `Page.rest`
 
 
 @dataclass(frozen=True)
@@ -60,4 +62,4 @@ def member_label(member: str) -> str:
 
 def key_of(locator: Locator) -> str:
     """The same for every locator that leads to one text."""
-    return address_of(locator) + (f"#page={locator.first_page}" if locator.first_page > 1 else "")
+    return address_of(locator) + (f"#{locator.part}" if locator.part else "")

@@ -36,6 +36,8 @@ class Page:
     members: list[str] = field(default_factory=list, compare=False)  # the files in an archive, for `#member=`
     doi: str = ""  # of the paper that the page says it is
     needs_more_time: bool = False  # a read that goes on would get further
+    rest: list[str] = field(default_factory=list, compare=False)  # the fragments that read on, such as "page=1289"
+    tables: list[str] = field(default_factory=list, compare=False)  # each sheet's name, columns, types and rows
 
     @property
     def blocks(self) -> list[Block]:
@@ -50,6 +52,11 @@ class Page:
     def all_text(self) -> str:
         """The text with its asides and furniture. A check searches this."""
         return "\n\n".join(block.text for block in self.blocks) if self.left_out else self.text
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a workbook, or rows such as a CSV file's or a folder's."""
+        return self.content_type.endswith(("csv", "sheet", "ms-excel", "/directory"))
 
     def with_notice(self, notice: str) -> "Page":
         return replace(self, notices=(*self.notices, notice))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +13,8 @@ from scoutkit.errors import InputError
 from scoutkit.fetch.address import shown
 from scoutkit.fetch.statuses import GoneError
 from scoutkit.models.ocr import Ocr
-from scoutkit.reading.documents.extractor import Budget, Extractor
+from scoutkit.paths.documents import kind_of
+from scoutkit.reading.documents.extractor import Budget, Extractor, NeedsMoreTimeError
 from scoutkit.reading.documents.result import DocumentError
 from scoutkit.reading.loader import document_of
 from scoutkit.reading.local_files import LocalFiles
@@ -21,6 +23,7 @@ from scoutkit.reading.navigation import asked_page
 from scoutkit.reading.page import Excerpt, Page
 from scoutkit.reading.paged_copies import CHANGED, HeldCopies
 from scoutkit.reading.site_map import SiteMapper
+from scoutkit.reading.table_questions import TableQuestions
 from scoutkit.reading.views import View, view
 from scoutkit.reading.web_pages import WebPages
 
@@ -29,9 +32,7 @@ if TYPE_CHECKING:
 
     from scoutkit.fetch.guard import Resolver
 
-
-class NeedsMoreTimeError(Exception):
-    """The document needs more time than a call has, so it is work for a job."""
+_ROW = re.compile(r"(?:sheet=\d{1,5}&)?row=\d{1,9}")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Reader:
         self._web = WebPages(settings, self._cache, extractor, resolver, connector)
         self._files = LocalFiles(settings, extractor)
         self._copies = HeldCopies(self._web)
+        self._tables = TableQuestions(settings, extractor, self._files, self._web)
         self.sites = SiteMapper(self._web)
 
     @property
@@ -84,6 +86,7 @@ class Reader:
 
     async def aclose(self) -> None:
         self._extractor.close()
+        self._tables.clear()
         await self._web.aclose()
         if self._owns_cache:
             await self._cache.aclose()
@@ -125,11 +128,23 @@ class Reader:
 
     async def show(self, locator: Locator, request: View, budget: Budget) -> Excerpt:
         """`load` and `view`, for a caller who may come back for the next part of the same copy."""
+        if isinstance(locator, LocalPath) and not request.sql and await asyncio.to_thread(locator.path.is_dir):
+            listing = await asyncio.to_thread(self._files.listing, locator.path, request.query)
+            return view(listing, View(request.max_chars, request.start))
+        if _ROW.fullmatch(locator.fragment):
+            locator = replace(locator, part=locator.fragment, fragment="")
+        asks_for_rows = bool(request.query.strip()) and request.kind in ("text", "all")
+        is_named_table = isinstance(locator, LocalPath) and kind_of(locator.member or locator.path.name) == "table"
         try:
+            is_for_tables = request.sql.strip() or (asks_for_rows and is_named_table)
+            if is_for_tables and (rows := await self._tables.answer(locator, request, budget)):
+                return rows
             page, notice = await self._copy(locator, request, budget)
+            if asks_for_rows and page.is_table and (rows := await self._tables.answer(locator, request, budget)):
+                return rows
             number = asked_page(locator.fragment) or 0
             if page.is_partial and 1 < number <= page.page_count and f"page={number}" not in page.anchors:
-                locator = replace(locator, first_page=number)
+                locator = replace(locator, part=f"page={number}")
                 page, notice = await self._copy(locator, request, budget)
         except GoneError as error:
             raise GoneError(f"{error} {self._web.wayback.offer(locator.url)}".strip()) from None

@@ -21,12 +21,17 @@ class View:
     query: str = ""
     kind: Literal["text", "all", "outline", "links"] = "text"
     fragment: str = ""  # the section or page to start at
+    sql: str = ""
 
     def __post_init__(self) -> None:
         if self.max_chars < 1 or self.start < 0:
             raise InputError("The length must be at least 1 and start at least 0.")
         if len(self.query) > MAX_QUERY_CHARS:
             raise InputError(f"The query is over {MAX_QUERY_CHARS:,} characters. Shorten it to the question itself.")
+        if len(self.sql) > MAX_QUERY_CHARS:
+            raise InputError(f"`sql` is over {MAX_QUERY_CHARS:,} characters. Shorten it.")
+        if self.sql.strip() and self.query.strip():
+            raise InputError("Give `sql` or `query`, not both. In `sql`, WHERE chooses the rows.")
 
 
 def view(page: Page, request: View) -> Excerpt:
@@ -60,8 +65,9 @@ def _listing(page: Page, kind: str, query: str) -> Page:
         for level, title, at, number in headings:
             place = f"page {number}, start={at}" if number else f"start={at}"
             lines.append(f"{'  ' * (level - top)}- {one_line(title, 200)} [{place}]")
+        lines += [f"- {about}" for about in page.tables]
     if wanted := set(terms(query)):
         lines = [line for line in lines if wanted.intersection(terms(line))]
-    page = replace(page, text="\n".join(lines), left_out=[])
+    page = replace(page, text="\n".join(lines), left_out=[], tables=[])
     entries = "links" if kind == "links" else "headings"
     return page if lines else page.with_notice(f"It has no {entries}{' that match the query' * bool(query)}.")

@@ -10,9 +10,13 @@ def decode_page(data: bytes, content_type: str = "", url: str = "") -> str:
 
 def decode_file(data: bytes) -> str:
     """A saved file, which has no header to name its encoding."""
+    return data.decode(file_encoding(data), "replace")
+
+
+def file_encoding(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
     )
-    return data.decode(found["encoding"] or "utf-8", "replace")
+    return found["encoding"] or "utf-8"

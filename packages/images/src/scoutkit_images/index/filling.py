@@ -12,10 +12,10 @@ from typing import Any
 
 from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.errors import InputError, RefusedError
+from scoutkit.indexing.backlog import Backlog, Step
 from scoutkit.paths.forms import printable
 from scoutkit_images.decoding.source import UnreadablePictureError
 from scoutkit_images.index import store
-from scoutkit_images.index.backlog import Backlog, Step
 from scoutkit_images.index.kinds import NAMES, Kind
 from scoutkit_images.opening import Opener
 from scoutkit_images.recent import file_version
@@ -37,7 +37,7 @@ class Filler:
         self._home = home
         self._opener = opener
         # Half of the cores are left to the user.
-        self._backlog = Backlog(home, min(4, max(1, (os.cpu_count() or 1) // 2)), on_idle)
+        self._backlog = Backlog(partial(store.opened, home), min(4, max(1, (os.cpu_count() or 1) // 2)), on_idle)
 
     def close(self) -> None:
         self._backlog.close()

@@ -145,7 +145,8 @@ async def find_in(corpora: Mapping[str, Corpus], query: Query, run: Run) -> Answ
         raise outcome[0]
     warnings = [text for each in outcome for text in (each.warnings if isinstance(each, Answer) else [str(each)])]
     hits = in_turn(answer.hits for answer in answers)[: query.max_results]
-    return Answer(hits, backend=", ".join(corpora), warnings=list(dict.fromkeys(warnings)))
+    counts = " ".join(answer.text for answer in answers if answer.backend == "documents")
+    return Answer(hits, counts, backend=", ".join(corpora), warnings=list(dict.fromkeys(warnings)))
 
 
 def settle_for_snippets(evidence: Evidence) -> None:

@@ -1,7 +1,9 @@
 """A dossier as text. Its passages are the sources' own words, so they need an id and no check."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from scoutkit.paths.documents import kind_of
 from scoutkit.text.lines import one_line
 from scoutkit.text.markdown import block_quote, plain_text
 from scoutkit.text.quotes import MAX_QUOTE_CHARS
@@ -42,7 +44,27 @@ def marked_extracts(dossier: Dossier, sources: list[Source], form: Format) -> tu
         result.text += label + (f"\n{body}".replace("\n", "\n  ") if form == "bullet" else f"\n{block_quote(body)}")
         if all(note.source != source.number for note in result.notes):
             result.notes.append(_note_of(source, plain_text(body), " ".join(dossier.queries)))
+    result.text += "".join(f"\n\n{remark}" for remark in _partial_tables(dossier, sources))
     return result, sources
+
+
+def _partial_tables(dossier: Dossier, sources: list[Source]) -> Iterator[str]:
+    """A sum of the rows that happen to be shown would pass for the table's."""
+    for number in dict.fromkeys(extract.source for extract in dossier.extracts):
+        source = sources[number - 1]
+        shown = sum(_rows_in(each.passage.shown) for each in dossier.extracts if each.source == number)
+        if shown and (shown < (rows := _rows_in(source.text)) or source.is_partial):
+            is_sheet = kind_of(source.url.partition("?")[0]) == "table"
+            advice = "For a count or a total, call read_url with `sql`" if is_sheet else "read_url gives the rest"
+            if is_sheet or any(
+                each.passage.opening.startswith("|") for each in dossier.extracts if each.source == number
+            ):
+                of = f"{'more than ' * source.is_partial}{rows:,}"
+                yield f"Only {shown:,} of the {of} table rows in source {number} are shown. {advice}."
+
+
+def _rows_in(markdown: str) -> int:
+    return f"\n{markdown}".count("\n|") - 2 * markdown.count("\n| --- |")
 
 
 def _note_of(source: Source, passage: str, asked: str) -> Note:

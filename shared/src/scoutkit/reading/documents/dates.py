@@ -15,6 +15,24 @@ _FORMS = (
     rf"^(?:D:)?{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
 )
 
+# The moments at which well-known templates were made, and those that programs write in place of the time.
+_STOCK_MOMENTS = (
+    "201312232315",  # python-docx
+    "201301270914",  # python-pptx
+    "200609160000",  # Excel's blank workbooks
+    "201506051817",
+    "201506051819",
+    "200608160000",  # PowerPoint's blank presentation
+    "200001010000",  # ReportLab
+)
+_FIRST_REAL_DAY = "1981"  # Clocks that were never set begin in 1601, 1970 or 1980.
+
+
+def made_on(stamp: str) -> str:
+    """The day in a file's own record of when it was made. It is empty if only a template or a program left it."""
+    day = find_date(stamp)
+    return "" if day < _FIRST_REAL_DAY or re.sub(r"\D", "", stamp).startswith(_STOCK_MOMENTS) else day
+
 
 def find_date(text: str) -> str:
     """As YYYY-MM-DD, or empty."""

@@ -5,26 +5,29 @@ import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from cachetools import LRUCache
 
 from scoutkit.children import Limits
 from scoutkit.cores.isolation import ChildError, Isolation
 from scoutkit.cores.pool import offload
-from scoutkit.errors import ConfigError
+from scoutkit.errors import ConfigError, InputError
 from scoutkit.models.ocr import Ocr
 from scoutkit.reading.documents.format import CHILD_MEMORY_BYTES, Document
 from scoutkit.reading.documents.formats import format_of, open_member, read_parts
 from scoutkit.reading.documents.heap import trim_heap
-from scoutkit.reading.documents.result import DocumentError, Extracted, join_parts, visible
+from scoutkit.reading.documents.result import DocumentError, Extracted, NoTablesError, join_parts, visible
 from scoutkit.reading.documents.scans import with_scans_read
 from scoutkit.turns import Turns, is_quick
+
+T = TypeVar("T")
 
 LARGE_BYTES = 1_000_000
 PATIENT_S = 180
 
 _CHILDREN_AT_ONCE = 2
+_QUERY_MEMORY_BYTES = 400_000_000
 _TRIM_BYTES = 5_000_000
 _MAX_FIELD_CHARS = 300
 _OCR_SIDE = 2200  # 200 dots an inch on a letter page
@@ -35,14 +38,24 @@ class Budget:
     """The time that each step of a read may take, and what happens when a long document or its OCR needs more.
 
     "stop" gives the part so far, "raise" raises `NeedsMoreTimeError`, and "go on", which is for jobs, takes longer.
+    A read `for_index` waits behind none that a caller made, has a core of its own, and is not kept.
     """
 
     seconds: float
     if_slow: Literal["stop", "raise", "go on"] = "stop"
+    for_index: bool = False
 
     @property
     def goes_on(self) -> bool:
         return self.if_slow == "go on"
+
+    @property
+    def child_seconds(self) -> float:
+        return max(self.seconds, PATIENT_S) if self.goes_on else self.seconds
+
+
+class NeedsMoreTimeError(Exception):
+    """The document needs more time than a call has, so it is work for a job."""
 
 
 class Extractor:
@@ -57,7 +70,7 @@ class Extractor:
         self._recognised: LRUCache[bytes, str] = LRUCache(500)
 
     async def extract(self, document: Document, budget: Budget, member: str = "") -> Extracted:
-        if not member and not await asyncio.to_thread(_child_memory, document):
+        if not member and not budget.for_index and not await asyncio.to_thread(_child_memory, document):
             async with self._large[is_quick()] if document.size > LARGE_BYTES else nullcontext():
                 return await offload(extract_here, document)
 
@@ -69,13 +82,39 @@ class Extractor:
                 self._recognised[key] = await self._ocr.recognise(picture)
             return self._recognised[key]
 
-        seconds = max(budget.seconds, PATIENT_S) if budget.goes_on else budget.seconds
+        seconds = budget.child_seconds
+        document = replace(document, table_seconds=0 if budget.for_index else seconds / 2)
         try:
-            parts = await self._in_child(seconds, read_parts, document, member)
+            parts = await self._in_child(seconds, read_parts, document, member, takes_turns=not budget.for_index)
         except ChildError as error:
             parts = _parts_so_far(error, seconds, may_go_on=not budget.goes_on)
         parts = await with_scans_read(parts, recognise, float("inf") if budget.goes_on else budget.seconds)
-        return await asyncio.to_thread(_assembled, parts)
+        found = await asyncio.to_thread(_assembled, parts)
+        return replace(found, needs_more_time=False) if budget.goes_on else found
+
+    async def fill_tables(self, document: Document, budget: Budget, member: str, path: str) -> tuple[str, ...]:
+        """Writes the document's sheets to a database, whole or not at all, and gives its notices."""
+        try:
+            notices: tuple[str, ...] = await self._in_child(
+                budget.child_seconds, _fill_tables, replace(document, database=path), member
+            )
+        except ChildError as error:
+            if error.failure == "time" and budget.if_slow == "raise":
+                raise NeedsMoreTimeError from None
+            raise _unreadable(error, budget.child_seconds) from None
+        return notices
+
+    async def ask(self, question: Callable[[str, str], T], path: str, text: str, seconds: float) -> T:
+        """Puts a question to the database that `fill_tables` wrote."""
+        try:
+            async with self._children:
+                return await self._isolation.run(question, path, text, limits=Limits(seconds, _QUERY_MEMORY_BYTES))
+        except ChildError as error:
+            limit = f"{seconds:g} s" if error.failure == "time" else f"{_QUERY_MEMORY_BYTES // 1_000_000} MB of memory"
+            raise InputError(
+                f"The query was stopped at its limit of {limit}. Narrow it, and check that each join has its ON and "
+                "each recursion an end."
+            ) from None
 
     async def picture(self, document: Document, member: str, page: int, side: int, seconds: float) -> tuple[bytes, str]:
         """The bytes of a picture, and what they are: "image", "page", or, with no bytes, the document's media type."""
@@ -88,8 +127,10 @@ class Extractor:
     def close(self) -> None:
         self._isolation.close()
 
-    async def _in_child(self, seconds: float, work: Callable[..., Any], document: Document, *arguments: Any) -> Any:
-        async with self._children:
+    async def _in_child(
+        self, seconds: float, work: Callable[..., Any], document: Document, *arguments: Any, takes_turns: bool = True
+    ) -> Any:
+        async with self._children if takes_turns else nullcontext():
             memory_bytes = await asyncio.to_thread(_child_memory, document) or CHILD_MEMORY_BYTES
             return await self._isolation.run(work, document, *arguments, limits=Limits(seconds, memory_bytes))
 
@@ -106,6 +147,14 @@ def _child_memory(document: Document) -> int:
     if document.is_container:
         return CHILD_MEMORY_BYTES
     return 0 if document.is_picture else format_of(document).child_memory_bytes
+
+
+def _fill_tables(document: Document, member: str) -> tuple[str, ...]:
+    document = open_member(document, member)
+    parts = list(read_parts(document)) if format_of(document).has_sheets else []
+    if not any(part.tables for part in parts):
+        raise NoTablesError("is no workbook or CSV file with rows. Read it without `sql`.")
+    return tuple(notice for part in parts for notice in part.notices)
 
 
 def _picture(document: Document, member: str, page: int, side: int) -> tuple[bytes, str]:
@@ -138,6 +187,7 @@ def _assembled(parts: Iterable[Extracted]) -> Extracted:
     pages = [int(name[5:]) for name in found.anchors if name.startswith("page=")] if found.page_count else []
     if pages and pages[-1] < found.page_count:
         found = found.lacking(f"It was read to page {pages[-1]}. Add #page={pages[-1] + 1} to the address to read on.")
+        found = replace(found, rest=found.rest or [f"page={pages[-1] + 1}"])
     return replace(found, text=found.text.lstrip("\n"), title=_one_line(found.title), author=_one_line(found.author))
 
 

@@ -1,15 +1,16 @@
 """What a document format is, and what it is handed."""
 
 import io
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 from urllib.parse import quote, unquote, urlsplit
 
 from scoutkit.reading.documents.result import DocumentError, Extracted
-from scoutkit.text.decode import decode_file, decode_page
+from scoutkit.text.decode import decode_file, decode_page, file_encoding
 
 # Text takes up to four bytes a character in memory, and is copied as it is worked on.
 MAX_DECODED_BYTES = 10_000_000
@@ -34,10 +35,23 @@ class Document:
     locator: str  # its web address or `file:` address
     name: str = ""  # its path inside the outermost document, if it is a member
     depth: int = 0
-    first_page: int = 1
+    part: str = ""  # where to begin in one that is too long to be read at once: "page=9" or "sheet=2&row=9"
+    table_seconds: float = math.inf  # for reading long sheets to their ends, to describe them; with 0, none is
+    database: str = ""  # If it is set, sheets are written to this file, and give no text.
+
+    def start_at(self, unit: str) -> int:
+        """The first "page", "sheet" or "row" to be read."""
+        found = re.search(rf"\b{unit}=(\d+)", self.part)
+        return max(1, int(found[1])) if found else 1
 
     def open(self) -> BinaryIO:
         return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source()
+
+    def open_text(self) -> TextIO:
+        """All of it, however long."""
+        if self._is_saved:
+            return io.TextIOWrapper(self.open(), file_encoding(self.data), "replace")
+        return io.StringIO(decode_page(self.data, self.content_type, self.locator), newline=None)
 
     def read(self, max_bytes: int = -1) -> bytes:
         with self.open() as file:
@@ -133,10 +147,13 @@ class Document:
         suffix = "." + (self.name or urlsplit(self.locator).path).rpartition(".")[2].lower()
         return bool(self.head) and not self.is_html and (self.declared_type in labels or suffix in labels)
 
+    @property
+    def _is_saved(self) -> bool:
+        return bool(self.name) or self.locator.startswith("file:")
+
     def _decoded(self, max_bytes: int) -> str:
         data = self.read(max_bytes)
-        is_saved = self.name or self.locator.startswith("file:")
-        text = decode_file(data) if is_saved else decode_page(data, self.content_type, self.locator)
+        text = decode_file(data) if self._is_saved else decode_page(data, self.content_type, self.locator)
         return re.sub(r"\r\r?\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a")
 
 
@@ -153,6 +170,7 @@ class Format:
     draw: Callable[[Document, int, int], bytes] | None = None
     # The files inside it by name, each with what unpacks it.
     members: Callable[[Document], Mapping[str, Callable[[], bytes]]] | None = None
+    has_sheets: bool = False  # It reads them through `office.sheets.Workbook`, so they answer `sql`.
 
 
 def member_address(url: str, name: str, *, is_quoted: bool = False) -> str:

@@ -46,6 +46,8 @@ class Extracted:
     bookmarks: list[tuple[int, str, int]] = field(default_factory=list)  # level, title and page number
     scanned_page: int = 0  # the number of the page that this part is, if its words are in a picture
     needs_more_time: bool = False  # its pages, or OCR of them, were not finished in time
+    rest: list[str] = field(default_factory=list)  # see `Page`
+    tables: list[str] = field(default_factory=list)
     obstacle: Obstacle | None = None
     doi: str = ""
     refresh_to: str = ""  # where the page sends its reader at once
@@ -58,6 +60,10 @@ class Extracted:
 
 class DocumentError(Exception):
     """Its message completes the sentence that begins with the document's address."""
+
+
+class NoTablesError(DocumentError):
+    """It was asked for its tables, and has none."""
 
 
 def visible(text: str) -> str:
@@ -98,6 +104,9 @@ def join_parts(parts: Iterable[Extracted]) -> Extracted:
         text="\n\n".join(texts),
         notices=tuple(dict.fromkeys(notices)),
         is_partial=any(part.is_partial for part in (first, *rest)),
+        needs_more_time=any(part.needs_more_time for part in (first, *rest)),
+        rest=[each for part in (first, *rest) for each in part.rest],
+        tables=[each for part in (first, *rest) for each in part.tables],
         anchors=anchors,
         links=links,
         members=list(dict.fromkeys(name for part in (first, *rest) for name in part.members)),

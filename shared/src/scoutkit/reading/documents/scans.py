@@ -40,6 +40,8 @@ async def with_scans_read(
         if not is_late and not any(part.text for part in (head, *rest)):
             raise DocumentError(f"is a scan, with no text on pages {page_ranges(unread)}. {reason}")
         head = head.lacking(f"Partial: these pages are scans and were not read: {page_ranges(unread)}. {reason}")
+        if texts and (is_late or len(texts) == MAX_RECOGNISED_PAGES):
+            head = replace(head, rest=[f"page={unread[0]}"])
     return [replace(head, needs_more_time=is_late or head.needs_more_time), *rest]
 
 

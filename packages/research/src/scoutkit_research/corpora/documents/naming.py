@@ -6,34 +6,8 @@ from dataclasses import dataclass, field
 from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import document_roots
+from scoutkit.paths.documents import SUFFIXES
 from scoutkit.private_text import without_private_paths
-
-SUFFIXES = (
-    ".pdf",
-    ".docx",
-    ".pptx",
-    ".xlsx",
-    ".doc",
-    ".ppt",
-    ".xls",
-    ".rtf",
-    ".eml",
-    ".msg",
-    ".ipynb",
-    ".zip",
-    ".odt",
-    ".odp",
-    ".ods",
-    ".epub",
-    ".md",
-    ".markdown",
-    ".txt",
-    ".rst",
-    ".html",
-    ".htm",
-    ".csv",
-    ".tsv",
-)
 
 _SUFFIX = f"(?:{'|'.join(map(re.escape, SUFFIXES))})(?![A-Za-z0-9])"
 _ROOTED = r"(?:file:/+|~?/|[A-Za-z]:[\\/]|\.\.?[\\/])"

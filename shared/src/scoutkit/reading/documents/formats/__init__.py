@@ -59,7 +59,8 @@ def read_parts(document: Document, member: str = "") -> Iterator[Extracted]:
             if not at:
                 part = replace(part, media_type=part.media_type or _exact_type(chosen, document.declared_type))
             if len(part.text) > room:
-                yield replace(part, text=part.text[: max(0, room)]).lacking(TOO_LONG)
+                is_page = any(name.startswith("page=") for name in part.anchors) and room < MAX_TEXT_CHARS / 2
+                yield (Extracted("") if is_page else replace(part, text=part.text[: max(0, room)])).lacking(TOO_LONG)
                 return
             yield part
             room -= len(part.text) + 2
@@ -68,7 +69,7 @@ def read_parts(document: Document, member: str = "") -> Iterator[Extracted]:
     except Exception as error:
         if not chosen.child_memory_bytes:
             raise
-        if room > MAX_TEXT_CHARS - 100:
+        if room > MAX_TEXT_CHARS - 100 or document.database:
             raise _damaged(chosen) from error
         yield Extracted("").lacking("Partial: the file is damaged, so only its beginning could be read.")
     if document.is_cut:
@@ -101,7 +102,14 @@ def inner_document(outer: Document, name: str, data: bytes) -> Document:
     if outer.depth >= MAX_NESTING:
         raise DocumentError(f"is nested more than {MAX_NESTING} archives deep. Unpack it, and read the inner file.")
     path = f"{outer.name}/{name}" if outer.name else name
-    return Document(data, "", member_address(outer.locator, path), path, outer.depth + 1, outer.first_page)
+    return replace(
+        outer,
+        source=data,
+        content_type="",
+        locator=member_address(outer.locator, path),
+        name=path,
+        depth=outer.depth + 1,
+    )
 
 
 def _damaged(chosen: Format) -> DocumentError:

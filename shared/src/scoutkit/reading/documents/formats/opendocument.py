@@ -19,5 +19,6 @@ FORMAT = Format(
     lambda document: "META-INF/manifest.xml" in document.entries,
     _read,
     child_memory_bytes=CHILD_MEMORY_BYTES,
+    has_sheets=True,
     members=stored_files,
 )

@@ -18,4 +18,5 @@ FORMAT = Format(
     lambda document: not document.streams.isdisjoint(["Workbook", "Book"]),
     _read,
     child_memory_bytes=CHILD_MEMORY_BYTES,
+    has_sheets=True,
 )

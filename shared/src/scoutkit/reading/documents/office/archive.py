@@ -7,6 +7,7 @@ from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.result import DocumentError
 
 MAX_UNPACKED_BYTES = 200_000_000
+MAX_SHEET_BYTES = 1_000_000_000  # A workbook's sheets are streamed, and a million rows take 400 MB.
 MAX_MEMBERS = 20_000
 
 
@@ -14,8 +15,11 @@ def open_archive(document: Document) -> zipfile.ZipFile:
     """The stated sizes can be trusted, because `zipfile` never inflates a member beyond its own."""
     archive = zipfile.ZipFile(document.open())
     members = archive.infolist()
-    if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-        limits = f"{MAX_UNPACKED_BYTES // 1_000_000} MB or {MAX_MEMBERS:,} parts"
+    sheets = sum(member.file_size for member in members if member.filename.startswith("xl/worksheets/sheet"))
+    others = sum(member.file_size for member in members) - sheets
+    if len(members) > MAX_MEMBERS or others > MAX_UNPACKED_BYTES or sheets > MAX_SHEET_BYTES:
+        most = MAX_SHEET_BYTES if sheets > MAX_SHEET_BYTES else MAX_UNPACKED_BYTES
+        limits = f"{most // 1_000_000} MB or {MAX_MEMBERS:,} parts"
         raise DocumentError(f"unpacks to more than the limit of {limits}. Split it, or look for a smaller version.")
     if any(member.flag_bits & 1 for member in members):
         raise locked()

@@ -12,13 +12,14 @@ from lxml import etree  # type: ignore[import-untyped]
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.markup import escaped
 from scoutkit.reading.documents.office.archive import attribute, link_id, name_of
-from scoutkit.reading.documents.office.number_formats import BUILT_IN, shown_number, shown_value
+from scoutkit.reading.documents.office.number_formats import BUILT_IN, shown_number, shown_value, typed_number
 from scoutkit.reading.documents.office.package import Package, Part
 from scoutkit.reading.documents.office.pieces import Font, Piece, comment, details, wrapped
 from scoutkit.reading.documents.office.shapes import pieces_of
-from scoutkit.reading.documents.office.sheets import Sheet, cell_markdown, room_for
+from scoutkit.reading.documents.office.sheets import Sheet, Workbook, as_list, cell_markdown, cell_text, is_plain
 from scoutkit.reading.documents.office.unread import checked
 from scoutkit.reading.documents.result import Extracted
+from scoutkit.reading.documents.tables.values import Value
 
 _FORMULAS = "Some formulas have never been calculated, and are shown as written. Open and save the file to get values."
 _CONDITIONAL = "The workbook has rules that strike out or reformat some cells. They were not applied."
@@ -27,18 +28,21 @@ _CODED_LETTER = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"\s*[,)]')
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d+|.)')
 _MAX_COLUMNS = 16_384
+_UNSTYLED = ("General", Font())
 
 
 def read_workbook(document: Document) -> Iterator[Extracted]:
     package = Package(document)
-    return checked(package, _Workbook(package.main("xl/workbook.xml")).parts())
+    with Workbook(document) as workbook:
+        parts = _Workbook(package.main("xl/workbook.xml")).parts(workbook)
+        yield from parts if document.part or document.database else checked(package, parts)
 
 
 class _Workbook:
     def __init__(self, main: Part) -> None:
         self._main = main
         self._is_1904 = attribute(main.root.find("{*}workbookPr"), "date1904") in _ON
-        self._strings = [_runs(each) for part in main.related("sharedStrings") for each in _streamed(part, "si")]
+        self._strings = [_string(each) for part in main.related("sharedStrings") for each in _streamed(part, "si")]
         self._people = {
             each.get("id"): each.get("displayName") for part in main.related("person") for each in part.root
         }
@@ -47,22 +51,23 @@ class _Workbook:
         if (styles := main.related_root("styles")) is not None:
             self._load_styles(styles)
 
-    def parts(self) -> Iterator[Extracted]:
+    def parts(self, workbook: Workbook) -> Iterator[Extracted]:
         yield details(self._main.package.archive)
         entries = [(each, self._main.target(link_id(each))) for each in self._main.root.iterfind("{*}sheets/{*}sheet")]
         sheets = [(entry, part) for entry, part in entries if part]
-        sizes, used = [part.size for _, part in sheets], 0
+        sizes = [part.size for _, part in sheets]
+        if workbook.document.database and len(sheets) < len(entries):
+            yield Extracted("").lacking("Partial: the file points to sheets that it does not hold.")
         for at, (entry, part) in enumerate(sheets):
-            sheet = Sheet(
-                entry.get("name"), entry.get("state", "visible") != "visible", room_for(used, sizes[at + 1 :])
-            )
+            is_hidden = entry.get("state", "visible") != "visible"
+            if not (sheet := workbook.sheet(entry.get("name"), sizes[at + 1 :], is_hidden=is_hidden)):
+                continue
             self._fill(sheet, part)
             sheet.below += [
                 *self._comments(part),
                 *(p for each in part.related("drawing") for p in pieces_of(each.root, each)),
             ]
-            used += len(sheet.part.text)
-            yield sheet.part
+            yield from sheet.parts()
         yield Extracted("", notices=tuple(self._notices))
 
     def _load_styles(self, styles: Any) -> None:
@@ -102,25 +107,45 @@ class _Workbook:
                 sheet.below.append(Piece(wrapped(part.insert(link_id(element), is_picture=False), "p")))
 
     def _add_row(self, sheet: Sheet, row: int, element: Any) -> bool:
-        cells, addresses, column = {}, {}, -1
-        for cell in element:
+        is_shown = sheet.shows(row)
+        cells, values, addresses, column = {}, {}, {}, -1
+        for cell in element if is_shown or sheet.table else ():
             column = _column(place.rstrip("0123456789")) if (place := cell.get("r")) else column + 1
-            held = {child.tag.rpartition("}")[2]: child for child in cell}
-            if held and (text := self._shown(cell, held)):
+            if sheet.table and (value := self._value(cell)) != "":
+                values[column] = value
+            if is_shown and (held := _held(cell)) and (text := self._shown(cell, held)):
                 cells[column] = text
                 if "f" in held and (call := _LINK_FORMULA.match(held["f"].text or "")):
                     addresses[column] = call[1]
-        has_room = sheet.add_row(row, cells)
+        wants_more = sheet.add_row(row, cells, as_list(values))
         for column, address in addresses.items():
             sheet.add_link(row, column, address)
-        return has_room
+        return wants_more
+
+    def _value(self, cell: Any) -> Value:
+        """Most cells hold one bare number or text, which is taken by the shortest way."""
+        if not len(cell):
+            return ""
+        kind, last = cell.get("t", "n"), cell[-1]
+        code, font = self._styles.get(cell.get("s", "0")) or _UNSTYLED
+        if kind == "inlineStr" or (kind == "s" and last.text):
+            string = self._strings[int(last.text)] if kind == "s" else _string(last)
+            if isinstance(string, str) and is_plain(font):
+                return string.strip()
+            return cell_text(_with_fonts(string, font))
+        if last.text and last.tag.endswith("v") and is_plain(font):
+            if kind == "n":
+                return typed_number(last.text, code, is_1904=self._is_1904)
+            if kind != "b":
+                return str(last.text)
+        return self._shown(cell, _held(cell))
 
     def _shown(self, cell: Any, held: dict[str, Any]) -> str:
         kind, value = cell.get("t", "n"), held["v"].text if "v" in held else None
-        code, font = self._styles.get(cell.get("s", "0")) or ("General", Font())
+        code, font = self._styles.get(cell.get("s", "0")) or _UNSTYLED
         if "is" in held or (kind == "s" and value):
-            runs = _runs(held["is"]) if "is" in held else self._strings[int(value or 0)]
-            return cell_markdown([(text, own or font) for text, own in runs])
+            string = _string(held["is"]) if "is" in held else self._strings[int(value or 0)]
+            return cell_markdown(_with_fonts(string, font))
         if not value:
             if "f" not in held or (kind == "str" and "v" in held):
                 return ""
@@ -164,6 +189,20 @@ def _streamed(part: Part, *names: str) -> Iterator[Any]:
             element.clear()
             while element.getprevious() is not None:
                 del element.getparent()[0]
+
+
+def _held(cell: Any) -> dict[str, Any]:
+    return {child.tag.rpartition("}")[2]: child for child in cell}
+
+
+def _string(element: Any) -> str | list[tuple[str, Font | None]]:
+    if len(element) == 1 and (only := element[0]).tag.endswith("}t") and "_x" not in (text := only.text or ""):
+        return text
+    return _runs(element)
+
+
+def _with_fonts(string: str | list[tuple[str, Font | None]], font: Font) -> list[tuple[str, Font]]:
+    return [(string, font)] if isinstance(string, str) else [(text, own or font) for text, own in string]
 
 
 def _runs(string: Any) -> list[tuple[str, Font | None]]:

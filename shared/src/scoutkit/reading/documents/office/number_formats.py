@@ -71,6 +71,22 @@ def shown_number(written: str, code: str, *, is_1904: bool = False) -> str:
         return written
 
 
+def typed_number(written: str, code: str, *, is_1904: bool = False) -> str | float:
+    """The stored value, unless its format makes it a date, a time, or an identifier with leading zeros."""
+    if code == "General" or not (shown_as := _typed_code(code)):
+        number = float(written)
+        return int(number) if number.is_integer() and abs(number) < 1e15 else number
+    return shown_number(written, shown_as, is_1904=is_1904).removesuffix(" 00:00:00")
+
+
+@lru_cache(maxsize=256)
+def _typed_code(code: str) -> str:
+    tokens = _sections(code)[0]
+    if units := {token[0].lower() for token in tokens if _DATE_PART.fullmatch(token)}:
+        return "yyyy-mm-dd hh:mm:ss" if units & {"y", "d"} and "[" not in units else code
+    return code if tokens.count("0") > 1 and not {".", ",", "%", "/"}.intersection(tokens) else ""
+
+
 @lru_cache(maxsize=256)
 def _sections(code: str) -> list[list[str]]:
     sections: list[list[str]] = [[]]

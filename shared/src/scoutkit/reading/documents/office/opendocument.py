@@ -9,15 +9,18 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.office.archive import attribute, locked, name_of
+from scoutkit.reading.documents.office.number_formats import typed_number
 from scoutkit.reading.documents.office.opendocument_styles import count
 from scoutkit.reading.documents.office.opendocument_text import NOT_SHOWN, Writer, cells_of
 from scoutkit.reading.documents.office.package import Package
 from scoutkit.reading.documents.office.pieces import Font, Piece, as_parts, comment, details, section
-from scoutkit.reading.documents.office.sheets import Sheet, cell_markdown, cell_name, room_for
+from scoutkit.reading.documents.office.sheets import Sheet, Workbook, as_list, cell_markdown, cell_name
 from scoutkit.reading.documents.office.slides import Area, Shape, in_reading_order, slide_part
 from scoutkit.reading.documents.office.unread import Holdings, with_unread_named
 from scoutkit.reading.documents.office.word import CHANGES, HIDDEN
 from scoutkit.reading.documents.result import Extracted
+from scoutkit.reading.documents.tables.values import Value
+from scoutkit.text.markdown import plain_words
 
 _HIDDEN = ("collapse", "filter")
 _POINTS = {"cm": 28.35, "mm": 2.835, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
@@ -37,19 +40,24 @@ def read_opendocument(document: Document) -> Iterator[Extracted]:
 
     kind = package.archive.read("mimetype")[:100].decode(errors="replace") if package.part("mimetype") else ""
     yield replace(details(package.archive), media_type=kind.strip())
-    yield from with_unread_named(_parts(writer), holdings)
+    parts = _parts(writer, document)
+    yield from parts if document.part or document.database else with_unread_named(parts, holdings)
     yield Extracted("", notices=(HIDDEN,) * writer.hid_text)
     yield package.inserts.summary()
 
 
-def _parts(writer: Writer) -> Iterator[Extracted]:
+def _parts(writer: Writer, document: Document) -> Iterator[Extracted]:
     body = writer.root("content.xml").find("{*}body")[0]
     if name_of(body) == "spreadsheet":
-        tables, used = body.findall("{*}table"), 0
+        tables = body.findall("{*}table")
         sizes = [200 * int(each.xpath("count(.//*)")) for each in tables]
-        for at, element in enumerate(tables):
-            yield (part := _sheet(element, writer, room_for(used, sizes[at + 1 :])))
-            used += len(part.text)
+        with Workbook(document) as workbook:
+            for at, element in enumerate(tables):
+                look = writer.styles.settings(attribute(element, "style-name"), "table-properties")
+                is_hidden = look.get("display") == "false"
+                if sheet := workbook.sheet(attribute(element, "name"), sizes[at + 1 :], is_hidden=is_hidden):
+                    _fill(sheet, element, writer)
+                    yield from sheet.parts()
     elif name_of(body) == "text":
         yield Extracted("", notices=(CHANGES,) * (body.find("{*}tracked-changes/*") is not None))
         yield from as_parts(writer.blocks(body))
@@ -92,9 +100,7 @@ def _area(shape: Any) -> Area | None:
     return next(filter(None, map(_area, shape)), None) if name_of(shape) == "g" else None
 
 
-def _sheet(element: Any, writer: Writer, room: float) -> Extracted:
-    look = writer.styles.settings(attribute(element, "style-name"), "table-properties")
-    sheet = Sheet(attribute(element, "name"), look.get("display") == "false", room)
+def _fill(sheet: Sheet, element: Any, writer: Writer) -> None:
     styles: list[str] = []  # of each column's cells
     for column in _own(element, "table-column"):
         times = min(count(column, "number-columns-repeated"), max(0, 16_384 - len(styles)))
@@ -103,15 +109,16 @@ def _sheet(element: Any, writer: Writer, room: float) -> Extracted:
         styles += [attribute(column, "default-cell-style-name")] * times
     at = 0
     for row in _own(element, "table-row"):
-        cells, times = _row(row, at, styles, sheet, writer), count(row, "number-rows-repeated")
+        (cells, values), times = _row(row, at, styles, sheet, writer), count(row, "number-rows-repeated")
         for each in range(at, at + times) if cells else ():
             sheet.hidden_rows.update([each] * (attribute(row, "visibility") in _HIDDEN))
-            if not sheet.add_row(each, dict(cells)):
+            if not sheet.add_row(each, dict(cells), as_list(values)):
                 element.clear()
-                return sheet.part
+                return
         at += times
     sheet.below += [piece for shapes in element.iterfind("{*}shapes") for piece in writer.blocks(shapes)]
-    return sheet.part
+    if sheet.room < 0:
+        element.clear()
 
 
 def _own(parent: Any, name: str) -> Iterator[Any]:
@@ -123,8 +130,9 @@ def _own(parent: Any, name: str) -> Iterator[Any]:
             yield from _own(child, name)
 
 
-def _row(row: Any, at: int, styles: list[str], sheet: Sheet, writer: Writer) -> dict[int, str]:
+def _row(row: Any, at: int, styles: list[str], sheet: Sheet, writer: Writer) -> tuple[dict[int, str], dict[int, Value]]:
     cells: dict[int, str] = {}
+    values: dict[int, Value] = {}
     column = 0
     for cell, times in cells_of(row):
         if len(cell):
@@ -132,10 +140,19 @@ def _row(row: Any, at: int, styles: list[str], sheet: Sheet, writer: Writer) -> 
             font = writer.styles.font(style, Font())._replace(is_bold=False, is_italic=False)
             if text := _cell(cell, font, (at, column), sheet, writer):
                 cells |= dict.fromkeys(range(column, column + times), text)
+                values |= dict.fromkeys(range(column, column + times), _value(cell, text))
                 high, wide = count(cell, "number-rows-spanned"), count(cell, "number-columns-spanned")
                 sheet.merged += [(range(at, at + high), range(column, column + wide))] * (high * wide > 1)
         column += times
-    return cells
+    return cells, values
+
+
+def _value(cell: Any, shown: str) -> Value:
+    """A struck number keeps its marks, and an identifier its leading zeros."""
+    if "~~" in shown or re.fullmatch(r"0\d+", shown):
+        return shown
+    number = attribute(cell, "value")
+    return typed_number(number, "General") if number else attribute(cell, "date-value") or plain_words(shown)
 
 
 def _cell(cell: Any, font: Font, place: tuple[int, int], sheet: Sheet, writer: Writer) -> str:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from html import escape
 from itertools import groupby
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from scoutkit.reading.documents.dates import find_date
+from scoutkit.reading.documents.dates import find_date, made_on
 from scoutkit.reading.documents.html.markdown import whole_markdown
 from scoutkit.reading.documents.office.archive import parse_xml
 from scoutkit.reading.documents.result import Extracted
@@ -119,11 +120,16 @@ def details(archive: ZipFile) -> Extracted:
     names = archive.namelist()
     member = next((name for name in ("docProps/core.xml", "meta.xml") if name in names), None)
     root = parse_xml(archive.read(member) if member else b"<none/>")
-    title, author, date = (
+    title, author, made, saved = (
         next(filter(None, (root.findtext(f".//{{*}}{name}") for name in choices)), "")
-        for choices in (["title"], ["initial-creator", "creator"], ["created", "creation-date"])
+        for choices in (["title"], ["initial-creator", "creator"], ["created", "creation-date"], ["modified"])
     )
-    return Extracted("", title, author, find_date(date))
+    # A program that fills in a template packs the file anew, and leaves both of the template's dates as they were.
+    packed, saved = archive.getinfo(member).date_time if member else (0, 0, 0), find_date(saved)
+    is_left_over = "" < made_on(made) <= saved and (
+        packed[:3] > (date.fromisoformat(saved) + timedelta(2)).timetuple()[:3]
+    )
+    return Extracted("", title, author, "" if is_left_over else made_on(made))
 
 
 def _grouped(pieces: Iterable[Piece]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import olefile  # type: ignore[import-untyped]
 
+from scoutkit.reading.documents.dates import made_on
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.result import Extracted
 
@@ -27,7 +28,7 @@ class Compound:
         )
         title, author = (_text(known.get(number, ""), known.get(1, 1252) & 0xFFFF) for number in (2, 4))
         made = known.get(12)
-        return Extracted("", title, author, made.date().isoformat() if made and made.year > 1980 else "")
+        return Extracted("", title, author, made_on(str(made or "")))
 
 
 def pictures_in(data: bytes, prefix: str = "picture") -> Iterator[tuple[int, str, bytes]]:

@@ -12,11 +12,20 @@ import xlrd  # type: ignore[import-untyped]
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.office.archive import locked
 from scoutkit.reading.documents.office.excel import margin_pieces
-from scoutkit.reading.documents.office.number_formats import BUILT_IN, shown_number
+from scoutkit.reading.documents.office.number_formats import BUILT_IN, shown_number, typed_number
 from scoutkit.reading.documents.office.pieces import Font, Piece, comment
-from scoutkit.reading.documents.office.sheets import Sheet, cell_markdown, cell_name, room_for
+from scoutkit.reading.documents.office.sheets import (
+    Sheet,
+    Workbook,
+    as_list,
+    cell_markdown,
+    cell_name,
+    cell_text,
+    is_plain,
+)
 from scoutkit.reading.documents.old_office.compound import Compound, number, wide_text
 from scoutkit.reading.documents.result import Extracted
+from scoutkit.reading.documents.tables.values import Value
 
 _BEGIN, _END, _HEADER, _FOOTER, _CONTINUED, _OBJECT, _TEXT_BOX = 0x809, 0x0A, 0x14, 0x15, 0x3C, 0x5D, 0x1B6
 _SHEET, _CHART = 0x85, 0x1002
@@ -33,13 +42,13 @@ def read_xls(document: Document) -> Iterator[Extracted]:
         raise locked() if "encrypted" in str(error) else error from None
     yield file.details()
     starts = [number(data, 0, "I") for kind, data in _records(stream, 0) if kind == _SHEET and data[5] == 0]
-    sizes, used = [40 * each.nrows * each.ncols for each in book.sheets()], 0
-    for at, source in enumerate(book.sheets()):
-        sheet = Sheet(source.name, bool(source.visibility), room_for(used, sizes[at + 1 :]))
-        _fill(sheet, source, book)
-        sheet.below += _drawn_text(stream, starts[at]) if book.biff_version >= 80 else []
-        used += len(sheet.part.text)
-        yield sheet.part
+    sizes = [40 * each.nrows * each.ncols for each in book.sheets()]
+    with Workbook(document) as workbook:
+        for at, source in enumerate(book.sheets()):
+            if sheet := workbook.sheet(source.name, sizes[at + 1 :], is_hidden=bool(source.visibility)):
+                _fill(sheet, source, book)
+                sheet.below += _drawn_text(stream, starts[at]) if book.biff_version >= 80 else []
+                yield from sheet.parts()
     kinds = {(kind, data[4] if kind == _OBJECT else 0) for kind, data in _records(stream, 0, is_whole=True)}
     found = {"charts": (_CHART, 0) in kinds, "pictures or embedded files": (_OBJECT, _PICTURE) in kinds}
     if unread := " and ".join(name for name, is_there in found.items() if is_there):
@@ -53,6 +62,7 @@ def _fill(sheet: Sheet, source: Any, book: Any) -> None:
     sheet.merged = [(range(top, bottom), range(left, right)) for top, bottom, left, right in source.merged_cells]
     for row in range(source.nrows):
         cells: dict[int, str] = {}
+        values: dict[int, Value] = {}
         for column, cell in enumerate(source.row(row)):
             if cell.value != "":
                 style = book.xf_list[cell.xf_index]
@@ -60,7 +70,11 @@ def _fill(sheet: Sheet, source: Any, book: Any) -> None:
                 changes = [(0, style.font_index), *source.rich_text_runlist_map.get((row, column), ()), (len(text), 0)]
                 runs = [(text[start:end], fonts[font]) for (start, font), (end, _) in pairwise(changes)]
                 cells |= {column: shown} if (shown := cell_markdown(runs)) else {}
-        if not sheet.add_row(row, cells):
+                if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE) and is_plain(fonts[style.font_index]):
+                    values[column] = typed_number(repr(cell.value), _code(style, book), is_1904=bool(book.datemode))
+                elif shown:
+                    values[column] = cell_text(runs)
+        if not sheet.add_row(row, cells, as_list(values)):
             break
     for each in source.hyperlink_list:
         if each.type == "url":
@@ -75,11 +89,13 @@ def _shown(cell: Any, style: Any, book: Any) -> str:
         return str(xlrd.error_text_from_code.get(cell.value, "#N/A"))
     if cell.ctype == xlrd.XL_CELL_TEXT:
         return str(cell.value)
+    return shown_number(repr(cell.value), _code(style, book), is_1904=bool(book.datemode))
+
+
+def _code(style: Any, book: Any) -> str:
     stored = book.format_map.get(style.format_key)
     code = stored.format_str if stored and style.format_key not in (14, 22) else None
-    return shown_number(
-        repr(cell.value), code or BUILT_IN.get(style.format_key, "General"), is_1904=bool(book.datemode)
-    )
+    return code or BUILT_IN.get(style.format_key, "General")
 
 
 def _drawn_text(stream: bytes, start: int) -> Iterator[Piece]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from scoutkit.reading.documents.dates import find_date
+from scoutkit.reading.documents.dates import made_on
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.gc_pause import collection_paused
 from scoutkit.reading.documents.members import listed
@@ -31,19 +31,19 @@ def read_pages(source: Document) -> Iterator[Extracted]:
         "",
         details.get("Title", ""),
         details.get("Author", ""),
-        find_date(details.get("CreationDate", "")),
+        made_on(details.get("CreationDate", "")),
         (f"The PDF has files attached, which were not read: {listed(source, attached)}.",) if attached else (),
         page_count=count,
         bookmarks=bookmarks,
         members=attached,
     )
-    if source.first_page > 1:
-        yield Extracted("").lacking(f"Partial: the text starts at page {source.first_page}.")
+    if source.start_at("page") > 1:
+        yield Extracted("").lacking(f"Partial: the text starts at page {source.start_at('page')}.")
     by_page, reader = defaultdict(list), PageReader()
     for level, title, number in bookmarks:
         by_page[number].append((level, title))
     step = max(1, min(_PAGES_AN_OPENING, count * _BYTES_AN_OPENING // source.size))
-    for first in range(source.first_page, count + 1, step):
+    for first in range(source.start_at("page"), count + 1, step):
         with _opened(source) as document:
             for number in range(first, min(first + step, count + 1)):
                 try:

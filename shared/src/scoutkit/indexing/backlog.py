@@ -1,14 +1,15 @@
 """Work that goes on after the call that asked for it has answered."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from pathlib import Path
+from sqlite3 import Connection
 
-from scoutkit_images.index.store import Database, opened
-
-Step = Callable[[Database], None]
+# A step may give the steps that follow from it, which go to the end of its batch.
+Step = Callable[[Connection], "list[Step] | None"]
 _CLOSING_SECONDS = 2
 
 
@@ -19,13 +20,19 @@ class Batch:
     """Steps that are waiting or running."""
     error: Exception | None = None
     ended: threading.Event = field(default_factory=threading.Event)
+    began: float = field(default_factory=time.monotonic)
 
 
 class Backlog:
     """The latest batch goes first, since somebody is waiting for it. Threads live only while there is work."""
 
-    def __init__(self, home: Path, threads: int, on_idle: Callable[[], None]) -> None:
-        self._home = home
+    def __init__(
+        self,
+        opened: Callable[[], AbstractContextManager[Connection]],
+        threads: int,
+        on_idle: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._opened = opened
         self._most_threads = threads
         self._on_idle = on_idle
         self._lock = threading.Lock()
@@ -45,7 +52,7 @@ class Backlog:
                 return batch
             self._batches[key] = batch
             for _ in range(min(len(waiting), self._most_threads - len(self._threads))):
-                self._threads.add(thread := threading.Thread(target=self._work, name="picture index", daemon=True))
+                self._threads.add(thread := threading.Thread(target=self._work, name="index", daemon=True))
                 thread.start()
         return batch
 
@@ -59,12 +66,13 @@ class Backlog:
 
     def _work(self) -> None:
         try:
-            with opened(self._home) as db:
+            with self._opened() as db:
                 while taken := self._take():
                     key, batch, step = taken
-                    step(db)
+                    following = step(db) or []
                     with self._lock:
-                        batch.left -= 1
+                        batch.steps += following
+                        batch.left += len(following) - 1
                         if not batch.left:
                             self._batches.pop(key, None)
                             batch.ended.set()

@@ -1,0 +1,1 @@
+"""What the index of pictures and the index of documents share."""
