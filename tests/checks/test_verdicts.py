@@ -233,3 +233,11 @@ def test_sentences_keep_their_marks_and_abbreviations():
     text = "Dr. Eklund paid 3.5 million, e.g. in gold.[1] It sank [2]. 它沉了。[3]好。 **So.** J. Smith left. [3.2] Why"
     expected = ["Dr. Eklund paid 3.5 million, e.g. in gold.[1]", "It sank [2].", "它沉了。[3]", "好。", "**So.**"]
     assert split_sentences(text) == [*expected, "J. Smith left. [3.2]", "Why"]
+
+
+def test_the_quote_comes_from_the_entry_that_the_claim_names():
+    page = (
+        "## Methods\n\n**Ship.halt()**\n\nStops the ship. At sea the method drops the small anchor.\n\n"
+        "**Ship.moor()**\n\nMoors the ship. At sea it drops the great anchor."
+    )
+    assert "small anchor" in check_one("Ship.halt drops the great anchor at sea.", page).quote

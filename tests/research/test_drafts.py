@@ -135,7 +135,7 @@ async def test_a_thesis_with_many_sources_is_checked_whole(server):
 async def test_any_checked_draft_can_be_exported_and_followed_up(world, server):
     history, fares = world.library.address(1), world.library.address(2)
     text = (
-        f"# The ferry\n\n{FOUNDED} ({history}). Coal drove the first boat ({history}). "
+        f"# The ferry that Marta Eklund gave us\n\n{FOUNDED} ({history}). Coal drove the first boat ({history}). "
         f"{FALSE} ({history}). It is loved.\n\n"
         f"| Item | Note |\n|---|---|\n| Fare | {FARE} ({fares}) |\n\n"
         "A `Map<K>` or List<String> of 120*60*75 cm holds $a_1 + \\frac{b_2}{3}$, for $5 or $6.\n\n```py\nx = y[1]\n```"
@@ -154,7 +154,7 @@ async def test_any_checked_draft_can_be_exported_and_followed_up(world, server):
         assert "List&lt;String&gt; of 120*60*75 cm" in form and "for $5 or $6" in form
     for form in (body, html, markdown):
         assert form.count("[no source]") == 2 and form.count("No model judged") >= 1 and "[unchecked" not in form
-        assert form.count("The ferry<") + form.count("# The ferry") <= 2
+        assert form.count("Eklund gave us") <= 2
     assert "[3.1] Harbor ferry notice" in more
 
 

@@ -113,7 +113,7 @@ def examine(document: Document, claims: Sequence[tuple[Claim, str]]) -> list[Fin
     findings = []
     for claim, cited in claims:
         retrieved = retrieve(f"{claim.words} {claim.subject}", contents, cited)
-        found = compare(claim, retrieved.sentences, document, contents)
+        found = compare(claim, retrieved, document, contents)
         kinds = {each.kind for each in found.differences}
         nearest = None if "subject" in kinds else found.nearest
         passage = passage_of(retrieved, contents, first=nearest) if nearest else frozenset()

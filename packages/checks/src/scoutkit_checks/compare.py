@@ -11,7 +11,7 @@ from scoutkit.text.words import search_terms, terms
 from scoutkit_checks.differences import Difference, differences
 from scoutkit_checks.documents import Contents, Document, Sentence
 from scoutkit_checks.drafts.claims import Claim
-from scoutkit_checks.retrieve import retrieve
+from scoutkit_checks.retrieve import Retrieved, retrieve
 from scoutkit_checks.surroundings import bounds_of, keys_around, subjects_of
 from scoutkit_checks.tokens import Token, tokens_of
 from scoutkit_checks.values import LARGEST_COUNT, Value, values_in
@@ -42,7 +42,8 @@ class Comparison:
         return sum(unexplained), sum(len(each.found) + 1 for each in self.differences)
 
 
-def compare(claim: Claim, sentences: list[Sentence], document: Document, contents: Contents) -> Comparison:
+def compare(claim: Claim, retrieved: Retrieved, document: Document, contents: Contents) -> Comparison:
+    sentences = retrieved.sentences
     tokens = tokens_of(claim.words, contents.language.code, set(re.findall(r"\w+", " ".join(claim.code))))
     keys = {token.key for token in tokens}
     alike = sorted(sentences, key=lambda each: -len(keys & {t.key for t in contents.tokens(each.text, each.block)}))
@@ -53,8 +54,10 @@ def compare(claim: Claim, sentences: list[Sentence], document: Document, content
     best = replace(best, missing=tuple(_missing(claim, sentences, document, contents)))
     if typed := _typed(best, tokens, sentences, contents):
         return replace(best, differences=typed)
-    if best.distance[0] > _NEAR_SHARE * len(claim.words) or len(best.differences) > 2:
-        best = replace(best, differences=(Difference("wording"),), nearest=next(iter(sentences), None))
+    is_near = best.distance[0] <= _NEAR_SHARE * len(claim.words) and len(best.differences) <= 2
+    nearest = retrieved.to_quote((is_near and best.nearest) or sentences[0], contents) if sentences else None
+    if not is_near or nearest != best.nearest:
+        best = replace(best, differences=(Difference("wording"),), nearest=nearest)
     # What is not sure is only described.
     found = [each if each.kind in _UNTYPED else replace(each, kind="wording") for each in best.differences]
     found += [*_absent(claim, contents), *(Difference("figure", each.text) for each in best.missing)]

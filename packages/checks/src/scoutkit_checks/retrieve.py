@@ -1,5 +1,6 @@
 """Finds the words of a source that decide a claim. It is the only step that guesses."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -13,7 +14,7 @@ from scoutkit_checks.surroundings import EXCEPTION
 # Tuned on the tuning half of the claims in `benchmarks.claims`.
 PASSAGE_CHARS = 1400
 _BLOCKS = 10
-_RELEVANT_SHARE = 0.4
+_RELEVANT_SHARE, _BESIDE_A_CITED_SHARE = 0.4, 0.65
 _NEIGHBOUR_SHARE = 0.75
 _QUOTED_SENTENCES = 3
 _LONGEST_SENTENCE = 2000
@@ -21,10 +22,18 @@ _LONGEST_SENTENCE = 2000
 
 @dataclass(frozen=True)
 class Retrieved:
-    """`sentences` are the best first."""
+    """`sentences` are the best first. `cited` are those of the passage that the claim cites, and `named` those in the
+    entries of a manual that it names, such as a function's or a setting's."""
 
     sentences: list[Sentence]
     scores: dict[Sentence, float]
+    cited: list[Sentence]
+    named: list[Sentence]
+
+    def to_quote(self, nearest: Sentence, contents: Contents) -> Sentence:
+        """A neighbouring entry may have the claim's very words, and as its quote would seem to bear the claim out."""
+        own = self.cited or (self.named if contents.placed(nearest.block).term else [])
+        return nearest if nearest in own or not own else own[0]
 
 
 def retrieve(claim: str, contents: Contents, cited: str = "", blocks: int = _BLOCKS) -> Retrieved:
@@ -41,15 +50,20 @@ def retrieve(claim: str, contents: Contents, cited: str = "", blocks: int = _BLO
         # A sentence's neighbours hold its subject, its condition or its exception.
         beside = contents.sentences(sentence.block)[max(0, sentence.place - 1) : sentence.place + 2]
         share = max(own[sentence], *(_NEIGHBOUR_SHARE * own[each] for each in beside)) / most
-        ranks[sentence] = (scores[sentence.block] / scores[best[0]] + share) / (1 + sentence.is_title)
-    return Retrieved(sorted(found, key=lambda each: -ranks[each]), ranks)
+        ranks[sentence] = (scores[sentence.block] / scores[best[0]] + share) / (
+            1 + sentence.is_title + 3 * _is_a_label(sentence)
+        )
+    found.sort(key=lambda each: -ranks[each])
+    places = (preferred, set(contents.index.defining(claim)))
+    return Retrieved(found, ranks, *([s for s in found if s.block in each and not s.is_title] for each in places))
 
 
 def passage_of(
     found: Retrieved, contents: Contents, room: int = PASSAGE_CHARS, first: Sentence | None = None
 ) -> frozenset[Sentence]:
     """The best sentences that fit, each with the exception that follows it."""
-    least = _RELEVANT_SHARE * max(found.scores.values(), default=0) * min(1, PASSAGE_CHARS / room)
+    share = _BESIDE_A_CITED_SHARE if found.cited else _RELEVANT_SHARE
+    least = share * max(found.scores.values(), default=0) * min(1, PASSAGE_CHARS / room)
     chosen = frozenset[Sentence]()
     for sentence in filter(None, (first, *(each for each in found.sentences if found.scores[each] >= least))):
         exception = [each for each in contents.after(sentence)[:1] if EXCEPTION.match(each.text)]
@@ -68,13 +82,16 @@ def quote_of(claim: str, first: Sentence, passage: frozenset[Sentence]) -> str:
         return {term for term in lacking if term in text}
 
     lacking = {search_terms(word)[0] for word in telling_words(claim)}
-    enough, chosen = max(2, len(lacking) / 5), [first]
+    enough, much, chosen = max(2, len(lacking) / 5), len(lacking) / 3, [first]
     while len(chosen) < _QUOTED_SENTENCES:
         lacking -= held(chosen[-1])
         room = MAX_QUOTE_CHARS - sum(len(each.text) + len(GAP) for each in chosen)
         others = [each for each in sorted(passage) if each.section == first.section and len(each.text) <= room]
         best = max(others, key=lambda each: len(held(each)), default=first)
         if len(held(best)) < enough:
+            # Words do not tell what bears on a free paraphrase, so the quote runs on.
+            following = [each for each in others if (each.block, each.place) == (first.block, first.place + 1)]
+            chosen += following if len(lacking) > much and len(chosen) == 1 else []
             break
         chosen.append(best)
     ordered = sorted(chosen)
@@ -100,7 +117,12 @@ def shown(sentences: Iterable[Sentence]) -> str:
     return (text + ("" if last.is_last else GAP)).strip()
 
 
+def _is_a_label(sentence: Sentence) -> bool:
+    """A lone name, as in a table of contents, states nothing."""
+    return sentence.text.isascii() and " " not in sentence.text and not sentence.lead_in and not sentence.is_title
+
+
 def _blocks_of(cited: str, contents: Contents) -> list[int]:
     nearest = [each.start for each in contents.index.ranked(cited)[:_BLOCKS]] if cited else []
-    words = skeleton(cited)
+    words = skeleton(re.sub(r"(?m)^#+ .*", "", cited))  # a heading's words also stand in every link to it
     return [block for block in nearest if any(skeleton(each.text) in words for each in contents.sentences(block))]

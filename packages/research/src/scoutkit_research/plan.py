@@ -44,6 +44,8 @@ async def plan_research(
     addresses = [url for each in named for url in LOCATOR.findall(each.text) if not is_local(url)]
     files = [url for each in named for url in each.files]
     names_a_path = bool(files) or any(each.names_a_folder for each in named)
+    # A caller that plans the searches means to write too.
+    about_the_model = _model_warnings(deps, "a written report") if deps.model or not request.queries else []
     plan = Plan(
         "queries" if not deps.model else "agent" if request.depth == "standard" else "sections",
         request,
@@ -55,7 +57,7 @@ async def plan_research(
         "\n\n".join(filter(None, (skill, instructions))),
         earlier,
         job_id=job_id,
-        warnings=[*_model_warnings(deps, "a written report"), *(text for each in named for text in each.warnings)],
+        warnings=[*about_the_model, *(text for each in named for text in each.warnings)],
     )
     if addresses and plan.scopes[0].is_private:
         plan.warnings.append("With documents alone no web address is read. Add web to `sources` for that.")

@@ -194,8 +194,9 @@ class _Finder:
         lead_in = self._lead_in if part.is_listed else ""
         for piece in pieces:
             source = self._text[piece.start : piece.end]
-            points_back = _POINTS_BACK.search(piece.words) or _OPENS_WITH_A_PRONOUN.match(piece.words)
-            earlier = _antecedents(self.parts) if points_back and not is_row else []
+            # Only a pronoun that opens a sentence may point into the paragraph before.
+            reach = 2 if _OPENS_WITH_A_PRONOUN.match(piece.words) else bool(_POINTS_BACK.search(piece.words))
+            earlier = _antecedents(self.parts[-reach:]) if reach and not is_row else []
             named = "".join(earlier[:1]) or lead_in or self._heading
             context = " / ".join(one_line(each, _CONTEXT_CHARS) for each in (self._heading, lead_in, *earlier) if each)
             own = cites_in(source)
@@ -218,7 +219,7 @@ class _Finder:
 
 def _antecedents(parts: list[_Part]) -> list[str]:
     """The sentence that last named its subject, and the one just before the claim."""
-    recent = [claim for part in parts[-2:] for claim in part.claims[-4:] if part.block.kind == "paragraph"]
+    recent = [claim for part in parts for claim in part.claims[-4:] if part.block.kind == "paragraph"]
     naming = next((claim for claim in reversed(recent) if not _OPENS_WITH_A_PRONOUN.match(claim.words)), None)
     return list(dict.fromkeys(claim.words for claim in (naming, *recent[-1:]) if claim))
 

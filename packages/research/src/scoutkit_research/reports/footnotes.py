@@ -1,5 +1,6 @@
 """Word's footnotes, which python-docx lacks. Each gives its sources and their deciding words."""
 
+import re
 from html import escape
 from typing import Any
 
@@ -60,9 +61,9 @@ class Footnotes:
         """A source's address stands in its first footnote and in the list. Later ones give the start of its title."""
         source = self._report.sources[number - 1]
         is_first, self._named = number not in self._named, self._named | {number}
-        title = source.title if is_first else one_line(source.title, _TITLE_CHARS)
+        title = source.title if is_first else one_line(re.split(" [—–|] ", source.title)[0], _TITLE_CHARS)
         entry = section.rpartition(" > ")[2]
         entry = entry.partition("(")[0] + "()" if len(entry) > _SECTION_CHARS and "(" in entry else entry
-        parts = (title, entry * (entry not in source.title), source.url * is_first)
+        parts = (title, entry * (entry not in source.title))
         remarks = source_remarks(source, self._say) if is_first or source.work else ""
-        return f"[{number}] {', '.join(filter(None, parts))}{remarks}"
+        return f"[{number}] {', '.join(filter(None, parts))}{f' <{source.url}>' * is_first}{remarks}"

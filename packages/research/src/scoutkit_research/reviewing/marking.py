@@ -30,8 +30,10 @@ def marked(checking: Checking, say: Phrases) -> Marked:
             result.citations.append(replace(done[1], start=start, end=start + len(wording)))
         elif any(map(str.isalnum, sentence.claim.text)):
             result.not_checked.append(sentence.claim.text)
-            # A lead-in or a question states nothing that a reader would look for a source of.
-            if sentence.claim.is_prose and not sentence.claim.words.endswith((":", "：", "?", "？")):
+            # The title, a lead-in or a question states nothing that a reader would look for a source of.
+            claim = sentence.claim
+            is_title = claim.is_heading and checking.draft.text[: claim.start].strip() == "#"
+            if claim.is_prose and not is_title and not claim.words.endswith((":", "：", "?", "？")):
                 result.uncited.append((start, start + len(wording)))
     return result
 
