@@ -245,7 +245,7 @@ def test_words_are_found_in_spite_of_slips(tmp_path, sought, expected):
     lines = [TextLine(text=t, region=Region(*at, 150, 12), confidence=1) for t, at in zip(texts, places, strict=True)]
     with store.opened(tmp_path) as db:
         number, phrase = words.save(db, lines), words.Phrase(sought)
-        assert (phrase.place(db, number).text if phrase.rank(db, {number})[0] else None) == expected
+        assert (phrase.place(words.load(db, number)).text if phrase.rank(db, {number})[0] else None) == expected
 
 
 async def test_a_missing_model_names_the_next_move(root):

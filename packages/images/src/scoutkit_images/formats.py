@@ -15,7 +15,7 @@ _BUILT_IN = {
     "AVIF": "avif avifs",
     "TIFF": "tif tiff",
     "ICO": "ico",
-    "RAW": "dng nef nrw arw cr2 pef",
+    "RAW": "dng nef nrw arw cr2 cr3 pef raf orf rw2",
 }
 # Pillow knows these extensions, but only names their files or hands them to another program.
 _NOT_DECODED = {"EPS", "PDF", "MPEG", "BUFR", "GRIB", "HDF5", "WMF", "PALM", "IPTC"}

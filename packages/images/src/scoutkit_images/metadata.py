@@ -19,6 +19,7 @@ from scoutkit_images.decoding.source import PictureSource
 from scoutkit_images.results import ImageInfo
 
 _COLOURS = {"1": "black and white", "L": "grey", "I": "grey", "F": "grey", "P": "palette", "LAB": "Lab", "CMYK": "CMYK"}
+_XMP_DATES = ("DateTimeOriginal", "DateCreated", "CreateDate")
 _BITS = {"1": 1, "I": 32, "F": 32}
 
 
@@ -36,9 +37,8 @@ def describe(source: PictureSource, path: Path, status: os.stat_result, *, revea
     if source.exif is None:
         return info
     tags = {**source.exif, **_directory(source.exif, IFD.Exif)}
-    xmp = (source.image.info.get("xmp") if isinstance(source, Raster) else tags.get(Base.XMLPacket)) or b""
     points = source.code_points if isinstance(source, Raster) else None
-    position = _exif_position(_directory(source.exif, IFD.GPSInfo)) or _xmp_position(xmp)
+    position = _exif_position(_directory(source.exif, IFD.GPSInfo)) or _xmp_position(_xmp(source))
     make, model = _text(tags.get(Base.Make)), _text(tags.get(Base.Model))
     return replace(
         info,
@@ -48,14 +48,20 @@ def describe(source: PictureSource, path: Path, status: os.stat_result, *, revea
         lens=_text(tags.get(Base.LensModel)),
         exposure=_exposure(tags),
         software=_text(tags.get(Base.Software)),
-        taken=_taken(tags),
+        taken=taken_time(source),
         has_position=position is not None,
         position=position if reveal_position else None,
     )
 
 
 def taken_time(source: PictureSource) -> datetime | None:
-    return _taken({**source.exif, **_directory(source.exif, IFD.Exif)}) if source.exif is not None else None
+    """From EXIF, or else from XMP, where scanners and editors put it."""
+    if source.exif is None:
+        return None
+    xmp = _xmp(source)
+    stamps = (re.search(rf":{name}(?:\s*=\s*[\"']|>)\s*([^\"'<]{{10,40}})", xmp) for name in _XMP_DATES)
+    from_xmp = (_time(each[1].strip()) for each in stamps if each)
+    return _exif_time({**source.exif, **_directory(source.exif, IFD.Exif)}) or next(filter(None, from_xmp), None)
 
 
 def modified_time(status: os.stat_result) -> datetime:
@@ -110,15 +116,22 @@ def _exposure(tags: Mapping[int, Any]) -> str:
     return ", ".join(parts)
 
 
-def _taken(tags: Mapping[int, Any]) -> datetime | None:
+def _xmp(source: PictureSource) -> str:
+    xmp = source.image.info.get("xmp") if isinstance(source, Raster) else None
+    xmp = xmp or (source.exif or {}).get(Base.XMLPacket) or ""
+    return xmp.decode(errors="replace") if isinstance(xmp, bytes) else str(xmp)
+
+
+def _exif_time(tags: Mapping[int, Any]) -> datetime | None:
     stamp = _text(tags.get(Base.DateTimeOriginal) or tags.get(Base.DateTimeDigitized))
-    stamp = re.sub(r"^(\d{4})\D(\d\d)\D", r"\1-\2-", stamp)
-    for text in (stamp + _text(tags.get(Base.OffsetTimeOriginal)), stamp):
-        try:
-            return datetime.fromisoformat(text)
-        except ValueError:
-            continue
-    return None
+    return _time(stamp + _text(tags.get(Base.OffsetTimeOriginal))) or _time(stamp)
+
+
+def _time(stamp: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(re.sub(r"^(\d{4})\D(\d\d)\D", r"\1-\2-", stamp))
+    except ValueError:
+        return None
 
 
 def _exif_position(tags: Mapping[int, Any]) -> tuple[float, float] | None:
@@ -130,8 +143,7 @@ def _exif_position(tags: Mapping[int, Any]) -> tuple[float, float] | None:
     return (latitude, longitude) if latitude or longitude else None
 
 
-def _xmp_position(xmp: bytes | str) -> tuple[float, float] | None:
-    text = xmp.decode(errors="replace") if isinstance(xmp, bytes) else str(xmp)
+def _xmp_position(text: str) -> tuple[float, float] | None:
     found = [re.search(rf"GPS{name}(?:=[\"']|>)(-?[\d.,]+)([NSEW]?)", text) for name in ("Latitude", "Longitude")]
     degrees = [_degrees(tuple(each[1].split(",")), each[2]) for each in found if each]
     return (degrees[0], degrees[1]) if len(degrees) == 2 and any(degrees) else None

@@ -13,7 +13,7 @@ from scoutkit.errors import InputError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.forms import printable
 from scoutkit_images.decoding import tiff_tags
-from scoutkit_images.decoding.camera_raw import open_raw
+from scoutkit_images.decoding.camera_raw import OWN_LAYOUTS, open_own_layout, open_raw
 from scoutkit_images.decoding.deep_tiff import DeepTiff, is_deep
 from scoutkit_images.decoding.raster import Raster, decoding
 from scoutkit_images.decoding.sniffing import HEAD_BYTES, not_a_picture, too_large
@@ -55,6 +55,9 @@ class Opener:
         file.seek(0)
         if looks_like_svg(head):
             return Drawing(file, path, self._roots, self._workers)
+        if OWN_LAYOUTS.match(head):
+            with decoding("camera RAW"):
+                return open_own_layout(file, file_bytes, self._workers)
         if head.startswith(tiff_tags.SIGNATURES):
             with decoding("TIFF"):
                 if raw := open_raw(file, head, file_bytes, self._workers):

@@ -3,9 +3,7 @@
 import asyncio
 import math
 import os
-import time
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -19,16 +17,12 @@ from scoutkit.paths.allowed import AllowedRoots
 from scoutkit.paths.forms import printable
 from scoutkit_images.encoding import encode
 from scoutkit_images.formats import Formats
-from scoutkit_images.geometry import choose_region
 from scoutkit_images.limits import DEFAULT_PAGE, DEFAULT_SIDE, MAX_LINE_CHARS, MAX_PAGE, MAX_SHEET_CELLS
 from scoutkit_images.listing import query as queries
 from scoutkit_images.listing.details import examine
 from scoutkit_images.listing.paging import sorted_names, take_page
 from scoutkit_images.listing.scanning import scan
 from scoutkit_images.metadata import describe
-from scoutkit_images.ocr.panel import Panel
-from scoutkit_images.ocr.rapid import Rapid
-from scoutkit_images.ocr.recognising import engines_for, recognise
 from scoutkit_images.opening import Opener
 from scoutkit_images.recent import RecentPictures, file_version
 from scoutkit_images.results import Comparison, ImageInfo, ImageText, ListedImage, Listing, Picture
@@ -42,9 +36,8 @@ if TYPE_CHECKING:
 PastedPath = str | os.PathLike[str]
 
 _HOW_TO_ALLOW = "Folders are allowed by the server's arguments (scoutkit-images ~/Pictures) or by IMAGE_ROOTS."
-_DETAILS_CHARS = 60
+_DETAILS_CHARS = 85
 _MATCH_CHARS = 80
-_OCR_SECONDS = 45  # Several clients give up at 60.
 
 
 class ImageReader:
@@ -101,12 +94,23 @@ class ImageReader:
         return await asyncio.to_thread(self._describe, path)
 
     async def read_text(
-        self, path: PastedPath, *, region: str | Sequence[float] | None = None, language: str = "auto"
+        self,
+        path: PastedPath,
+        *,
+        region: str | Sequence[float] | None = None,
+        language: str = "auto",
+        frame: int | None = None,
+        query: str = "",
     ) -> ImageText:
-        """The lines of text in a picture, with their places."""
+        """The lines of text in a picture, with their places. With a `query`, only those that hold it."""
+        from scoutkit_images.text_reading import TextRequest, read_anew, recall
+
         real = await asyncio.to_thread(self._roots.locate, path)
+        request = TextRequest(real, region, language, frame, query.strip())
+        if stored := await compute(recall, request, self._opener, self._index):
+            return stored
         async with self._recognising:
-            return await compute(self._read_text, real, region, language)
+            return await compute(read_anew, request, self._opener, self._workers.count)
 
     async def list_folder(
         self,
@@ -139,8 +143,8 @@ class ImageReader:
         if limit < 1:
             raise InputError(f"`limit` should be from 1 to {MAX_PAGE}; got {limit}.")
         taken = queries.parse_time_range(taken_after, taken_before, ("takenAfter", "takenBefore"))
-        sought = queries.Sought(text.strip(), shows.strip(), os.fspath(similar_to).strip(), duplicates, taken)
-        order = queries.parse_order(sort)
+        order, example = queries.parse_order(sort), os.fspath(similar_to).strip()
+        sought = queries.Sought(text.strip(), shows.strip(), example, duplicates, taken, order.key == "taken")
         if sought.duplicates or (sought.ranks and sort.strip() in ("", "name")):
             order = queries.Order("match", descending=True)
         filters = queries.Filters(
@@ -185,15 +189,6 @@ class ImageReader:
 
         return PictureIndex(self._settings, self._roots, self._opener)
 
-    def _read_text(self, real: Path, region: str | Sequence[float] | None, language: str) -> ImageText:
-        deadline = time.monotonic() + _OCR_SECONDS
-        with self._opener.open(real) as (source, _), closing(Rapid()) as rapid:
-            asked, notes = choose_region(region, source.size)
-            found = recognise(source, real, asked, Panel(engines_for(language, rapid), deadline), self._workers.count)
-        if found.unread == asked:
-            raise InputError(f"Reading this much text takes over {_OCR_SECONDS} s. Give a smaller `region`.")
-        return replace(found, notes=(*notes, *found.notes))
-
     def _locate_version(self, path: PastedPath) -> tuple[Path, Hashable | None]:
         real = self._roots.locate(path)
         with self._roots.open(real) as file:
@@ -226,6 +221,8 @@ class ImageReader:
         names, statuses = (list(search.files), search.files.values()) if search else (found.names, found.statuses)
         if search and order.key == "match":
             values = [search.ranks[name] for name in names]
+        elif search and order.key == "taken":
+            values = [search.taken_seconds(name, order.descending) for name in names]
         else:
             values = [status.st_size if order.key == "size" else status.st_mtime_ns for status in statuses]
         beside = 1 + _DETAILS_CHARS * details + _MATCH_CHARS * bool(search) + MAX_LINE_CHARS * bool(sought.text)

@@ -34,6 +34,10 @@ class Picture:
     """Frame numbers, from 1. Several mean that `image` is an overview of an animation."""
     text: str
     """The words of an SVG."""
+    lasting_frames: dict[int, float] = field(default_factory=dict, hash=False)
+    """In an overview, the frames that stay much longer than the rest, with their seconds."""
+    sudden_frames: tuple[int, ...] = ()
+    """In an overview, the frames that differ much from the one before."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,12 +77,14 @@ class ListedImage:
     problem: str = ""
     line: "TextLine | None" = None
     """Where it holds the `text` that was sought."""
+    places: int = 0
+    """How many of its lines hold that `text` exactly."""
     score: float | None = None
     """For `text`, 1 if it holds those very words, and less if near ones. For `shows`, the model's cosine."""
     group: int | None = None
     """Shared by `duplicates` of one another, from 1."""
     taken: datetime | None = None
-    """By the camera's clock, if that was searched."""
+    """By the camera's clock, with `details` or if that was searched or sorted by."""
     identical: bool = False
     """Whether all the files of its `group` have the same bytes."""
 
@@ -109,6 +115,7 @@ class TextLine:
     region: Region
     confidence: float
     """From 0 to 1, on the engine's own scale."""
+    frame: int = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +139,8 @@ class Change:
     other_region: Region | None
     edits: tuple[tuple[str, str], ...] = ()
     """Words of the first picture, each with what the other has instead. Either may be empty."""
+    look: str = ""
+    """How its colours or marks differ, such as "blue became green"."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from PIL import Image
 from scoutkit.errors import InputError
 from scoutkit_images.decoding.source import PictureSource, Pixels
 from scoutkit_images.encoding import encode
+from scoutkit_images.frames import Notable, notable_frames
 from scoutkit_images.geometry import Region, Size, choose_region, fit, scaled, whole
 from scoutkit_images.limits import MAX_SIDE, MIN_SIDE
 from scoutkit_images.results import Picture
@@ -35,17 +36,18 @@ def render(source: PictureSource, path: Path, view: View) -> Picture:
     side = min(max(view.max_size, MIN_SIDE), MAX_SIDE)
     changes = [] if side == view.max_size else [f"maxSize brought to {side}"]
     tiles: list[Region] = []
-    frame_count = source.frame_count
+    frame_count, notable = source.frame_count, Notable({}, [])
     if source.animated and view.frame is None and not view.region and view.tile is None:
         region, exact = whole(source.size), True
-        pixels, frames = _overview_of_frames(source, side)
+        notable = notable_frames(source)
+        pixels, frames = _overview_of_frames(source, notable.with_others(frame_count, _OVERVIEW_FRAMES), side)
     else:
         if view.frame is not None:
-            source.select(_numbered("frame", view.frame, frame_count))
+            source.select(numbered("frame", view.frame, frame_count))
         region, trimmed = choose_region(view.region, source.size)
         if view.tile is not None:
             tiles = tiles_of(region)
-            region = tiles[_numbered("tile", view.tile, len(tiles)) - 1]
+            region = tiles[numbered("tile", view.tile, len(tiles)) - 1]
         size = _drawn_size(region.size, side) if source.vector else fit(region.size, Size(side, side))
         scale = max(size) / max(region.size)
         if view.tile is None and is_elongated(region.size) and scale < _LEGIBLE_SCALE:
@@ -66,10 +68,12 @@ def render(source: PictureSource, path: Path, view: View) -> Picture:
         frame_count=frame_count,
         frames_shown=tuple(frames),
         text=pixels.text,
+        lasting_frames=notable.lasting,
+        sudden_frames=tuple(notable.sudden),
     )
 
 
-def _numbered(argument: str, number: int, count: int) -> int:
+def numbered(argument: str, number: int, count: int) -> int:
     if not 1 <= number <= count:
         have = f"only one {argument}. Leave it out" if count == 1 else f"{count} {argument}s. Give 1 to {count}"
         raise InputError(f"There is no `{argument}` {number}: this picture has {have}.")
@@ -81,10 +85,8 @@ def _drawn_size(size: Size, side: int) -> Size:
     return scaled(size, min(side, max(*size, _LEAST_DRAWN_SIDE)) / max(size))
 
 
-def _overview_of_frames(source: PictureSource, side: int) -> tuple[Pixels, list[int]]:
-    count = min(source.frame_count, _OVERVIEW_FRAMES)
-    wanted = [1 + round(index * (source.frame_count - 1) / max(1, count - 1)) for index in range(count)]
-    grid = plan_grid(count, side, source.size)
+def _overview_of_frames(source: PictureSource, wanted: list[int], side: int) -> tuple[Pixels, list[int]]:
+    grid = plan_grid(len(wanted), side, source.size)
     size = fit(source.size, grid.cell)
     deadline = time.monotonic() + _OVERVIEW_SECONDS
     cells: list[tuple[int, Image.Image | None]] = []

@@ -49,7 +49,7 @@ def _change(change: "Change") -> str:
     )
     if len(words) > _CHARS_A_CHANGE:
         words = f"{words[:_CHARS_A_CHANGE]}… (read_image_text gives the rest)"
-    return f"{where}: {words}" if words else where
+    return ": ".join(filter(None, (where, words or change.look)))
 
 
 TOOL = Tool(compare_images, "reads_files")

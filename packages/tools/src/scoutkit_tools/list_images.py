@@ -35,7 +35,7 @@ async def list_images(
     after: Annotated[str, Field(description="Modified on or after: 2026-03-31, yesterday, 3 days ago.")] = "",
     before: Annotated[str, Field(description="Modified before this date or time.")] = "",
     sort: Annotated[
-        str, Field(description="name, date (newest first) or size (largest first); add asc or desc to choose.")
+        str, Field(description="name, date or taken (newest first), or size (largest first); add asc or desc.")
     ] = "name",
     details: Annotated[bool, Field(description="Add bytes, pixels and date, and name the subfolders.")] = False,
     thumbnails: Annotated[
@@ -113,6 +113,8 @@ def _search_notes(page: "Listing") -> list[str]:
         )
     if any(image.line for image in page.images):
         notes.append("To see a line, call read_image with its region.")
+    if any(image.places > 1 for image in page.images):
+        notes.append("read_image_text with a `query` gives each place.")
     for is_identical, meaning in _KINDS_OF_GROUP.items():
         if numbers := dict.fromkeys(
             each.group for each in page.images if each.group and each.identical == is_identical
@@ -135,7 +137,9 @@ def _entry(image: "ListedImage", details: bool) -> str:
         columns.append(f"taken {image.taken:%Y-%m-%d %H:%M}")
     if line := image.line:
         words = line.text if len(line.text) <= MAX_LINE_CHARS else f"{line.text[:MAX_LINE_CHARS]}…"
-        columns += [f"region={line.region}", f"{'reads' if image.score == 1 else 'near match'}: {words}"]
+        columns += [f"region={line.region}", *[f"frame={line.frame}"] * (line.frame > 1)]
+        columns += [f"one of {image.places} places"] * (image.places > 1)
+        columns.append(f"{'reads' if image.score == 1 else 'near match'}: {words}")
     elif image.score is not None:
         columns.append(f"fit {image.score:.3f}")
     if image.problem:

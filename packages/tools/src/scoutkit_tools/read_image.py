@@ -69,7 +69,12 @@ def _frame_lines(picture: "Picture") -> list[str]:
         return []
     shown = ", ".join(map(str, picture.frames_shown))
     what = f"Frame {shown}" if len(picture.frames_shown) == 1 else f"Overview of frames {shown}"
-    return [f"{what} of {picture.frame_count} frames. Ask for one with frame=1 to frame={picture.frame_count}."]
+    lines = [f"{what} of {picture.frame_count} frames. Ask for one with frame=1 to frame={picture.frame_count}."]
+    if lasting := ", ".join(f"{frame} ({seconds:g} s)" for frame, seconds in picture.lasting_frames.items()):
+        lines.append(f"Frames that stay long: {lasting}.")
+    if sudden := ", ".join(map(str, picture.sudden_frames)):
+        lines.append(f"Frames that differ much from the one before: {sudden}.")
+    return lines
 
 
 TOOL = Tool(read_image, "reads_files")

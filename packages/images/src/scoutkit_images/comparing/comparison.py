@@ -11,6 +11,7 @@ from PIL import Image
 from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.errors import ConfigError
 from scoutkit_images.comparing.aligning import Band, bands_of, likely_shifts, sideways_shift
+from scoutkit_images.comparing.changed_looks import look_between
 from scoutkit_images.comparing.changed_words import edits_between, words_at
 from scoutkit_images.comparing.differences import Difference, differences
 from scoutkit_images.comparing.marking import Marks, side_by_side
@@ -86,7 +87,12 @@ def compare(opener: Opener, path: Path, other_path: Path) -> Comparison:
         size=sizes[0],
         other_size=sizes[1],
         changes=tuple(
-            Change(region=ours and one.in_original(ours), other_region=theirs and other.in_original(theirs), edits=said)
+            Change(
+                region=ours and one.in_original(ours),
+                other_region=theirs and other.in_original(theirs),
+                edits=said,
+                look="" if said else look_between(one.image, ours, other.image, theirs),
+            )
             for (ours, theirs, _), said in zip(marks, edits, strict=True)
         ),
         notes=(*notes, *["The picture shows only the rows around the changes."] * in_part),

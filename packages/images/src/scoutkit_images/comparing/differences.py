@@ -19,6 +19,7 @@ _EDGE = 12
 # A paragraph's words and lines, in cells, make one region.
 _JOINED_ACROSS = 3
 _JOINED_DOWN = 1
+_LEAST_SOLID_ROWS, _SOLID_SHARE = 20, 0.85
 
 
 @dataclass(frozen=True)
@@ -92,5 +93,19 @@ def _regions(changed: Image.Image) -> list[Region]:
     regions = []
     for coarse in (Region(*(each * _CELL for each in region)) for region in finished + growing):
         left, top, right, bottom = changed.crop(coarse.box).getbbox() or (0, 0, *coarse.size)
-        regions.append(Region(coarse.x + left, coarse.y + top, right - left, bottom - top))
+        regions += _apart(Region(coarse.x + left, coarse.y + top, right - left, bottom - top), changed)
     return regions
+
+
+def _apart(region: Region, changed: Image.Image) -> list[Region]:
+    """Lines of text stay together, but an area that changed all over, such as a button, is a change of its own."""
+    part, pieces = changed.crop(region.box), list[tuple[Region, bool]]()
+    for rows in re.finditer(rb"\x01+", bytes(part.getprojection()[1])):
+        left, _, right, _ = part.crop((0, rows.start(), part.width, rows.end())).getbbox() or (0, 0, 1, 0)
+        piece = Region(region.x + left, region.y + rows.start(), right - left, len(rows[0]))
+        share = changed.crop(piece.box).histogram()[255] / (piece.width * piece.height)
+        is_solid = piece.height >= _LEAST_SOLID_ROWS and share >= _SOLID_SHARE
+        if pieces and not is_solid and not pieces[-1][1]:
+            piece = bounds([pieces.pop()[0], piece])
+        pieces.append((piece, is_solid))
+    return [piece for piece, _ in pieces]

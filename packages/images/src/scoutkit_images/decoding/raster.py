@@ -75,6 +75,10 @@ class Raster(PictureSource):
             return int(getattr(self.image, "n_frames", 1)) if self.animated or self._name in _PAGED else 1
 
     @property
+    def frame_seconds(self) -> float:
+        return float(self.image.info.get("duration") or 0) / 1000
+
+    @property
     def code_points(self) -> hdr.CodePoints | None:
         return hdr.code_points(
             self.image, self._name, self._bytes(HEAD_BYTES) if self._name in ("AVIF", "PNG") else b""

@@ -26,7 +26,6 @@ _SIGNATURES = (
     (rb"\xff\x0a|\0\0\0\x0cJXL ", "it is a JPEG XL picture, which is not supported", _EXPORT),
     (rb"8BPS", "it is a Photoshop document", _ENABLE.format("psd")),
     (rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", "it is a JPEG 2000 picture", _ENABLE.format("jp2")),
-    (rb"....ftypcrx |FUJIFILM|IIRO|IIU\0", "it is a camera's RAW file of a kind that is not read", _EXPORT),
     (rb"....ftyp|\x1a\x45\xdf\xa3|RIFF....AVI ", "it is a video", "Export a frame as PNG or JPEG first."),
     (rb"\x89PNG\n\x1a|\x89PNG\r\r", "it is a PNG that was damaged by a transfer as text", "Copy it again as binary."),
     (rb"data:image/|iVBORw0KGgo|/9j/4", "it is a picture written out as base64 text", "Decode it to a file first."),

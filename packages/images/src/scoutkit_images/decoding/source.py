@@ -53,6 +53,11 @@ class PictureSource(ABC):
     def frame_count(self) -> int:
         return 1
 
+    @property
+    def frame_seconds(self) -> float:
+        """How long the frame that was last decoded is shown."""
+        return 0
+
     def select(self, frame: int) -> None:
         """Go to a frame or page, counted from 1. Pages may differ in size."""
         self.frame = frame

@@ -11,6 +11,7 @@ from PIL import Image
 from scoutkit.models.interface import ImageTextModel
 from scoutkit_images.decoding.colour import as_opaque_copy
 from scoutkit_images.decoding.source import PictureSource, Pixels, UnreadablePictureError
+from scoutkit_images.frames import notable_frames
 from scoutkit_images.geometry import Region, Size, fit, scaled, whole
 from scoutkit_images.index import copies, descriptions, words
 from scoutkit_images.index.store import Database
@@ -22,6 +23,7 @@ from scoutkit_images.results import TextLine
 
 DIFFERENCES = "differences"
 NAMES = ("taken", "copies", "shows", "text", DIFFERENCES)
+MOST_FRAMES = 8  # whose text is read
 _THUMBNAIL_SIDE = 448
 _PHOTO_SHORTER_SIDE = 1500
 _OCR_SECONDS = 600
@@ -59,7 +61,7 @@ def _fingerprint(source: PictureSource, _: Path) -> copies.Fingerprint:
     return copies.fingerprint(as_opaque_copy(_thumbnail(source)), source.size)
 
 
-TAKEN = Kind("taken", _taken, lambda _, taken: taken)
+TAKEN = Kind("taken", _taken, lambda _, taken: taken, ("EXIF", "XMP"))
 COPIES = Kind("copies", _fingerprint, copies.save)
 
 
@@ -73,6 +75,14 @@ def shows(model: ImageTextModel) -> Kind:
 
 def text(engines: list[Engine], redact: Callable[[str], str]) -> Kind:
     def read(source: PictureSource, path: Path) -> list[TextLine]:
+        lines: list[TextLine] = []
+        for frame in notable_frames(source).with_others(source.frame_count, MOST_FRAMES):
+            source.select(frame)
+            seen = {line.text for line in lines}
+            lines += [replace(line, frame=frame) for line in read_frame(source, path) if line.text not in seen]
+        return lines
+
+    def read_frame(source: PictureSource, path: Path) -> list[TextLine]:
         # Most photos hold no text, which a detector sees at once, and their pixels are finer than any writing.
         ordered = engines if source.lossless else sorted(engines, key=lambda engine: not engine.finds_all_text)
         scale = 1 if source.lossless else _PHOTO_SHORTER_SIDE / min(source.size)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from scoutkit.config import Settings
-from scoutkit.errors import ConfigError, InputError, RefusedError
+from scoutkit.errors import ConfigError, InputError, RefusedError, ScoutkitError
 from scoutkit.models.interface import ImageTextModel
 from scoutkit.models.local.catalogue import HOW_TO_GET_THE_EXTRA, IMAGE_TEXT, has_extra
 from scoutkit.paths.allowed import AllowedRoots
@@ -27,9 +27,11 @@ from scoutkit_images.listing.scanning import Found
 from scoutkit_images.ocr.rapid import Rapid
 from scoutkit_images.ocr.recognising import quick_engines
 from scoutkit_images.opening import Opener
-from scoutkit_images.results import ListedImage
+from scoutkit_images.results import ListedImage, TextLine
 
 _WAIT_SECONDS = 20
+_NEVER = 10**12
+_MAY_HAVE_FRAMES = (".gif", ".apng", ".tif", ".tiff")
 _MOST_DESCRIPTION_CHARS = 500
 
 
@@ -67,17 +69,23 @@ class Search:
 
     def explain(self, names: Sequence[str], images: Sequence[ListedImage]) -> tuple[ListedImage, ...]:
         with store.opened(self.home) as db:
-            return tuple(
-                replace(
-                    image,
-                    line=self.phrase.place(db, self.texts[name]) if self.phrase and name in self.scores else None,
-                    score=self.scores.get(name),
-                    group=self.groups.get(name),
-                    identical=self.groups.get(name) in self.identical,
-                    taken=datetime.fromisoformat(self.taken[name]) if name in self.taken else None,
-                )
-                for name, image in zip(names, images, strict=True)
+            texts = {name: words.load(db, self.texts[name]) for name in names if self.phrase and name in self.scores}
+        return tuple(
+            replace(
+                image,
+                line=self.phrase.place(texts.get(name, ())) if self.phrase else None,
+                places=self.phrase.count(texts.get(name, ())) if self.phrase else 0,
+                score=self.scores.get(name),
+                group=self.groups.get(name),
+                identical=self.groups.get(name) in self.identical,
+                taken=datetime.fromisoformat(self.taken[name]) if name in self.taken else None,
             )
+            for name, image in zip(names, images, strict=True)
+        )
+
+    def taken_seconds(self, name: str, descending: bool) -> int:
+        """A picture without a capture date comes last either way."""
+        return round(_seconds_of_text(self.taken[name])) if name in self.taken else _NEVER * (-1 if descending else 1)
 
 
 class PictureIndex:
@@ -116,6 +124,11 @@ class PictureIndex:
             self._by_description(search, sought.shows)
         if search.phrase:
             self._by_words(search, search.phrase)
+        if sought.needs_dates and not sought.limits_taken:
+            dates = self._values(search, kinds.TAKEN)
+            search.taken = {name: value for name, value in dates.items() if value}
+            if undated := len(dates) - len(search.taken):
+                search.notes.append(f"Listed last for having no capture date: {undated}.")
         if sought.duplicates:
             # A small or turned copy may fail a test that its original passes, so a group stays whole.
             groups = [group for group in groups if any(file.name in search.files for file in group.files)]
@@ -149,6 +162,13 @@ class PictureIndex:
             notes |= dict.fromkeys(known.problems)
         self._groups(Search(self._home, folder, files, math.inf), found.links)
         return tuple(notes)
+
+    def stored_text(self, path: Path, status: os.stat_result) -> list[TextLine] | None:
+        """None unless a search has read the file as it is now."""
+        with suppress(ScoutkitError), store.opened(self._home) as db:
+            fact = store.fact_of(db, "text", path)
+            return words.load(db, fact[3]) if fact and fact[0] == store.stamp_of(status) and not fact[2] else None
+        return None
 
     def _values(self, search: Search, kind: kinds.Kind) -> dict[str, Any]:
         known = self._filler.learn(kind, search.folder, search.files, search.deadline)
@@ -218,6 +238,8 @@ class PictureIndex:
         with store.opened(self._home) as db:
             scores, too_many = phrase.rank(db, set(search.texts.values()))
         search.keep_scored(search.texts, scores)
+        if not scores and any(name.lower().endswith(_MAY_HAVE_FRAMES) for name in search.texts):
+            search.notes.append(f"Of an animation or a file of pages, at most {kinds.MOST_FRAMES} frames were read.")
         if too_many:
             search.notes.append(f"More than {words.MOST_RANKED} pictures may hold this. Give more words, or a filter.")
 

@@ -6,7 +6,8 @@ import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import accumulate
+from dataclasses import replace
+from itertools import accumulate, groupby
 
 from rapidfuzz import fuzz
 
@@ -36,8 +37,8 @@ def search_form(text: str) -> str:
 
 
 def save(db: Database, lines: Sequence[TextLine]) -> int:
-    ordered = in_blocks(lines)
-    rows = [(line.text, line.region, round(line.confidence, 2)) for line in ordered]
+    ordered = [line for _, own in groupby(lines, key=lambda line: line.frame) for line in in_blocks(list(own))]
+    rows = [(line.text, line.region, round(line.confidence, 2), line.frame) for line in ordered]
     number = add_content(db, zlib.compress(json.dumps(rows, ensure_ascii=False).encode()))
     db.execute(
         "INSERT INTO words (rowid, folded) VALUES (?, ?)", (number, search_form(" ".join(row[0] for row in rows)))
@@ -45,13 +46,22 @@ def save(db: Database, lines: Sequence[TextLine]) -> int:
     return number
 
 
+def load(db: Database, number: int) -> list[TextLine]:
+    """Release 0.1.0 stored no frame, and read only the first."""
+    row = db.execute("SELECT data FROM contents WHERE id = ?", (number,)).fetchone()
+    return [
+        TextLine(text=text, region=Region(*region), confidence=confidence, frame=next(iter(frame), 1))
+        for text, region, confidence, *frame in (json.loads(zlib.decompress(row[0])) if row else ())
+    ]
+
+
 class Phrase:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, argument: str = "text") -> None:
         if len(text) > _MOST_CHARS:
-            raise InputError(f"`text` is over {_MOST_CHARS} characters. Give a few words that the picture holds.")
+            raise InputError(f"`{argument}` is over {_MOST_CHARS} characters. Give a few words that the picture holds.")
         self._whole = search_form(text)
         if not self._whole.strip():
-            raise InputError("`text` has no letters or digits. Give a few words that the picture holds.")
+            raise InputError(f"`{argument}` has no letters or digits. Give a few words that the picture holds.")
         self._words = [word for word in dict.fromkeys(map(search_form, text.split())) if word.strip()]
 
     def rank(self, db: Database, among: Collection[int]) -> tuple[dict[int, float], bool]:
@@ -68,12 +78,20 @@ class Phrase:
         scores = {number: score for number, folded in texts if (score := self._score(folded))}
         return scores, len(scores) == MOST_RANKED < len(votes)
 
-    def place(self, db: Database, number: int) -> TextLine | None:
+    def matching(self, lines: Sequence[TextLine]) -> list[TextLine]:
+        """Those that hold it exactly, or failing any, the ones that nearly do."""
+        scores = [self._score(search_form(line.text)) for line in lines]
+        least = 1 if 1 in scores else _LEAST_LIKENESS * _IN_ANY_ORDER
+        return [line for line, score in zip(lines, scores, strict=True) if score >= least]
+
+    def count(self, lines: Sequence[TextLine]) -> int:
+        return sum(self._whole in search_form(line.text) for line in lines)
+
+    def place(self, stored: Sequence[TextLine]) -> TextLine | None:
         """The line that holds it, or the lines over which it runs."""
-        row = db.execute("SELECT data FROM contents WHERE id = ?", (number,)).fetchone()
-        if not row or not (stored := json.loads(zlib.decompress(row[0]))):
+        if not stored:
             return None
-        folded = [search_form(text) for text, _, _ in stored]
+        folded = [search_form(line.text) for line in stored]
         text, ends = "".join(folded), list(accumulate(map(len, folded)))
         needle = self._whole if _likeness(self._whole, text) else max(self._words, key=len)
         found = fuzz.partial_ratio_alignment(needle, text)
@@ -83,10 +101,9 @@ class Phrase:
         lines = [
             line for line, own, end in zip(stored, folded, ends, strict=True) if end - len(own) < stop and end > start
         ]
-        texts, regions, confidences = zip(*(lines or stored[:1]), strict=True)
-        return TextLine(
-            text=" ".join(texts), region=bounds(Region(*each) for each in regions), confidence=min(confidences)
-        )
+        lines = lines or [stored[0]]
+        text, confidence = " ".join(line.text for line in lines), min(line.confidence for line in lines)
+        return replace(lines[0], text=text, region=bounds(line.region for line in lines), confidence=confidence)
 
     def _pieces(self) -> set[str]:
         """A text that is only a few slips away holds at least one of these as it is."""

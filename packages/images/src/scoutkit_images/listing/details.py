@@ -11,7 +11,7 @@ from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import AllowedRoots
 from scoutkit_images.decoding.source import UnreadablePictureError
 from scoutkit_images.geometry import Size, fit, scaled
-from scoutkit_images.metadata import modified_time
+from scoutkit_images.metadata import modified_time, taken_time
 from scoutkit_images.opening import Opener
 from scoutkit_images.results import ListedImage
 
@@ -29,7 +29,8 @@ def examine(
             listed = replace(listed, file_bytes=status.st_size, modified=modified_time(status))
     try:
         with opener.open(path) as (source, _):
-            listed = replace(listed, size=source.size)
+            taken = taken_time(source)
+            listed = replace(listed, size=source.size, taken=taken and taken.replace(tzinfo=None))
             if cell is None:
                 return listed, None
             size = fit(scaled(source.size, max(cell)) if source.vector else source.size, cell)

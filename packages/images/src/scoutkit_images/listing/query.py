@@ -13,11 +13,12 @@ from scoutkit.paths.forms import plain_form
 from scoutkit_images.formats import Formats
 from scoutkit_images.listing.parse_filters import parse_bytes, parse_moment
 
-SortKey = Literal["name", "date", "size", "match"]
+SortKey = Literal["name", "date", "taken", "size", "match"]
 
 _SORT_KEYS: dict[SortKey, str] = {
     "name": "name names filename alpha alphabetical",
     "date": "date time modified mtime newest latest recent oldest",
+    "taken": "taken capture captured shot exif",
     "size": "size bytes filesize largest biggest smallest",
 }
 _ASCENDING = {"asc", "ascending", "oldest", "smallest"}
@@ -50,6 +51,7 @@ class Sought:
     similar_to: str
     duplicates: bool
     taken_range: tuple[float, float]
+    needs_dates: bool = False
 
     @property
     def ranks(self) -> bool:
@@ -60,15 +62,18 @@ class Sought:
         return any(map(math.isfinite, self.taken_range))
 
     def __bool__(self) -> bool:
-        return self.ranks or bool(self.similar_to) or self.duplicates or self.limits_taken
+        return self.ranks or bool(self.similar_to) or self.duplicates or self.limits_taken or self.needs_dates
 
 
 def parse_order(text: str) -> Order:
     """Dates and sizes start with the newest and the largest, as in `ls`."""
     words = set(re.findall(r"[^\W_]+", text.lower())) - _FILLERS
+    if words & set(_SORT_KEYS["taken"].split()):  # as in "date taken, oldest first"
+        words -= set(_SORT_KEYS["date"].split()) - _ASCENDING
     keys = [key for key, names in _SORT_KEYS.items() if words & set(names.split())] or ["name"]
+    keys = ["taken"] if keys == ["date", "taken"] else keys
     if len(keys) > 1 or words - set(_SORT_KEYS[keys[0]].split()) - _ASCENDING - _DESCENDING:
-        raise InputError(f"`sort` should be name, date or size, optionally with asc or desc; got {text[:60]!r}.")
+        raise InputError(f"`sort` should be name, date, taken or size, optionally with asc or desc; got {text[:60]!r}.")
     descending = text.strip().startswith("-") or bool(words & _DESCENDING) or keys[0] != "name"
     return Order(keys[0], descending and not words & _ASCENDING)
 

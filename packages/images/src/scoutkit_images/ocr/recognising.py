@@ -48,7 +48,9 @@ def recognise(
         x, y, width, height = (round(each / scale) for each in as_stored(region, reading.size, reading.orientation))
         return Region(area.x + x, area.y + y, width, height)
 
-    notes = [f"Only frame {source.frame} of {source.frame_count} was read."] * (source.frame_count > 1)
+    notes = [f"Only frame {source.frame} of {source.frame_count} was read. Ask for another with `frame`."] * (
+        source.frame_count > 1
+    )
     if reading.orientation in TURNS:
         notes.append(f"The text was {TURNS[reading.orientation][1]} to be read. Positions are those in the picture.")
     if reading.doubtful_share > 0.3:
@@ -56,7 +58,7 @@ def recognise(
             "Much was hard to read, and the worst is left out. Name the `language` (Russian needs Tesseract), "
             "or give a smaller `region`. Text at a slant has to be straightened first."
         )
-    kept, stop = _as_many_as_fit(reading.rows)
+    kept, stop = as_many_as_fit(reading.rows)
     stop = stop or reading.reached
     left = [asked._replace(y=area.box[3], height=asked.height - area.height)] * (area != asked)
     if stop < reading.size.height:
@@ -78,7 +80,7 @@ def _working_scale(source: PictureSource, size: Size, most: float) -> float:
     return min(1, most, (_WIDEST_BANNER if is_elongated(size) and size.width > size.height else _WIDEST) / size.width)
 
 
-def _as_many_as_fit(rows: list[list[TextLine]]) -> tuple[list[TextLine], int]:
+def as_many_as_fit(rows: list[list[TextLine]]) -> tuple[list[TextLine], int]:
     """Whole rows in reading order, and the top of the first row left out, or 0."""
     kept: list[TextLine] = []
     room = MAX_TEXT_CHARS
