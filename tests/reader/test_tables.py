@@ -89,7 +89,7 @@ def test_a_sheet_saved_another_way_has_the_same_values(load, above, delimiter, c
         ("a,n\nx,5%\ny,6%", "0.11", "5% is 0.05"),
         ("d,n\n01/02/2025,1\n03/04/2025,2", "3", "read with the month first"),
         ("a,n\nx,1\ny,2\na,n\nz,4", "7", "repeats of the header: row 4"),
-        ("a,b,n\nx,p,1\ny,q,2\n\nSource: our books", "3", "remarks under the table: row 5"),
+        ("a,b,n\nx,p,1\ny,q,2\n\nSource: our books", "3", "('Source: our books'): row 5"),
         ('a,n\n"open,1\ny,2\n"Big" box,4', "7", ""),
         ("a,n\nNorth,1\nnorth,2", "3", "differ only in case"),
         ("n\n1,5\n2,25\n", "3.75", ""),
@@ -114,6 +114,19 @@ def test_sums_are_exact_and_refuse_text(load):
         run_sql(path, "SELECT sum(a) FROM t")
     with pytest.raises(InputError, match=r'no such column: Amount.*"a" \(text.*"n" \(number\)'):
         run_sql(path, 'SELECT sum("Amount") FROM t')
+
+
+def test_a_difference_of_sums_has_no_noise(load):
+    path = load("a,b\n10000000.45,10000000.1\n0.00000001,0")
+    assert answer(path, "SELECT sum(a) - sum(b), min(a) FROM t WHERE b GROUP BY b")[0] == [["0.35", "10000000.45"]]
+    assert answer(path, "SELECT sum(b), min(a) FROM t")[0] == [["10000000.1", "0.00000001"]]
+
+
+def test_a_group_that_is_named_once_is_filled_down_and_totals_can_still_be_read(load):
+    path = load("g,item,n\nNorth,x,1\n,y,2\nSouth,x,4\n,y,9\nTotal,,16")
+    found, notes = answer(path, 'SELECT "g (filled down)", sum(n) FROM t GROUP BY 1')
+    assert found == [["North", "3"], ["South", "13"]] and 'use "g (filled down)"' in notes
+    assert answer(path, """SELECT C FROM "t (cells)" WHERE A = 'Total'""")[0] == [["16"]]
 
 
 def untidy_workbook():

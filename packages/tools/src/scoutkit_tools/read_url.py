@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _DEFAULT_CHARS = 10_000
 _MOST_CHARS = 200_000  # keeps a result in any script under 1 MB
 _TIMEOUT_S = 30
+_USE_SQL = '`sql` computes on these tables. Rows that are left out stand in "NAME (cells)", with columns _row, A, B...'
 
 
 async def read_url(
@@ -62,7 +63,7 @@ def _section(address: str, excerpt: "Excerpt | ScoutkitError") -> str:
     if isinstance(excerpt, ScoutkitError):
         return f"Failed to read {address[:300]}: {excerpt}"
     page = excerpt.page
-    tables = "\n".join([*page.tables, "`sql` computes on these tables."]) if page.tables else ""
+    tables = "\n".join([*page.tables, _USE_SQL]) if page.tables else ""
     parts = [f"Content from {page.url}:", tables, excerpt.text, *(f"[{notice}]" for notice in page.notices)]
     if page.page_count > 1:
         parts.append(f"[{page.page_count} pages. Add #page=N to the address to start at one.]")

@@ -122,6 +122,9 @@ class Sheet:
         top = {at: as_list(self.rows[at]) for at in numbers[:ROWS_LOOKED_AT]}
         header = header_rows(top) if top else range(0)
         self.rows = {at: self.rows[at] for at in numbers if at >= self.first_row or at in header}
+        if len(header) == 2:  # Markdown has one row for a header, and later pages repeat only that.
+            upper, lower = self.rows.pop(header[0]), self.rows[header[1]]
+            lower |= {at: f"{text} {lower[at]}" if lower.get(at, text) != text else text for at, text in upper.items()}
         has_marks = self._mark_hidden()
         # Lines above the header, such as "Printed | 3 May", must not pass for it.
         above = [cells for at, cells in self.rows.items() if at < header.start]

@@ -18,6 +18,7 @@ from scoutkit.reading.documents.tables.values import written
 MAX_ANSWER_CHARS = 2_000_000
 _MAX_VALUE_BYTES = 5_000_000
 _MAX_SCHEMA_CHARS = 6000
+_MOST_NOISE = 1e-7
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _UNSAFE_FUNCTIONS = ("load_extension", "fts3_tokenizer")
 _TOKEN = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*)"|(/)""", re.DOTALL)
@@ -50,13 +51,14 @@ def run_sql(path: str, sql: str) -> Found:
             used.add((table or "").lower())
             return sqlite3.SQLITE_OK
 
-        _prepare(db, problems)
+        sums = _Sums(problems)
+        _prepare(db, sums)
         db.set_authorizer(authorise)
         try:
             cursor = db.execute(_TOKEN.sub(_as_name, sql.strip().removeprefix("```sql").removesuffix("```")))
             if not cursor.description:
                 raise InputError(_READ_ONLY)
-            text, shown = rows_markdown([each[0] for each in cursor.description], cursor)
+            text, shown = rows_markdown([each[0] for each in cursor.description], map(sums.tidied, cursor))
             count = shown + sum(1 for _ in cursor)
         except (sqlite3.Error, ValueError) as error:
             schema = " ".join(about for _, about, _ in sheets)[:_MAX_SCHEMA_CHARS]
@@ -84,22 +86,39 @@ def _as_name(token: re.Match[str]) -> str:
     return token[0] if token[1] is None else "`{}`".format(token[1].replace('""', '"').replace("`", "``"))
 
 
-def _prepare(db: Any, problems: list[str]) -> None:
+def _prepare(db: Any, sums: "_Sums") -> None:
     db.executescript("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -50000;")
     db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
     db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
     for name in ("sum", "total", "avg"):
-        db.create_window_function(name, 1, partial(_Sum, name, problems))
+        db.create_window_function(name, 1, partial(_Sum, name, sums))
     # SQLite's own know only the letters A to Z.
     for name, change in (("lower", str.lower), ("upper", str.upper)):
         db.create_function(name, 1, lambda cell, change=change: None if cell is None else change(written(cell)))
 
 
+@dataclass
+class _Sums:
+    """What the sums of one query share."""
+
+    problems: list[str]
+    noise: float = 0  # how far the largest of them may be from its decimal value
+
+    def tidied(self, row: Sequence[object]) -> list[object]:
+        """The difference of two sums is 0.35, and not 0.349999999627471."""
+        return [
+            round(cell, 4)
+            if isinstance(cell, float) and abs(cell - round(cell, 4)) < min(self.noise, abs(cell) / 1e6)
+            else cell
+            for cell in row
+        ]
+
+
 class _Sum:
     """SQLite's own sum gathers rounding errors, and takes the text "1,5 kg" for 1."""
 
-    def __init__(self, name: str, problems: list[str]) -> None:
-        self._name, self._problems = name, problems
+    def __init__(self, name: str, sums: _Sums) -> None:
+        self._name, self._sums = name, sums
         self._added: list[Any] = []
         self.step = self._added.append
         self._total: float = 0
@@ -116,7 +135,7 @@ class _Sum:
         kinds = {type(self._total), *map(type, cells)}
         if kinds - {int, float}:
             text = next(cell for cell in cells if not isinstance(cell, int | float))
-            self._problems.append(
+            self._sums.problems.append(
                 f"{self._name}() met the text {text[:40]!r}. Make it a number first, with replace() and CAST."
             )
             raise TypeError
@@ -126,6 +145,7 @@ class _Sum:
             return 0.0 if self._name == "total" else None
         # Digits past the fifteenth of all that was added are only the noise of binary fractions.
         is_rounded = float in kinds and 0 < self._size < math.inf
+        self._sums.noise = min(_MOST_NOISE, max(self._sums.noise, self._size * 1e-15))
         total = round(self._total, 14 - math.floor(math.log10(self._size))) if is_rounded else self._total
         return total / self._count if self._name == "avg" else float(total) if self._name == "total" else total
 

@@ -5,15 +5,18 @@ import re
 import sqlite3
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from scoutkit.reading.documents.result import page_ranges
 from scoutkit.reading.documents.tables import totals
 from scoutkit.reading.documents.tables.header import ROWS_LOOKED_AT, column_names, header_rows, letters_of, unique
 from scoutkit.reading.documents.tables.values import Reading, Value, decimal_marks, is_nothing, reading_of, written
+from scoutkit.text.lines import one_line
 
 MAX_COLUMNS = 900
 _CELLS_A_BATCH = 50_000
+_GROUP_COLUMNS = 3  # Only the first columns are taken for the names of groups.
 _SAMPLE, _MOST_LISTED = 300, 8
 _PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?\x1f)*+", re.ASCII)
 _AFFINITIES = {"number": "NUMERIC", "date": "TEXT", "text": "TEXT"}
@@ -129,7 +132,8 @@ class Table:
             if len(ending[at + 1][1]) > (1 if ending[at + 1][0] < row - 1 else 3):
                 remarks = sorted(row for row, _ in ending[: at + 1])
         self._note("Left out as repeats of the header", again)
-        self._note("Left out as remarks under the table", remarks)
+        said = " ".join(str(filled[0]) for row, filled in reversed(ending) if row in remarks and filled)
+        self._note(f"Left out as remarks under the table ({one_line(said, 150)!r})", remarks)
         return f"_row >= {header.stop} AND _row NOT IN ({', '.join(map(str, again + remarks))})"
 
     def _reading(self, at: int, joined: str, body: str) -> Reading:
@@ -180,6 +184,7 @@ class Table:
             for value in values:
                 if (first := spellings.setdefault(" ".join(value.casefold().split()), value)) != value:
                     doubts = [f"some values differ only in case or spacing, such as {first[:40]!r} and {value[:40]!r}"]
+            doubts += self._fill_down(name) if at < _GROUP_COLUMNS and len(values) > 1 else []
             if 0 < len(values) <= _MOST_LISTED and max(map(len, values)) < 30:
                 kind += f": {' / '.join(values)}"
         self._notes |= {f"In {column}, {doubt}.": None for doubt in doubts}
@@ -193,13 +198,28 @@ class Table:
         ).fetchall()
         if not odd:
             return []
-        taken = {each[1].lower() for each in self._db.execute(f"PRAGMA table_info({self._table})")}
-        beside = quoted(unique(f"{name} (text)", taken))
-        self._db.execute(f"ALTER TABLE {self._table} ADD {beside} TEXT")
+        beside = self._add_column(f"{name} (text)")
         self._db.executemany(f"UPDATE {self._table} SET {beside} = ? WHERE _row = ?", odd)
-        telling = sorted(odd, key=lambda each: is_nothing(each[0]))[:3]
+        telling = sorted(dict(reversed(odd)).items(), key=lambda each: (is_nothing(each[0]), each[1]))[:3]
         examples = ", ".join(f"{written(cell)[:40]!r} in row {row}" for cell, row in telling)
         return [f"cells that are no {kind} ({len(odd):,}, such as {examples}) are NULL, and stand in {beside}"]
+
+    def _fill_down(self, name: str) -> list[str]:
+        """A group's name often stands only in its first row."""
+        column, table = quoted(name), self._table
+        is_sparse = self._one(f"SELECT count({column}) * 2 <= count(*) FROM {table}")
+        if not is_sparse or self._one(f"SELECT {column} IS NULL FROM {table} LIMIT 1"):
+            return []
+        beside = self._add_column(f"{name} (filled down)")
+        starts = self._db.execute(f"SELECT {column}, _row FROM {table} WHERE {column} NOT NULL").fetchall()
+        spans = [(value, row, stop) for (value, row), (_, stop) in pairwise([*starts, ("", 1 << 62)])]
+        self._db.executemany(f"UPDATE {table} SET {beside} = ? WHERE _row >= ? AND _row < ?", spans)
+        return [f"most cells are empty; if a value also stands for the rows below it, use {beside}"]
+
+    def _add_column(self, name: str) -> str:
+        taken = {each[1].lower() for each in self._db.execute(f"PRAGMA table_info({self._table})")}
+        self._db.execute(f"ALTER TABLE {self._table} ADD {(column := quoted(unique(name, taken)))} TEXT")
+        return column
 
     def _mark_hidden(self, rows: Iterable[int]) -> None:
         if listed := ", ".join(map(str, rows)):
