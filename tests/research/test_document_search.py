@@ -6,6 +6,8 @@ from unittest.mock import patch
 import pytest
 
 from scoutkit import Reader
+from scoutkit.cores.isolation import ChildError
+from scoutkit.reading.documents.extractor import Extractor
 from scoutkit_research.corpora.documents import folders
 from tests.reader.documents import pdf
 from tests.released.stored import lay_out_files, point_indexes_at, restore
@@ -18,7 +20,7 @@ FILES = {
     "orders.csv": "Order,Customer\n" + "".join(f"SO-{n},Buyer {n}\n" for n in range(14000, 15000)),
     "report.pdf": pdf("First page", "The crane was inspected"),
     "港.txt": "北码头的维修工程历时八个月。東京タワーは高い。",
-    "north_2024.txt": "Calm.",
+    "north_2024#member=a.html": "<p>Call object.__bool__(self).</p>",
 }
 
 
@@ -52,7 +54,8 @@ async def test_phrases_and_identifiers_match_exactly_and_are_counted(env):
         "SO-1480": [],
         "os.path": ["marine.txt"],
         "wal_size": ["marine.txt"],
-        "north_2024": ["north_2024.txt"],
+        "north_2024": ["north_2024#member=a.html"],
+        "__bool__": ["north_2024#member=a.html"],
         '"码头的维修"': ["港.txt"],
         '"码头维修"': [],
         "タワー": ["港.txt"],
@@ -105,6 +108,23 @@ async def test_long_files_are_finished_in_parts_by_the_index_command(env, folder
     with patch.object(Reader, "load", side_effect=AssertionError):
         async with connect("scoutkit-research", env=env) as client:
             assert names(await search(client, "Quillon")) == ["long.csv"]
+
+
+async def test_a_pdf_that_outlasts_its_time_is_finished_from_the_page_at_which_it_stopped(env, folder, monkeypatch):
+    (folder / "long.pdf").write_bytes(pdf(*(f"Leaf L{number}" for number in range(1, 8))))
+    in_child = Extractor._in_child
+
+    async def stops_after_two_pages(*arguments, **options):
+        parts = await in_child(*arguments, **options)
+        if len(pages := [part for part in parts if part.anchors]) > 2:
+            raise ChildError("time", parts[: parts.index(pages[2])])
+        return parts
+
+    monkeypatch.setattr(Extractor, "_in_child", stops_after_two_pages)
+    async with connect("scoutkit-research", env=env) as client:
+        for number in range(1, 8):
+            found = await search(client, f"L{number}")
+            assert f"Page {number}: Leaf L{number}" in found and found.endswith("Searched with documents.")
 
 
 async def test_a_released_index_answers_at_once_and_its_partial_files_are_finished(tmp_path, monkeypatch):

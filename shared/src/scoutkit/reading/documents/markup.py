@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 # Only what would change meaning is escaped, so that snake_case and 2 * 3 stay as they were written.
-AMBIGUOUS = r"\\(?=[!-/:-@\[-`{-~])|`|\*(?=\S)|(?<=\S)\*|(?<!\w)_(?=\S)|\](?=\()|<(?=[A-Za-z/!])|&(?=#?\w+;)|~(?=~)"
+AMBIGUOUS = (
+    r"\\(?=[!-/:-@\[-`{-~])|`|\*(?=\S)|(?<=\S)\*|(?<!\w)_(?=\S)|(?<=(?<!\w)_)_(?=[^\W_])"
+    r"|\](?=\()|<(?=[A-Za-z/!])|&(?=#?\w+;)|~(?=~)"
+)
 MAY_BE_MARKUP = re.compile(r"[\\`*_\]<&~]")
 LINE_BREAK = "\u2028"
 

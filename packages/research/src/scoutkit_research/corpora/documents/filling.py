@@ -1,6 +1,7 @@
 """Brings the index up to date with the folders, behind the searches: quick files first, and long ones in parts."""
 
 import asyncio
+import logging
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -28,6 +29,8 @@ from scoutkit.turns import Caller, caller
 from scoutkit_research.corpora.documents.index import MEMBER, DocumentIndex, Entry, entry_at, save
 from scoutkit_research.corpora.documents.pieces import Piece, pieces_of
 from scoutkit_search import Hit
+
+log = logging.getLogger(__name__)
 
 _MAX_MEMBERS = 200
 _MOST_AT_ONCE = 4
@@ -68,9 +71,10 @@ class Filler:
         # The steps outlive this call, and must give way to the calls that follow it.
         (context := copy_context()).run(caller.set, Caller(is_long=True))
         step = partial(self._step, asyncio.get_running_loop(), context)
-        begun = [each.key for each in known.entries.values() if each.rest]
+        begun = [each for each in known.entries.values() if each.rest]
         new = sorted(known.left.difference(each.path for each in known.entries.values()), key=partial(_cost, files))
-        batch = self._backlog.add("", [partial(step, key, files[key.partition(MEMBER)[0]]) for key in new + begun])
+        entries = await compute(lambda: [_new_entry(path, files[path]) for path in new] + begun)
+        batch = self._backlog.add("", [partial(step, each) for each in entries])
         while not batch.ended.is_set() and time.monotonic() < batch.began + patience_s:
             on_progress(max(0, len(files) - batch.left), len(files))
             await asyncio.sleep(_POLL_S)
@@ -86,12 +90,10 @@ class Filler:
                 reading.cancel()
         await asyncio.to_thread(self._backlog.close)
 
-    def _step(
-        self, loop: asyncio.AbstractEventLoop, context: Context, key: bytes, stamp: str, db: Connection
-    ) -> list[Step]:
+    def _step(self, loop: asyncio.AbstractEventLoop, context: Context, entry: Entry, db: Connection) -> list[Step]:
         """Reads one part of a file or of an archive's member, and gives the steps that follow from it."""
-        stored = entry_at(db, key)
-        entry = stored if stored and stored.stamp == stamp else _new_entry(key, stamp)
+        stored = entry_at(db, key := entry.key)
+        entry = stored if stored and stored.stamp == entry.stamp else _new_entry(entry.path, entry.stamp, entry.member)
         with self._lock:
             if not entry.rest or key in self._in_hand or self._backlog.closed:
                 return []  # Another search or process was quicker.
@@ -104,7 +106,7 @@ class Filler:
         finally:
             with self._lock:
                 del self._in_hand[key]
-        return [partial(self._step, loop, context, each.key, stamp) for each in entries if each.rest]
+        return [partial(self._step, loop, context, each) for each in entries if each.rest]
 
     async def _read(self, entry: Entry) -> tuple[list[Entry], list[Piece]]:
         """The entry after its next part, any members that it has, and the part's text."""
@@ -115,9 +117,13 @@ class Filler:
         budget = Budget(seconds, "stop" if is_pdf else "go on", for_index=True)
         try:
             page = await self._reader.load(locator, budget)
+            title = "" if part else one_line(printable(f"{entry.name} {page.title}"), 200)
+            pieces = await offload(pieces_of, replace(page, links={}, anchors={}), title)
         except ScoutkitError as error:
             return [replace(entry, rest=rest, problem=one_line(printable(str(error)), 300))], []
-        title = "" if part else one_line(printable(f"{entry.name} {page.title}"), 200)
+        except Exception:  # One odd file must not hold up all the others.
+            log.exception("indexing %s hit an unexpected fault", entry.about.url)
+            return [replace(entry, rest=rest, problem=f"{printable(entry.name)} hit a fault in Scoutkit.")], []
         entry = replace(entry, rest=[each for each in page.rest if each != part] + rest)
         if not part:
             is_cut = page.is_partial and not page.rest
@@ -128,9 +134,9 @@ class Filler:
         if len(names) > _MAX_MEMBERS:
             problem = f"{title} holds more than {_MAX_MEMBERS} documents. Unpack it to search the rest."
             entry = replace(entry, problem=problem)
-        prefix = entry.key + (b"/" if entry.member else MEMBER)
-        members = [_new_entry(prefix + quote(name).encode(), entry.stamp) for name in names[:_MAX_MEMBERS]]
-        return [entry, *members], await offload(pieces_of, replace(page, links={}, anchors={}), title)
+        prefix = f"{entry.member}/" if entry.member else ""
+        members = [_new_entry(entry.path, entry.stamp, prefix + quote(name)) for name in names[:_MAX_MEMBERS]]
+        return [entry, *members], pieces
 
     def _files_in(self, roots: AllowedRoots, root: Path) -> Iterator[tuple[bytes, str]]:
         home, folders = self._parts.settings.scoutkit_home.resolve(), [root]
@@ -152,9 +158,9 @@ def _known(roots: AllowedRoots, files: dict[bytes, str], stored: list[Entry]) ->
     return Known(entries, left, len(files), warnings)
 
 
-def _new_entry(key: bytes, stamp: str) -> Entry:
-    path, mark, member = key.partition(MEMBER)
-    entry = Entry(0, key, stamp, Hit(Path(os.fsdecode(path)).as_uri() + os.fsdecode(mark + member)), "", [""])
+def _new_entry(path: bytes, stamp: str, member: str = "") -> Entry:
+    fragment = f"{MEMBER}{member}" if member else ""
+    entry = Entry(0, path + fragment.encode(), stamp, Hit(Path(os.fsdecode(path)).as_uri() + fragment), "", [""])
     return replace(entry, about=replace(entry.about, title=printable(entry.name)))
 
 

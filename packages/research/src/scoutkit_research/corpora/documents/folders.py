@@ -21,7 +21,7 @@ from scoutkit.run import Run
 from scoutkit.turns import caller
 from scoutkit_research.corpora.corpus import Corpus, Fetched, is_local
 from scoutkit_research.corpora.documents.filling import Filler, Known
-from scoutkit_research.corpora.documents.index import DocumentIndex
+from scoutkit_research.corpora.documents.index import MEMBER, DocumentIndex
 from scoutkit_research.corpora.documents.searching import search
 from scoutkit_search import Answer, Hit
 from scoutkit_search.pages import recorded_page
@@ -141,7 +141,7 @@ async def check_still_allowed(address: str, settings: Settings) -> None:
 
 def _path_of(address: str) -> Path:
     """Undoes `Path.as_uri`."""
-    path = os.fsdecode(unquote_to_bytes(address.removeprefix("file:").partition("#member=")[0]))
+    path = os.fsdecode(unquote_to_bytes(address.removeprefix("file:").partition(MEMBER)[0]))
     return Path(path.removeprefix("///" if os.name == "nt" else "//"))
 
 

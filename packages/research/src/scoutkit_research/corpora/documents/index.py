@@ -18,7 +18,7 @@ from scoutkit_research.corpora.documents.pieces import Piece
 from scoutkit_search import Hit
 
 FORMAT_VERSION = 2
-MEMBER = b"#member="
+MEMBER = "#member="
 # A piece's row is its file's id times this, plus its place, so that a file's rows are one range. An aside's is odd.
 ROWS_A_FILE = 1 << 20
 _BUSY_TIMEOUT_S = 20
@@ -53,11 +53,11 @@ class Entry:
 
     @property
     def path(self) -> bytes:
-        return self.key.partition(MEMBER)[0]
+        return self.key.removesuffix(f"{MEMBER}{self.member}".encode()) if self.member else self.key
 
     @property
     def member(self) -> str:
-        return os.fsdecode(self.key.partition(MEMBER)[2])
+        return self.about.url.partition(MEMBER)[2]  # In an address, a "#" in the file's own name is quoted.
 
     @property
     def name(self) -> str:

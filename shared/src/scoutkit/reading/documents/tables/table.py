@@ -88,6 +88,9 @@ class Table:
             if joined.strip("\x1f ") or any(top[row][at] for row in header):
                 readings[at] = self._reading(at, joined, body)
                 labels |= self._total_labels(at, joined.lower(), body)
+        named = max((at for row in header for at, cell in enumerate(top[row]) if cell), default=self._width)
+        if beyond := " OR ".join(f"{_column(at)} != ''" for at in readings if at > named):
+            self._note("Longer than the header, so values may have shifted", self._rows(f"{body} AND ({beyond})"))
         self._fill(names, readings, body)
         self._leave_totals_out({quoted(names[at]): each.kind for at, each in readings.items()}, labels)
         columns = [self._described(at, names[at], each, at in hidden_columns) for at, each in readings.items()]
