@@ -93,6 +93,7 @@ def test_a_sheet_saved_another_way_has_the_same_values(load, above, delimiter, c
         ('a,n\n"open,1\ny,2\n"Big" box,4', "7", ""),
         ("a,n\nNorth,1\nnorth,2", "3", "differ only in case"),
         ("a,n\nx,1\ny,2,5\nz,4\nw,9", "16", "values may have shifted: row 3"),
+        ("a,n\n,kg\nx,１２．５\ny,2", "14.5", "units: row 2"),
         ("n\n1,5\n2,25\n", "3.75", ""),
         ("a,b,n\nN,x,1\nN,y,2\nN total,,3\nS,x,5\nS total,,5\nGrand total,,8", "8", "not doubled: rows 4, 6-7"),
         ("a,n\nx,1\ny,2\nz,5\n,8", "8", "not doubled: row 5"),

@@ -39,7 +39,7 @@ async def test_both_tools_page_and_query_alike(site, other_site):
         assert text.startswith(f"Content from {url}:\n\n{first['text']}")
         assert f"start={first['next_start']}" in text
         answer = await call_text(research, "read_url", url=url, maxLength=500, query="tide31x")
-        assert whole["text"][int(re.search(r"start=(\d+) \| Week 31", answer)[1]) :].startswith("## Week 31")
+        assert whole["text"][int(re.search(r"start=(\d+) \| Tides > Week 31", answer)[1]) :].startswith("## Week 31")
 
         assert "MCP_FETCH_ALLOW_HOSTS" in await call_error(search, "fetch_page", url=other_site.url)
         assert (await call_error(research, "read_url", url=f"{site.url}/gone")).startswith(

@@ -61,10 +61,7 @@ def _rows(file: TextIO, delimiter: str, literal: list[int]) -> Iterator[list[str
             return
         except csv.Error:
             literal.append(count := count + 1)
-            yield [
-                cell.strip('"') if cell.count('"') == 2 and cell[0] == cell[-1] else cell
-                for cell in taken[0].rstrip("\n").split(delimiter)
-            ]
+            yield [re.sub(r'^"([^"]*)"$', r"\1", cell) for cell in taken[0].rstrip("\n").split(delimiter)]
             again += reversed(taken[1:])
             taken.clear()
 

@@ -34,6 +34,14 @@ def header_rows(rows: Rows) -> range:
     return range(numbers[at] - (needs_upper and sum(map(bool, upper)) > 1), numbers[at] + 1)
 
 
+def is_row_of_units(rows: list[list[str]]) -> bool:
+    """Whether the first row holds only short marks such as "kg" or "(EUR)", each above figures."""
+    marks = {at: cell for at, cell in enumerate(rows[0]) if cell} if len(rows) > 1 else {}
+    return bool(marks) and all(
+        len(cell) < 9 and not is_figure(cell) and is_figure(rows[1][at]) for at, cell in marks.items()
+    )
+
+
 def column_names(header: list[list[str]], width: int) -> list[str]:
     """A label in the upper of two rows also stands over the empty cells to its right."""
     names, taken, group = [], {"_row", "_hidden"}, ""

@@ -10,7 +10,14 @@ from typing import Any
 
 from scoutkit.reading.documents.result import page_ranges
 from scoutkit.reading.documents.tables import totals
-from scoutkit.reading.documents.tables.header import ROWS_LOOKED_AT, column_names, header_rows, letters_of, unique
+from scoutkit.reading.documents.tables.header import (
+    ROWS_LOOKED_AT,
+    column_names,
+    header_rows,
+    is_row_of_units,
+    letters_of,
+    unique,
+)
 from scoutkit.reading.documents.tables.values import Reading, Value, decimal_marks, is_nothing, reading_of, written
 from scoutkit.text.lines import one_line
 
@@ -80,7 +87,10 @@ class Table:
         names = column_names([top[row] for row in header], self._width)
         marks = decimal_marks(cell.strip() for row in sample for cell in row if isinstance(cell, str))
         self._decimal_mark = max(self._decimal_mark + ".,", key=marks.__getitem__)
-        body = self._body(header)
+        below = {row: cells for row, cells in top.items() if row >= header.stop}
+        units = list(below)[:1] if header and is_row_of_units(list(below.values())) else []
+        self._note("Left out as the columns' units", units)
+        body = self._body(header, units)
         readings: dict[int, Reading] = {}
         labels: dict[int, str] = {}
         for at in range(self._width):
@@ -122,11 +132,11 @@ class Table:
             rows = [(row + [""] * self._width)[: self._width + 1] for row in rows]
         self._db.executemany(f"INSERT OR REPLACE INTO {self._cells} VALUES (?{', ?' * self._width})", rows)
 
-    def _body(self, header: range) -> str:
+    def _body(self, header: range, units: list[int]) -> str:
         """The condition for rows of data: not the header again, and not a remark under the table."""
         cells, remarks = ", ".join(map(_column, range(self._width))), []
-        again = self._rows(f"_row >= {header.stop} AND ({cells}) = (SELECT {cells} FROM {self._cells} WHERE _row = "
-                           f"{header.stop - 1})") if header and self._width > 1 else []  # fmt: skip
+        named = f"(SELECT {cells} FROM {self._cells} WHERE _row = {header.stop - 1})"
+        again = self._rows(f"_row >= {header.stop} AND ({cells}) = {named}") if header and self._width > 1 else []
         last = self._db.execute(f"SELECT * FROM {self._cells} WHERE _row >= {header.stop} ORDER BY _row DESC LIMIT 20")
         ending = [(row, [cell for cell in own if cell != ""]) for row, *own in last]
         for at, (row, filled) in enumerate(ending[:-1]):
@@ -137,7 +147,7 @@ class Table:
         self._note("Left out as repeats of the header", again)
         said = " ".join(str(filled[0]) for row, filled in reversed(ending) if row in remarks and filled)
         self._note(f"Left out as remarks under the table ({one_line(said, 150)!r})", remarks)
-        return f"_row >= {header.stop} AND _row NOT IN ({', '.join(map(str, again + remarks))})"
+        return f"_row >= {header.stop} AND _row NOT IN ({', '.join(map(str, units + again + remarks))})"
 
     def _reading(self, at: int, joined: str, body: str) -> Reading:
         is_plain = joined.strip("\x1f") and _PLAIN_NUMBERS.fullmatch(f"{joined}\x1f")

@@ -16,7 +16,8 @@ _DIGITS = {
     mark: re.compile(rf"(?:[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{2,3}})*[{group}'’\s]\d{{3}}|\d*)(?:[{mark}]\d+)?")
     for mark, group in (".,", ",.")
 }
-_IDENTIFIER = re.compile(r"0\d+|\d{16,}|\+\d[\d ]{7,}")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_IDENTIFIER = re.compile(r"[0０]\d+|\d{16,}|\+\d[\d ]{7,}")
 _NOTHING = re.compile(r"[-–—?.]*|n[/.]?a\.?|null|none|nan|tb[cd]|#.*", re.IGNORECASE)
 _TIME = r"(?:[T, ]+(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?)(?P<zone>Z|[-+]\d\d:\d\d)?)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?{_TIME}")
@@ -98,7 +99,9 @@ def _numbers(texts: list[str], sheets_mark: str) -> Reading:
 
 
 def _number(text: str, mark: str) -> float | None:
-    if not (found := _NUMBER.fullmatch(text)) or not _DIGITS[mark].fullmatch(found[4]):
+    if not (found := _NUMBER.fullmatch(text if text.isascii() else text.translate(_FULL_WIDTH))) or not _DIGITS[
+        mark
+    ].fullmatch(found[4]):
         return None
     signs = (found[1] + found[3] + found[7]).removeprefix("+")
     if signs not in ("", "-", "−", "–", "()"):
