@@ -24,13 +24,12 @@ _LIMITS = frozenset(
 )
 _LETTER = rf"[^\W{UNSPACED}]"
 _TOKEN = re.compile(
-    rf"{VALUE}"
-    rf"|(?P<word>(?<![0-9A-Za-z-])--?[A-Za-z][A-Za-z0-9-]*|a (?:few|little)\b"
+    rf"(?i:{VALUE})"
+    rf"|(?P<word>(?<![0-9A-Za-z-])--?[A-Za-z][A-Za-z0-9-]*|[Aa] (?:few|little)\b"
     rf"|{_LETTER}+(?:\.{_LETTER}{{2,}})*|[{UNSPACED}])"
     r"|(?P<pause>[.,;:()—。、]| - | – )"
     r"|[-\s\"'`“”„‘’«»「」『』《》‐–!]"
-    r"|(?P<symbol>.)",
-    re.IGNORECASE,
+    r"|(?P<symbol>.)"
 )
 _CONTRACTION = re.compile(r"\b(?:(ca)n(?:no|['’])t|(wo)n['’]t|(\w+)n['’]t)\b", re.IGNORECASE)
 _LOOKS_LIKE_CODE = re.compile(r"[_.\d]|[a-z][A-Z]|^-")

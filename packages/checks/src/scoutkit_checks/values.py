@@ -95,7 +95,8 @@ def with_digits(text: str, language: str) -> str:
     text = unicodedata.normalize("NFKC", re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", r"^\g<0>", text)).replace("−", "-")
     text = _ISO_DATE.sub(lambda date: f"{int(date[3])} {MONTHS[int(date[2]) - 1]} {date[1]}", text)
     text = _MONTH_FIRST.sub(r"\2 \1", text)
-    text = _CHINESE_NUMERAL.sub(lambda found: _chinese_digits(found[0]), text)
+    if language != "en":  # There they are part of a name, and their library is slow to load.
+        text = _CHINESE_NUMERAL.sub(lambda found: _chinese_digits(found[0]), text)
     language = language if language in _SPELLED_IN else "en"
     # Its version 2, for machines that have no wheel of version 3, reads "two hundred and forty" as two numbers.
     pieces = _NOT_FOR_THE_LIBRARY.split(_AND_IN_A_NUMBER.sub("", text.encode(errors="replace").decode()))

@@ -118,7 +118,7 @@ def _exposure(tags: Mapping[int, Any]) -> str:
 
 def _xmp(source: PictureSource) -> str:
     xmp = source.image.info.get("xmp") if isinstance(source, Raster) else None
-    xmp = xmp or (source.exif or {}).get(Base.XMLPacket) or ""
+    xmp = xmp or (source.exif and source.exif.get(Base.XMLPacket)) or ""
     return xmp.decode(errors="replace") if isinstance(xmp, bytes) else str(xmp)
 
 

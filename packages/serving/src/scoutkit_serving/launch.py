@@ -111,10 +111,15 @@ def fast_imports() -> Iterator[None]:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # Imports make many objects and no garbage; collecting meanwhile costs a quarter of the start-up.
     gc.disable()
+    import pydantic
+
+    # The protocol has hundreds of models, and a conversation uses few. Each is then built when it is first used.
+    pydantic.BaseModel.model_config["defer_build"] = True
     try:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(50_000)  # A first call imports much more.
         gc.enable()
 
 

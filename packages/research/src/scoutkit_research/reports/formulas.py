@@ -2,7 +2,6 @@
 
 import re
 
-from latex2mathml.converter import convert
 from lxml import etree  # type: ignore[import-untyped]
 from markdown_it.rules_inline import StateInline
 
@@ -26,6 +25,8 @@ def formula_rule(state: StateInline, silent: bool) -> bool:
 
 def as_mathml(latex: str) -> str:
     """Or "" for a formula that does not convert cleanly, which is then shown as it was written."""
+    from latex2mathml.converter import convert
+
     try:
         root = etree.fromstring(convert(latex), etree.XMLParser(resolve_entities=False))
     except Exception:  # The converter has an error of its own for each kind of fault.
