@@ -1,6 +1,6 @@
 """Searching a folder: exact counts on real manuals, the speed of indexing, and the end of a long PDF.
 
-`speed` compares with the checkout that SCOUTKIT_EARLIER names, and DOCUMENTS sets the number of files.
+`speed` compares with the checkout that EARLIER names, and DOCUMENTS sets the number of files.
 """
 
 import os
@@ -159,7 +159,7 @@ async def speed(scratch):
     count = int(os.environ.get("DOCUMENTS", "5000"))
     mixed_documents(folder := scratch / "mixed", count)
     commands = {"This checkout": installed("scoutkit-research")}
-    if earlier := os.environ.get("SCOUTKIT_EARLIER"):
+    if earlier := os.environ.get("EARLIER"):
         commands["The earlier one"] = str(Path(earlier, ".venv", "bin", "scoutkit-research"))
     rows = []
     for name, command in commands.items():

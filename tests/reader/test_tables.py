@@ -219,9 +219,10 @@ async def test_a_table_on_the_web_is_downloaded_once_and_hides_keys(make_reader,
     for _ in range(2):
         found = await reader.show(locator, View(500, sql='SELECT max(who), sum(n) FROM "my fees"'), Budget(20))
     assert cells(found.text) == [["[hidden]", "5"]] and len(site.requests) == 1
-    with pytest.raises(NeedsMoreTimeError):
-        big = await reader.locate(site.add(b"a,n\n" + b"x,1\n" * 2_000_000, "/big.csv"))
-        await reader.show(big, View(500, sql="SELECT 1"), Budget(0.5, "raise"))
+    big = await reader.locate(site.add(b"a,n\n" + b"x,1\n" * 2_000_000, "/big.csv"))
+    for sql in ("", "SELECT 1"):  # The first finds a warm child.
+        with pytest.raises(NeedsMoreTimeError):
+            await reader.show(big, View(500, sql=sql), Budget(1, "raise"))
 
 
 async def test_statements_that_write_attach_read_a_file_or_never_end_are_stopped(make_reader, tmp_path):

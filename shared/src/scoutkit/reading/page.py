@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field, fields, replace
 from typing import NamedTuple
 
-from scoutkit.reading.documents.result import Extracted, Role
+from scoutkit.reading.documents.result import SHEET_TYPES, Extracted, Role
 
 
 class Block(NamedTuple):
@@ -56,7 +56,7 @@ class Page:
     @property
     def is_table(self) -> bool:
         """Whether it is a workbook, or rows such as a CSV file's or a folder's."""
-        return self.content_type.endswith(("csv", "sheet", "ms-excel", "/directory"))
+        return self.content_type.endswith((*SHEET_TYPES, "/directory"))
 
     def with_notice(self, notice: str) -> "Page":
         return replace(self, notices=(*self.notices, notice))

@@ -17,7 +17,7 @@ from scoutkit.models.ocr import Ocr
 from scoutkit.reading.documents.format import CHILD_MEMORY_BYTES, Document
 from scoutkit.reading.documents.formats import format_of, open_member, read_parts
 from scoutkit.reading.documents.heap import trim_heap
-from scoutkit.reading.documents.result import DocumentError, Extracted, NoTablesError, join_parts, visible
+from scoutkit.reading.documents.result import SHEET_TYPES, DocumentError, Extracted, NoTablesError, join_parts, visible
 from scoutkit.reading.documents.scans import with_scans_read
 from scoutkit.turns import Turns, is_quick
 
@@ -166,7 +166,11 @@ def _picture(document: Document, member: str, page: int, side: int) -> tuple[byt
 
 
 def _parts_so_far(error: ChildError, seconds: float, *, may_go_on: bool) -> list[Extracted]:
-    if not any(part.text or part.scanned_page for part in error.pieces):
+    # A sheet gives its text only at its end, so a long one may have given nothing yet.
+    is_slow_sheet = (
+        may_go_on and error.failure == "time" and any(part.media_type.endswith(SHEET_TYPES) for part in error.pieces)
+    )
+    if not is_slow_sheet and not any(part.text or part.scanned_page for part in error.pieces):
         raise _unreadable(error, seconds)
     head, *rest = error.pieces
     advice = " To read more, raise MCP_FETCH_TIMEOUT_S." if error.failure == "time" else ""

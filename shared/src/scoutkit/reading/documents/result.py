@@ -10,6 +10,7 @@ from scoutkit.fetch.obstacles import Obstacle
 
 MAX_TEXT_CHARS = 5_000_000
 TOO_LONG = "Partial: the document is very long, so only its beginning was read."
+SHEET_TYPES = ("csv", "sheet", "ms-excel")  # how the media types of workbooks and CSV files end
 _MAX_LISTED_RANGES = 20
 
 # An aside stands among the main text and has sentences of its own. Furniture is all else: menus, teasers and footers.

@@ -22,7 +22,7 @@ _MOST_PLACES_TRIED = 30
 
 def search(db: sqlite3.Connection, query: str, among: Mapping[int, Entry], limit: int) -> Answer:
     """Documents that hold every word come first. The answer's `text` says how many there are."""
-    if not (wanted := wanted_in(query)):
+    if not (among and (wanted := wanted_in(query))):
         return Answer([])
     rows = {each: _rows_holding(db, each) for each in wanted}
     held: dict[int, set[Wanted]] = defaultdict(set)

@@ -21,6 +21,7 @@ _STRAY_QUOTES = "These rows have a stray quotation mark, and were split at every
 def _read(document: Document) -> Iterator[Extracted]:
     from scoutkit.reading.documents.office.sheets import Workbook
 
+    yield Extracted("")  # It tells a caller whose time runs out what kind of file this is.
     csv.field_size_limit(MAX_TEXT_CHARS)
     name = PurePosixPath(document.name or unquote(urlsplit(document.locator).path)).stem
     with document.open_text() as file:

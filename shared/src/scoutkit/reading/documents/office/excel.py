@@ -33,6 +33,7 @@ _UNSTYLED = ("General", Font())
 
 def read_workbook(document: Document) -> Iterator[Extracted]:
     package = Package(document)
+    yield details(package.archive)
     with Workbook(document) as workbook:
         parts = _Workbook(package.main("xl/workbook.xml")).parts(workbook)
         yield from parts if document.part or document.database else checked(package, parts)
@@ -52,7 +53,6 @@ class _Workbook:
             self._load_styles(styles)
 
     def parts(self, workbook: Workbook) -> Iterator[Extracted]:
-        yield details(self._main.package.archive)
         entries = [(each, self._main.target(link_id(each))) for each in self._main.root.iterfind("{*}sheets/{*}sheet")]
         sheets = [(entry, part) for entry, part in entries if part]
         sizes = [part.size for _, part in sheets]
