@@ -1,4 +1,4 @@
-"""How often the evidence brief, with no model, cites every gold page. Search is a real searx over the pooled pages."""
+"""How often the dossier, with no model, cites every gold page. Search is a real searx over the pooled pages."""
 
 from statistics import mean
 
@@ -16,7 +16,7 @@ async def multihop(folder):
     table = []
     for name in ("hotpotqa", "musique"):
         rows = rows_of("multihop", f"{name}.jsonl")
-        found = {"one search (baseline)": [], "evidence brief": []}
+        found = {"one search (baseline)": [], "dossier": []}
         with Library(documents_of(rows)) as library, searx(library, folder) as url:
             async with spawn(
                 "scoutkit-research", env={"SEARXNG_URL": url, "MCP_FETCH_ALLOW_HOSTS": library.host}
@@ -26,8 +26,8 @@ async def multihop(folder):
                         library.address(library.documents.index(page)) for page in documents_of([row], gold_only=True)
                     }
                     brief = await call_json(client, "research", topic=row["question"], format="json")
-                    cited = {s["url"] for s in brief["sources"][:MOST_SOURCES] if f"[{s['number']}]" in brief["report"]}
-                    found["evidence brief"].append(gold <= cited)
+                    cited = {s["url"] for s in brief["sources"][:MOST_SOURCES] if f"[{s['number']}." in brief["report"]}
+                    found["dossier"].append(gold <= cited)
                     found["one search (baseline)"].append(
                         gold <= {hit["url"] for hit in library.search(row["question"])}
                     )

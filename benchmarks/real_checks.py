@@ -28,9 +28,10 @@ async def reports(folder):
                 text = re.sub(r"(?i)https?://", f"{site.url}/", row["article"])
                 listed = dict(re.findall(r"(?m)^\[(\d+)\] (http\S+)", text))
                 body = re.sub(r"(?m)^\[\d+\] http.*", "", text)
-                found = (await call_whole(client, "check_citations", text=text))["claims"]
-                claims = sorted({skeleton(each["claim"]) for each in found}, key=len, reverse=True)
-                for paragraph in (each for each in re.split(r"\n\s*\n", body) if re.search(r"\[\d+\]", each)):
+                result = await call_whole(client, "check_citations", text=text)
+                found, named = result["claims"], [*(each["claim"] for each in result["claims"]), *result["uncited"]]
+                claims = sorted(set(map(skeleton, named)), key=len, reverse=True)
+                for paragraph in re.split(r"\n\s*\n", body):
                     left = whole = skeleton(re.sub(r"\[\d+\]", "", paragraph))
                     for claim in filter(None, claims):
                         left = left.replace(claim, "|")
@@ -41,7 +42,7 @@ async def reports(folder):
                 lost += sum(skeleton(url.partition("#")[0]) not in reached for url in used)
     print_table(
         "25 real reports",
-        ["Cited paragraphs' text checked", "Addresses cited", "Lost"],
+        ["Text that is a claim or listed as not checked", "Addresses cited", "Lost"],
         [[checked / total, citations, lost]],
     )
 
