@@ -100,6 +100,7 @@ class Run:
                 if self._journal:
                     await self._journal.record(key, entry)
         self.add_spend(from_record(Spend, entry["spend"]))
+        self.vendors.update(entry.get("vendors", ()))
         if "error" in entry:
             raise unpack_error(entry["error"])
         value: Json = entry["value"]
@@ -120,7 +121,7 @@ class Run:
             outcome = {"value": await work(step)}
         except ScoutkitError as error:
             outcome = {"error": pack_error(error)}
-        return outcome | {"spend": asdict(step.spend)}
+        return outcome | {"spend": asdict(step.spend), "vendors": sorted(self.vendors)}
 
 
 def digest(value: Any) -> str:

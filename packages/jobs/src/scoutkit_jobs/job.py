@@ -43,13 +43,14 @@ class Job:
     progress_count: int = 0
     findings: str = ""
     result: Result | None = None
-    page: str = ""  # the result as HTML, where it has such a form
+    page: str = ""  # the report as HTML, in jobs of earlier releases
     error: Json | None = None
     warning: str = ""  # about the store, so never stored
     # Large parts of the outcome, stored beside the job. `JobRunner.attachment` loads one.
     attachments: dict[str, Json] = field(default_factory=dict, repr=False)
     spend: Json = field(default_factory=dict)  # tokens, stated cost and vendors, so far
     owner: str = ""  # the person who signed in; empty for the token's holder and for a local client
+    is_paused: bool = False  # set only in a list of jobs
 
     @property
     def is_finished(self) -> bool:

@@ -16,7 +16,7 @@ async def recent_jobs(store: Store, unstored: list[Job], limit: int, owner: str)
         stored = await store.recent(limit, owner)
         for job in stored:
             if not job.is_finished and await is_paused(store, job.id):
-                job.warning = _PAUSED
+                job.is_paused, job.warning = True, _PAUSED
     except StoreError:
         if not unstored:
             raise

@@ -27,7 +27,7 @@ class Activity:
     def __init__(self, servers: list[FastMCP], services: Services | None = None) -> None:
         self.registry = CollectorRegistry()
         self.since = time.time()
-        self._latest_calls: defaultdict[str, deque[Json]] = defaultdict(lambda: deque(maxlen=_CALLS_KEPT))
+        self.calls_by_owner: defaultdict[str, deque[Json]] = defaultdict(lambda: deque(maxlen=_CALLS_KEPT))
         self.services = next((server.services for server in servers if isinstance(server, Server)), services)
         labels = ["server", "tool"]
         self._calls = Counter("scoutkit_calls", "Tool calls.", labels, registry=self.registry)
@@ -44,7 +44,7 @@ class Activity:
     @property
     def latest_calls(self) -> deque[Json]:
         """Those of whoever is asking."""
-        return self._latest_calls[owner.get()]
+        return self.calls_by_owner[owner.get()]
 
     def count_call(self, server: str, tool: str, seconds: float, failed: bool) -> None:
         self._calls.labels(server, tool).inc()
@@ -90,7 +90,9 @@ class _Watcher(Middleware):
         name, started, status = context.message.name, time.monotonic(), "cancelled"
         call: Json = {"time": time.time(), "call_id": "", "server": self._server.name, "tool": one_line(name, 60)}
         call |= {"subject": self._subject(context.message), "status": "running", "failed": False, "jobs": []}
-        self._activity.latest_calls.appendleft(call)
+        # A view's many small calls would bury the others.
+        if not (isinstance(self._server, Server) and name in self._server.tools_for_views):
+            self._activity.latest_calls.appendleft(call)
         jobs_of_call.set(call["jobs"])
         try:
             result = await call_next(context)

@@ -23,6 +23,7 @@ from scoutkit_serving.calls import ToolCalls
 from scoutkit_serving.downloads import link_maker
 from scoutkit_serving.fastmcp_internals import QuickStartServer
 from scoutkit_serving.stdio import stdio_relay
+from scoutkit_serving.views import add_view, meta_of
 from scoutkit_tools.paging import NEXT_PAGE_KEY
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Access, Call, Reply, Tool
@@ -38,6 +39,7 @@ _HINTS: dict[Access, ToolAnnotations] = {
 
 class Server(QuickStartServer):
     services: Services
+    tools_for_views: set[str]
 
 
 class OnDemand(Provider):
@@ -48,7 +50,7 @@ class OnDemand(Provider):
 
 
 class _TerseTool(FunctionTool):
-    """Listed without what tells a model nothing: FastMCP's tags, and defaults that mean "not set"."""
+    """Listed without what tells a model nothing: FastMCP's tags and titles, and defaults that mean "not set"."""
 
     def to_mcp_tool(self, **overrides: Any) -> ListedTool:
         listed = super().to_mcp_tool(**overrides)
@@ -58,7 +60,7 @@ class _TerseTool(FunctionTool):
             for argument, described in schema["properties"].items()
         }
         meta = {name: value for name, value in (listed.meta or {}).items() if name != "fastmcp"}
-        return listed.model_copy(update={"input_schema": schema, "meta": meta or None})
+        return listed.model_copy(update={"input_schema": schema, "meta": meta or None, "title": None})
 
 
 def documents_sentence(settings: Settings, reading_tool: str, how_to_search: str = "") -> str:
@@ -86,9 +88,12 @@ def new_server(
     )
     server.services = services
     tools: dict[str, Tool] = {each: import_module(f"scoutkit_tools.{each}").TOOL for each in tool_names}
+    server.tools_for_views = {each for each, tool in tools.items() if tool.is_for_views}
     server.add_middleware(ToolCalls(server, services.settings, tools))
     for tool in tools.values():
         _add_tool(server, tool, _TerseTool if terse else FunctionTool)
+    for view in sorted({tool.view for tool in tools.values() if tool.view}):
+        add_view(server, view)
     return server
 
 
@@ -111,7 +116,8 @@ def _add_tool(server: Server, tool: Tool, kind: type[FunctionTool]) -> None:
     handle.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     handle.__annotations__ = {each.name: each.annotation for each in parameters}
     handle.__name__, handle.__doc__ = tool.function.__name__, tool.function.__doc__
-    server.add_tool(kind.from_function(handle, annotations=_HINTS[tool.access], output_schema=tool.output_schema))
+    hints = _HINTS[tool.access]
+    server.add_tool(kind.from_function(handle, annotations=hints, output_schema=tool.output_schema, meta=meta_of(tool)))
 
 
 def _call_in(context: Context, services: Services) -> Call:

@@ -76,4 +76,4 @@ async def _work(services: Services, job: "Job", run: Run) -> Json:
 
 
 JOB = JobKind("check_citations", _work)
-TOOL = Tool(check_citations, "reads_the_web")
+TOOL = Tool(check_citations, "reads_the_web", view="report")

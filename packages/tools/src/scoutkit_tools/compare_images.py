@@ -52,4 +52,4 @@ def _change(change: "Change") -> str:
     return ": ".join(filter(None, (where, words or change.look)))
 
 
-TOOL = Tool(compare_images, "reads_files")
+TOOL = Tool(compare_images, "reads_files", view="pictures")

@@ -72,6 +72,7 @@ def job_status(job: "Job") -> Json:
 def job_summary(job: "Job") -> Json:
     summary = {
         "status": job.state,
+        "paused": job.is_paused,
         "job_id": job.id,
         "tool": job.kind,
         "subject": one_line(_subject(job), 120),

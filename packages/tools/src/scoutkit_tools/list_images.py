@@ -155,4 +155,4 @@ def _as_many_as_fit(lines: Sequence[str], room: int) -> list[str]:
     return list(lines)
 
 
-TOOL = Tool(list_images, "reads_files")
+TOOL = Tool(list_images, "reads_files", view="pictures")

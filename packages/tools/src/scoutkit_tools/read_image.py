@@ -77,4 +77,4 @@ def _frame_lines(picture: "Picture") -> list[str]:
     return lines
 
 
-TOOL = Tool(read_image, "reads_files")
+TOOL = Tool(read_image, "reads_files", view="pictures")

@@ -82,4 +82,4 @@ async def _work(services: Services, job: "Job", run: Run) -> "Result":
 
 
 JOB = JobKind("research", _work, "long")
-TOOL = Tool(research, "reads_the_web_and_writes", failure_label=lambda _: "Research failed: ")
+TOOL = Tool(research, "reads_the_web_and_writes", failure_label=lambda _: "Research failed: ", view="report")

@@ -14,6 +14,8 @@ from scoutkit.turns import Caller
 from scoutkit_tools.call_ids import call_id, owner
 
 if TYPE_CHECKING:
+    from cachetools import LRUCache
+
     from scoutkit.cores.pool import Cores
     from scoutkit.models.ocr import Ocr
     from scoutkit.run import Run
@@ -61,6 +63,13 @@ class Services:
         from scoutkit_jobs.runner import JobRunner
 
         return JobRunner(self.settings, self._perform, owner.get)
+
+    @cached_property
+    def drawn_reports(self) -> "LRUCache[str, tuple[str, int]]":
+        """A long report is fetched in parts, and drawn only for the first."""
+        from cachetools import LRUCache
+
+        return LRUCache(4)
 
     async def images(self) -> "ImageReader":
         """The decoders take long to load, so that happens off the event loop."""

@@ -16,7 +16,6 @@ LINK_MINUTES = 15
 async def keep_report(job: "Job", report: "Report") -> None:
     from scoutkit_research.reports.report import to_record
 
-    job.page = await compute(report.to_html)
     job.attachments |= {"report": await compute(to_record, report), "saved": {"folder": str(report.saved_to or "")}}
     # Small enough to be read for every job of a list.
     job.attachments["outcome"] = {"extract": report.is_extract, "incomplete": report.incomplete}

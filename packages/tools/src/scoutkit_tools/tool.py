@@ -69,3 +69,5 @@ class Tool:
     failure_label: Callable[[ScoutkitError], str] = lambda _: ""
     defaults: Callable[[Settings], dict[str, Any]] = lambda _: {}
     output_schema: Json | None = None  # with one, the result is JSON, and is sent as structured content too
+    view: Literal["", "report", "pictures"] = ""  # what a host with MCP Apps shows beside the result
+    is_for_views: bool = False  # such a host keeps it from the model

@@ -44,4 +44,4 @@ async def _work(services: Services, job: "Job", run: Run) -> Json:
 
 
 JOB = JobKind("web_search_deep", _work, "long")
-TOOL = Tool(web_search_deep, "reads_the_web")
+TOOL = Tool(web_search_deep, "reads_the_web", view="report")

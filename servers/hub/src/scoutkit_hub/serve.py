@@ -44,9 +44,12 @@ async def _serve(settings: Settings, host: str, port: int) -> None:
     }
     # It first runs once the port is taken, so a server that cannot start resumes nothing.
     resuming = asyncio.create_task(_resume_jobs(services))
+    console = Console(services)
+    saving = asyncio.create_task(console.keep_ledger())
     try:
-        await serve_http(servers, settings, host, port, Console(services).routes)
+        await serve_http(servers, settings, host, port, console.routes)
     finally:
+        saving.cancel()
         resuming.cancel()
 
 

@@ -11,6 +11,7 @@ TOOLS = (
     "image_info",
     "read_image_text",
     "compare_images",
+    "picture_view",
 )
 
 

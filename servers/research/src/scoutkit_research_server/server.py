@@ -13,6 +13,7 @@ TOOLS = (
     "read_url",
     "check_citations",
     "get_result",
+    "report_view",
 )
 
 

@@ -14,6 +14,7 @@ TOOLS = (
     "map_site",
     "health",
     "get_result",
+    "report_view",
 )
 
 

@@ -75,7 +75,7 @@ class Agent:
         while self.turns_used < self._brief.max_turns:
             if self._work.run.spend.tokens >= self._token_budget:
                 return OUT_OF_TOKENS
-            self._work.run.progress(f"Turn {self.turns_used + 1} of at most {self._brief.max_turns}")
+            self._work.run.progress("Deciding what to look at next")
             known = self._amount_known()
             reply = await self._next_reply()
             self.turns_used += 1
@@ -116,7 +116,7 @@ class Agent:
 
     def _shrink(self) -> bool:
         """False if the request cannot be made any smaller."""
-        self._work.run.progress("The model's context is full; condensing")
+        self._work.run.progress("Summing up what was read so far")
         room = (_size(self._history) - _size(self._opening)) // 2
         if room >= _FEWEST_PAGE_CHARS:
             self._too_long = _size(self._history)

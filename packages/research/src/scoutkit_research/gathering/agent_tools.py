@@ -158,7 +158,7 @@ class Toolbox:
             note = await take_note(evidence, topic, finding, address, quote, confidence)
         except ScoutkitError as error:
             return f"Error: not saved. {error}"
-        self._work.run.progress(f'Note {len(evidence.notes)} from [{note.source}]: "{one_line(note.quote, 160)}"')
+        self._work.run.progress(f'Noted from [{note.source}]: "{one_line(note.quote, 160)}"')
         self._work.show_findings()
         return f"Saved as note {len(evidence.notes)}."
 

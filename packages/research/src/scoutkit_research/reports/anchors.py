@@ -12,12 +12,17 @@ from scoutkit_research.reports.formulas import formula_rule
 # Private-use characters hold a citation's index and a source's number, or mark a statement that cites nothing.
 ANCHOR = re.compile("\ue000(\\d+):(\\d+)\ue001")
 UNCITED = "\ue002"
+# Where a checked sentence starts, with its index, or ends. The punctuation keeps emphasis beside it working.
+SENTENCE_EDGE = re.compile("@\ue003(\\d*)@")
+_WORDS = re.compile(r"((?:[\s|>]|(?:#+|[*+-]|\d+[.)])\s)*)(.*[^\s|])(.*)", re.DOTALL)
 
 
-def anchored_text(report: Contents) -> str:
+def anchored_text(report: Contents, *, edges: bool = False) -> str:
     """The text without its flags, and with an anchor for each source that a sentence was checked against."""
     text = _without_anchors(report.text)
     edits = [(each.start, each.end, _anchored(at, each)) for at, each in enumerate(citations_of(report))]
+    if edges:
+        edits = [(start, end, _with_edges(at, new)) for at, (start, end, new) in enumerate(edits)]
     edits += [(start, end, _ending_in(text[start:end], UNCITED, " |")) for start, end in uncited_of(report)]
     parts, position = [], 0
     for start, end, new in sorted(edits):
@@ -45,10 +50,15 @@ def _anchored(index: int, citation: Citation) -> str:
     return _ending_in(sentence, lost, " |.!?。！？")
 
 
+def _with_edges(index: int, sentence: str) -> str:
+    found = _WORDS.match(sentence)
+    return f"{found[1]}@\ue003{index}@{found[2]}@\ue003@{found[3]}" if found else sentence
+
+
 def _ending_in(sentence: str, anchors: str, after: str) -> str:
     cut = len(sentence.rstrip(after))
     return sentence[:cut] + anchors + sentence[cut:]
 
 
 def _without_anchors(text: str) -> str:
-    return re.sub("[\ue000-\ue002]", "?", text)
+    return re.sub("[\ue000-\ue003]", "?", text)

@@ -1,105 +1,161 @@
-"""A report as one HTML file with no scripts, in which each citation opens its quote and verdict."""
+"""A report as HTML that needs no script. The chat's view, the console and the exported page all show it."""
 
 import re
+from collections import Counter
 from html import escape
-from pathlib import Path
-from string import Template
 
-from scoutkit_checks.verdicts import PASSING, Check
-from scoutkit_research.evidence.sources import Source
+from scoutkit.ui import styles
+from scoutkit_checks.verdicts import PASSING
 from scoutkit_research.phrases import Phrases
-from scoutkit_research.reports.anchors import ANCHOR, UNCITED, anchored_text, parser
+from scoutkit_research.reports.anchors import ANCHOR, SENTENCE_EDGE, UNCITED, anchored_text, parser
+from scoutkit_research.reports.cards import MEANINGS, badge, card, named
 from scoutkit_research.reports.contents import (
+    Citation,
     Contents,
     citations_of,
     disagreement_lines,
     has_own_title,
-    source_remarks,
     top_lines,
+    uncited_of,
     used_sources,
     verdict_summary,
 )
 from scoutkit_research.reports.formulas import as_mathml
 from scoutkit_research.reports.sharing import without_local_paths
 
-_TEMPLATE = Path(__file__).with_name("page.html")
-_MEANINGS = {
-    "supported": "A model judged this against the quote.",
-    "matched": "The source says this in nearly the same words.",
-    "unchecked": "No model judged this. Compare it with the source's words.",
-}
+_PAGE = """<!doctype html>
+<html lang="{language}">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{styles}</style>
+<main class="exported">{article}</main>
+</html>"""
+_CALM = (*PASSING, "unchecked")
+_TAG_OR_TEXT = re.compile(r"(<math.*?</math>|[^<]+)|<[^>]*>", re.DOTALL)
 
 
 def render_page(report: Contents) -> str:
     report = without_local_paths(report)
-    say, title = Phrases(report.language), escape(report.title or report.topic)
-    body = ANCHOR.sub(lambda anchor: _button(anchor, report), _html(anchored_text(report)))
-    body = body.replace(UNCITED, f' <small class="uncited">[{say("no_source")}]</small>')
-    heading, _, body = body.partition("\n") if has_own_title(report) else (f"<h1>{title}</h1>", "", body)
-    alerts = [f"{say('incomplete')}: {report.incomplete}"] * bool(report.incomplete) + top_lines(report)
-    sources = [f'<li value="{each.number}">{_named(each, say)}</li>' for each in used_sources(report)]
-    return Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(
-        language=report.language,
-        title=title,
-        heading=heading,
-        alerts="".join(f'<p class="alert">{escape(each)}</p>' for each in alerts),
-        body=body,
-        appendix=_section(say("disagreements"), "ul", _items(disagreement_lines(report)))
-        + _section(say("not_found"), "ul", _items(report.checks["not_found"]))
-        + _section(say("sources"), "ol", sources),
-        remarks=escape(" ".join([verdict_summary(report), *report.remarks()])),
-        cards="".join(
-            _card(f"c{index}-{number}", check, report.sources[number - 1] if number else None, say)
-            for index, citation in enumerate(citations_of(report))
-            for number, check in citation.by_source
-        ),
+    title, article = escape(report.title or report.topic), render_article(report)
+    return _PAGE.format(language=report.language, title=title, styles=styles("report"), article=article)
+
+
+def render_article(report: Contents) -> str:
+    say, citations, body = Phrases(report.language), citations_of(report), _body(report)
+    title = f"<h1>{escape(report.title or report.topic)}</h1>"
+    title, _, body = body.partition("\n") if has_own_title(report) else (title, "", body)
+    alerts = [f"{say('incomplete')}: {report.incomplete}"] * bool(report.incomplete)
+    alerts += [f"{say('warning')}: {warning}" for warning in report.warnings]
+    remarks = [verdict_summary(report), report.remarks()[0]]
+    sources = [f'<li value="{each.number}">{named(each, say)}</li>' for each in used_sources(report)]
+    parts = [
+        f'<article class="report" lang="{report.language}"><div class="head"><div dir="auto">{title}</div>',
+        _summary(report),
+        *(f'<p class="problem mild">{escape(each)}</p>' for each in alerts),
+        f'</div><div class="text"><div class="prose" dir="auto">{body}</div><div class="appendix">',
+        _section(say("disagreements"), "ul", _items(disagreement_lines(report))),
+        _section(say("not_found"), "ul", _items(report.checks["not_found"])),
+        _section(say("sources"), "ol", sources),
+        f'<p class="hint">{escape(" ".join(remarks))}</p></div></div><div class="evidence">{_legend(report)}',
+        *(card(f"proof-{index}", citation, report) for index, citation in enumerate(citations)),
+        "</div></article>",
+    ]
+    return "".join(parts)
+
+
+def count_flagged(report: Contents) -> int:
+    return sum(_group(citation) == "flagged" for citation in citations_of(report))
+
+
+def _group(citation: Citation) -> str:
+    """What the filter goes by. One bad source flags a sentence, even if another bears it out."""
+    if any(check.verdict not in _CALM for _, check in citation.by_source):
+        return "flagged"
+    return "passed" if citation.check.verdict in PASSING else "open"
+
+
+def _summary(report: Contents) -> str:
+    groups = Counter(map(_group, citations_of(report)))
+    total, flagged = groups.total(), groups["flagged"]
+    if report.is_extract and not flagged:
+        return '<p class="hint">These are the sources\' own words. No model wrote a report from them.</p>'
+    if flagged:
+        lead = f"{flagged:,} of {total:,} cited sentence{'s' * (total > 1)} need{'s' * (flagged == 1)} attention."
+    else:
+        lead = "Every cited sentence is in its source." if 0 < total == groups["passed"] else ""
+    choices = {"all": "Everything", "flagged": f"Needs attention ({flagged:,})", "open": f"Unchecked ({groups['open']:,})"}
+    filters = "".join(
+        f'<label><input type="radio" name="show" value="{value}"{" checked" * (value == "all")}>{text}</label>'
+        for value, text in choices.items()
+        if value == "all" or groups[value]
     )
+    chooser = f'<div class="filter" role="radiogroup" aria-label="Show">{filters}</div>'
+    told = escape(" ".join(top_lines(report)))
+    return f'<p class="summary"><b>{lead}</b> {told}</p>{chooser * (total > groups["passed"])}'
 
 
-def _html(markdown: str) -> str:
+def _legend(report: Contents) -> str:
+    counts = Counter(citation.check.verdict for citation in citations_of(report))
+    rows = [f"<p>{badge(name, counts[name])} {meaning}</p>" for name, meaning in MEANINGS.items() if name in counts]
+    if uncited := len(uncited_of(report)):
+        rows.append(f'<p><span class="badge">{uncited:,} with no source</span> Nothing is cited, so nothing was checked.</p>')
+    return f'<div class="legend"><p><b>Choose a sentence to see what its source says.</b></p>{"".join(rows)}</div>'
+
+
+def _body(report: Contents) -> str:
     reader = parser()
     reader.add_render_rule(
         "formula",
         lambda _, tokens, at, *__: as_mathml(tokens[at].content) or f"<code>{escape(tokens[at].markup)}</code>",
     )
-    html: str = reader.render(markdown)
-    return html.replace("<table>", '<div class="wide" tabindex="0"><table>').replace("</table>", "</table></div>")
+    html = _with_labels(reader.render(anchored_text(report, edges=True)), citations_of(report))
+    # The console's policy forbids style attributes.
+    html = html.replace(' style="text-align:', ' class="to-')
+    html = html.replace("<table>", '<div class="wide" tabindex="0"><table>').replace("</table>", "</table></div>")
+    html = html.replace(UNCITED, f' <small class="uncited">[{Phrases(report.language)("no_source")}]</small>')
+    seen: set[int] = set()
+    return ANCHOR.sub(lambda anchor: _button(int(anchor[1]), int(anchor[2]), report, seen), html)
 
 
-def _button(anchor: re.Match[str], report: Contents) -> str:
-    citation, number = citations_of(report)[int(anchor[1])], int(anchor[2])
-    card = number if number in citation.checked else citation.checked[0]
-    check, caution = dict(citation.by_source)[card], report.sources[number - 1].caution if number else ""
-    state = "contradicted" if check.contradicted else "" if check.verdict in (*PASSING, "unchecked") else check.verdict
-    words = [str(number or ""), state, Phrases(report.language)(caution) if caution else ""]
+def _with_labels(html: str, citations: list[Citation]) -> str:
+    """Each run of a sentence's words becomes a label of its button. One label could not span emphasis or cells."""
+    index = ""
+
+    def labelled(found: re.Match[str]) -> str:
+        nonlocal index
+        if not found[1]:
+            return found[0]
+        runs = []
+        for at, part in enumerate(SENTENCE_EDGE.split(found[1])):
+            if at % 2:
+                index = part
+            elif index and part.strip("\n"):
+                citation = citations[int(index)]
+                label = f'<label for="cite-{index}" class="said {citation.check.verdict} {_group(citation)}">'
+                pieces = re.split("(\ue000[^\ue001]*\ue001)", part)
+                runs += [each if ANCHOR.match(each) else f"{label}{each}</label>" for each in pieces if each]
+            else:
+                runs.append(f'<span class="rest">{part}</span>' if part.strip() else part)
+        return "".join(runs)
+
+    return _TAG_OR_TEXT.sub(labelled, html)
+
+
+def _button(index: int, number: int, report: Contents, seen: set[int]) -> str:
+    citation = citations_of(report)[index]
+    check, group = dict(citation.by_source).get(number, citation.check), _group(citation)
+    caution, is_calm = report.sources[number - 1].caution if number else "", check.verdict in _CALM
+    words = [str(number or ""), "" if is_calm else check.verdict, Phrases(report.language)(caution) if caution else ""]
+    name = "" if index in seen else f' id="cite-{index}"'
+    seen.add(index)
+    why = "" if is_calm else f' <small class="why {check.verdict} {group}">{escape(check.reason)}</small>'
     # The brackets are unseen, but keep a copied number from passing for a part of its sentence.
-    label = f"<i>[</i>{' '.join(filter(None, words))}<i>]</i>"
-    target = f"c{anchor[1]}-{card}"
-    return f'<button class="cite {check.verdict}" popovertarget="{target}" title="{check.verdict}">{label}</button>'
-
-
-def _card(name: str, check: Check, source: Source | None, say: Phrases) -> str:
-    label = "The source says otherwise" if check.contradicted else "The source's words"
-    where = f", under “{escape(check.section)}”" if check.section else ""
-    meaning = ". ".join(
-        filter(None, (_MEANINGS.get(check.verdict, "").rstrip("."), check.reason[:1].upper() + check.reason[1:]))
+    return (
+        f'<button class="cite {check.verdict} {group}"{name} popovertarget="proof-{index}" title="{check.verdict}" '
+        f'aria-label="Source {number}: {check.verdict}"><i>[</i>{" ".join(filter(None, words))}<i>]</i></button>{why}'
     )
-    parts = [
-        f'<button class="close" popovertarget="{name}" popovertargetaction="hide">Close</button>',
-        f'<p><b class="{check.verdict}">{check.verdict}</b> {escape(meaning)}.</p><p>{escape(check.claim)}</p>',
-        check.quote and f'<p class="remarks">{label}{where}:</p><blockquote>{escape(check.quote)}</blockquote>',
-        check.passage
-        and f"<details><summary>The passage</summary><blockquote>{escape(check.passage)}</blockquote></details>",
-        check.derivation and f"<p>Worked out as <code>{escape(check.derivation)}</code></p>",
-        f"<p>[{source.number}] {_named(source, say)}</p>" if source else "",
-    ]
-    return f'<aside id="{name}" popover aria-label="Citation">{"".join(parts)}</aside>'
-
-
-def _named(source: Source, say: Phrases) -> str:
-    title = escape(source.title or source.url)
-    link = f'<a href="{escape(source.url)}" rel="noreferrer">{title}</a>' if source.url.startswith("http") else title
-    return link + escape(source_remarks(source, say))
 
 
 def _items(lines: list[str]) -> list[str]:

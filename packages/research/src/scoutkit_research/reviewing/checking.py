@@ -100,7 +100,7 @@ class Checking:
     async def judge(self, model: Chat) -> list[str]:
         """Returns warnings."""
         cases = [case for case in self.cases if case.findings and case.claim.start not in self.refused]
-        self._run.progress(f"Checking {len(cases)} statements against their sources")
+        self._run.progress("Checking the statements against their sources")
         documents = {n: document_of(self.evidence.sources[n - 1]) for n in {n for case in cases for n in case.findings}}
         return await entail(cases, documents, model, self._run)
 

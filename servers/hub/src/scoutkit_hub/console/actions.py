@@ -30,14 +30,16 @@ async def start_check(services: Services, fields: dict[str, str]) -> Json:
     if not fields.get("text", "").strip():
         raise InputError("Paste a draft first.")
     checked_text("text", fields["text"], MAX_CHECKED_CHARS)
-    arguments = {name: fields[name] for name in ("text", "job_id") if fields.get(name)}
+    arguments = {name: fields[name] for name in ("path", "text", "job_id") if fields.get(name)}
     return await _start(services, "check_citations", arguments, "quick")
 
 
-async def run_again(services: Services, job: "Job") -> Json:
+async def run_again(services: Services, job: "Job", *, alone: bool) -> Json:
+    """`alone` leaves out the report that it followed."""
+    arguments = {name: value for name, value in job.arguments.items() if not (alone and name == "follow_up")}
     if await services.jobs.is_interrupted(job):
         await services.jobs.cancel(job.id)
-    return await _start(services, job.kind, job.arguments, job.lane)
+    return await _start(services, job.kind, arguments, job.lane)
 
 
 async def resume(services: Services, job: "Job") -> Json:
@@ -48,11 +50,6 @@ async def resume(services: Services, job: "Job") -> Json:
 
 async def cancel(services: Services, job: "Job") -> Json:
     return {"status": (await services.jobs.cancel(job.id)).state}
-
-
-async def delete(services: Services, job: "Job") -> Json:
-    await services.jobs.delete(job.id)
-    return {}
 
 
 async def _start(services: Services, kind: str, arguments: Json, lane: "Lane") -> Json:

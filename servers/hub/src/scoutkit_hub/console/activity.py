@@ -1,28 +1,22 @@
-"""What this process has done: calls and how their jobs ended, providers and spend."""
+"""What the server has done: calls and how their jobs ended, providers and spend."""
 
-from collections import defaultdict
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import datetime
 
 from scoutkit.errors import ScoutkitError
 from scoutkit.loose_json import Json
 from scoutkit_hub.console.jobs import Jobs
-from scoutkit_serving.metrics import Activity
+from scoutkit_hub.console.ledger import Ledger
 from scoutkit_tools.services import Services
 
-_TOTALS = {"scoutkit_calls_total": "calls", "scoutkit_errors_total": "failed", "scoutkit_call_seconds_sum": "seconds"}
 _ROWS = 100
 
 
-async def describe_activity(activity: Activity, services: Services, jobs: Jobs) -> Json:
-    searcher, parts = services.parts.searcher, services.parts
-    return {
-        "since": activity.since,
-        "calls": await _outcomes(activity, services, jobs),
-        "tools": _totals_by_tool(activity),
+async def describe_activity(ledger: Ledger, services: Services, jobs: Jobs) -> Json:
+    searcher, parts, kept = services.parts.searcher, services.parts, ledger.read()
+    return kept | {
+        "calls": await _outcomes(kept["calls"], services, jobs),
         "providers": _providers(services),
-        "spend": [{"vendor": vendor} | asdict(spend) for vendor, spend in parts.api.spend_by_vendor.items()],
         "cache": {
             "hits": searcher.cache_hits + parts.reader.cache_hits,
             "misses": searcher.cache_misses + parts.reader.cache_misses,
@@ -30,19 +24,17 @@ async def describe_activity(activity: Activity, services: Services, jobs: Jobs) 
     }
 
 
-async def _outcomes(activity: Activity, services: Services, jobs: Jobs) -> list[Json]:
+async def _outcomes(calls: list[Json], services: Services, jobs: Jobs) -> list[Json]:
     """A row for each job, and for each call that needed none. A call's wait says nothing of how its job ended."""
     rows: list[Json] = []
     by_job: dict[str, Json] = {}
-    for call in list(activity.latest_calls):
+    for call in calls:
         by_job |= dict.fromkeys(call["jobs"], call)
         rows += [] if call["jobs"] else [call]
     with suppress(ScoutkitError):  # the calls are still worth showing when the store is not
         looked_at = 0
         async for job in services.jobs.outlines():
-            if not job.is_finished or job.updated > activity.since:
-                started = datetime.fromisoformat(job.created).timestamp()
-                by_job.setdefault(job.id, {"time": started, "call_id": "", "server": ""})
+            by_job.setdefault(job.id, {"time": datetime.fromisoformat(job.created).timestamp(), "call_id": ""})
             if (looked_at := looked_at + 1) == _ROWS:
                 break
     for job_id, call in by_job.items():
@@ -55,16 +47,6 @@ async def _outcomes(activity: Activity, services: Services, jobs: Jobs) -> list[
     return sorted(rows, key=lambda row: row["time"], reverse=True)[:_ROWS]
 
 
-def _totals_by_tool(activity: Activity) -> list[Json]:
-    """Read from the metrics, so that the console and Prometheus cannot disagree."""
-    totals: defaultdict[tuple[str, str], Json] = defaultdict(dict)
-    for metric in activity.registry.collect():
-        for sample in metric.samples:
-            if sample.name in _TOTALS:
-                totals[sample.labels["server"], sample.labels["tool"]][_TOTALS[sample.name]] = sample.value
-    return [{"server": server, "tool": tool} | counts for (server, tool), counts in sorted(totals.items())]
-
-
 def _providers(services: Services) -> list[Json]:
     """The search providers and every vendor that was called. `fault` is "" after an answer, and None before use."""
     searcher = services.parts.searcher
@@ -73,7 +55,7 @@ def _providers(services: Services) -> list[Json]:
     return [
         {
             "name": name,
-            "outcomes": {outcome: count for (who, outcome), count in searcher.chain.outcomes.items() if who == name},
+            "searches": sum(count for (who, _), count in searcher.chain.outcomes.items() if who == name),
             "fault": searched.get(name) or called.get(name, searched.get(name)),
             # One route of a provider rests under "name (route)".
             "resting_s": max((left for who, left in resting.items() if who.partition(" ")[0] == name), default=0),

@@ -1,5 +1,6 @@
 """The console's routes, and the headers that keep outside text harmless."""
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -9,16 +10,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from scoutkit import ui
 from scoutkit.errors import InputError, RefusedError, ScoutkitError
 from scoutkit.loose_json import Json, parse_json
 from scoutkit_hub.console import actions
 from scoutkit_hub.console.activity import describe_activity
-from scoutkit_hub.console.drafts import marked_draft
-from scoutkit_hub.console.gallery import Gallery
 from scoutkit_hub.console.jobs import Jobs
+from scoutkit_hub.console.ledger import Ledger
 from scoutkit_serving.downloads import as_download
 from scoutkit_serving.http_guard import MAX_REQUEST_BYTES
 from scoutkit_serving.metrics import Activity
+from scoutkit_tools.gallery import look
 from scoutkit_tools.services import Services
 
 if TYPE_CHECKING:
@@ -32,14 +34,16 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 _NOTHING_ELSE = "default-src 'none'; base-uri 'none'; form-action 'none'"
 _PAGE_POLICY = (
     f"{_NOTHING_ELSE}; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-    "frame-src 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+    "frame-src 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types report"
 )
-_REPORT_POLICY = f"{_NOTHING_ELSE}; style-src 'unsafe-inline'; frame-ancestors 'self'; sandbox"
-_TO_READ = "allow-popups allow-popups-to-escape-sandbox"
-_TO_PRINT = "allow-same-origin allow-modals"  # the page must reach into the frame; scripts stay forbidden
+_OLD_PAGE_POLICY = (
+    f"{_NOTHING_ELSE}; style-src 'unsafe-inline'; frame-ancestors 'self'; "
+    "sandbox allow-popups allow-popups-to-escape-sandbox"
+)
+_SAVE_EVERY_S = 2
 _HEADERS = {
     "Content-Security-Policy": _PAGE_POLICY,
-    "Cross-Origin-Resource-Policy": "same-origin",  # or any site could embed the thumbnails
+    "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -50,32 +54,48 @@ class Console:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._jobs = Jobs(services)
-        self._gallery = Gallery(services)
-        self._files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+        files = (*ui.FOLDER.iterdir(), *_STATIC.iterdir())
+        self._files = {path.name: path for path in files if path.suffix in _MEDIA_TYPES}
+        self._ledger: Ledger | None = None
+
+    async def keep_ledger(self) -> None:
+        """Until it is cancelled."""
+        try:
+            while True:
+                await asyncio.sleep(_SAVE_EVERY_S)
+                self._save_ledger()
+        finally:
+            self._save_ledger()
+
+    def _save_ledger(self) -> None:
+        if self._ledger:
+            self._ledger.save()
 
     def routes(self, activity: Activity) -> list[BaseRoute]:
         services, jobs = self._services, self._jobs
+        ledger = self._ledger = Ledger(services, activity)
         handlers: dict[str, Handler] = {
             "/": self._file,
             "/console/static/{name}": self._file,
-            "/console/activity": lambda _: describe_activity(activity, services, jobs),
+            "/console/activity": lambda _: describe_activity(ledger, services, jobs),
             "/console/person": _person,
-            "/console/folder": lambda request: self._gallery.folder(request.query_params),
-            "/console/thumbnail": self._thumbnail,
-            "/console/picture": lambda request: self._gallery.picture(request.query_params),
+            "/console/setup": self._setup,
+            "/console/pictures": lambda request: look(services, request.query_params),
             "/console/jobs": lambda request: jobs.search(request.query_params),
             "/console/jobs/{id}": lambda request: jobs.follow(request.path_params["id"]),
-            "/console/jobs/{id}/report": self._report,
+            "/console/jobs/{id}/report": self._old_page,
             "/console/jobs/{id}/export/{form}": self._export,
-            "/console/jobs/{id}/draft": self._draft,
+            "/console/jobs/{id}/article": lambda request: jobs.article(
+                request.path_params["id"], request.query_params.get("start", "")
+            ),
         }
         changes: dict[str, Handler] = {
             "/console/research": _from_the_page(lambda _, fields: actions.start_research(services, fields)),
             "/console/check": _from_the_page(lambda _, fields: actions.start_check(services, fields)),
-            "/console/jobs/{id}/again": self._on_job(actions.run_again),
+            "/console/jobs/{id}/again": self._on_job(self._run_again),
             "/console/jobs/{id}/resume": self._on_job(actions.resume),
             "/console/jobs/{id}/cancel": self._on_job(actions.cancel),
-            "/console/jobs/{id}/delete": self._on_job(actions.delete),
+            "/console/jobs/{id}/delete": self._on_job(lambda _, job: jobs.delete(job)),
         }
         return [
             *(Route(path, self._endpoint(handler)) for path, handler in handlers.items()),
@@ -109,21 +129,19 @@ class Console:
             raise InputError("The console has no such file. Reload the page.")
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
 
-    async def _thumbnail(self, request: Request) -> Response:
-        image = await self._gallery.thumbnail(request.query_params.get("path", ""))
-        return Response(image.data, media_type=image.mime_type, headers={"Cache-Control": "private, max-age=60"})
+    async def _setup(self, _: Request) -> Json:
+        return {"has_documents": bool(self._services.settings.document_roots)}
 
-    async def _report(self, request: Request) -> Response:
-        page = self._services.settings.redact(await self._jobs.report_page(request.path_params["id"]))
-        allowed = _TO_PRINT if "print" in request.query_params else _TO_READ
-        headers = {"Content-Security-Policy": f"{_REPORT_POLICY} {allowed}"}
+    async def _run_again(self, services: Services, job: "Job") -> Json:
+        return await actions.run_again(services, job, alone=await self._jobs.followed(job.arguments) == {})
+
+    async def _old_page(self, request: Request) -> Response:
+        page = self._services.settings.redact(await self._jobs.old_page(request.path_params["id"]))
+        headers = {"Content-Security-Policy": _OLD_PAGE_POLICY}
         return Response(page.encode(errors="replace"), media_type="text/html", headers=headers)
 
     async def _export(self, request: Request) -> Response:
         return as_download(*await self._jobs.export(request.path_params["id"], request.path_params["form"]))
-
-    async def _draft(self, request: Request) -> Json:
-        return await marked_draft(self._services, await self._jobs.get(request.path_params["id"]))
 
 
 async def _person(request: Request) -> Json:

@@ -1,12 +1,33 @@
-// Calls, timings, provider health and spend since the server started.
+// Calls, timings, provider health and spend.
 
-import { callTool, failure, poll, read, textOf } from "./api.js";
-import { address, badge, busy, button, el, fill, hint, whenChanged } from "./dom.js";
-import { count, dollars, duration, moment } from "./format.js";
-import { statusBadge } from "./status.js";
+import { read, useTool } from "./api.js";
+import { badge, busy, button, el, fill, hint, whenChanged } from "./dom.js";
+import { count, counted, dollars, duration, moment } from "./format.js";
+import { jobAddress } from "./job.js";
+import { failure, plainWords, poll } from "./polling.js";
+import { statusBadge } from "./progress.js";
+
+const WORK = {
+  web_search: "Web answer",
+  web_search_fast: "Quick web answer",
+  web_search_deep: "Deep search",
+  mimo_search: "MiMo search",
+  fetch_page: "Read a page",
+  read_url: "Read a page",
+  fetch: "Read a page",
+  map_site: "Map a site",
+  health: "Check keys",
+  get_result: "Get a result",
+  check_citations: "Check a draft",
+  list_images: "List pictures",
+  read_image: "Look at a picture",
+  image_info: "Picture's details",
+  read_image_text: "Read a picture's text",
+  compare_images: "Compare pictures",
+};
 
 const sum = (rows, key) => rows.reduce((total, row) => total + row[key], 0);
-const toolName = (name) => el("span.code", {}, name);
+const toolName = (name) => (Object.hasOwn(WORK, name) ? WORK[name] : name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()));
 const tokens = (spend) => spend.input_tokens + spend.output_tokens;
 const costOf = (spend) => (spend.cost_usd ? dollars(spend.cost_usd) : tokens(spend) ? "not stated" : "");
 
@@ -20,7 +41,7 @@ export function activityView() {
   const card = (title, ...content) => el("section.card.stack", { ariaLabel: title }, el("h2", {}, title), ...content);
 
   const draw = whenChanged((activity) => {
-    fill(since, `Since the server started, ${moment(activity.since * 1000)}. A restart sets the totals to zero.`);
+    fill(since, `Spending is counted since ${moment(activity.since * 1000)}.`);
     fill(figures, headlines(activity));
     providers.draw(activity.providers);
     spend.draw(activity.spend);
@@ -45,7 +66,7 @@ function headlines({ calls, spend, cache }) {
   const figures = {
     Running: count(calls.filter((call) => call.status === "running").length),
     "Recently failed": `${count(calls.filter((call) => call.failed).length)} of ${count(calls.length)}`,
-    "Cache hits": lookups ? `${Math.round((100 * cache.hits) / lookups)}%` : "–",
+    "Served from the cache": lookups ? `${Math.round((100 * cache.hits) / lookups)}%` : "–",
     Tokens: count(sum(spend, "input_tokens") + sum(spend, "output_tokens")),
     Cost: stated ? `${isPartial ? "over " : ""}${dollars(stated)}` : spend.length ? "not stated" : "–",
   };
@@ -53,11 +74,10 @@ function headlines({ calls, spend, cache }) {
 }
 
 function providerTable(providers) {
-  const rows = providers.map(({ name, outcomes, fault, resting_s: resting }) => {
-    const attempts = Object.entries(outcomes).map(([outcome, times]) => `${count(times)} ${outcome}`);
-    const state = fault ? badge("failing", "bad") : fault === "" ? badge("answering", "good") : badge("not used yet");
+  const rows = providers.map(({ name, searches, fault, resting_s: resting }) => {
+    const state = fault ? badge("failing", "bad") : fault === "" ? badge("answering", "good") : badge("not used since the start");
     const rest = resting > 0 && `Left to rest for ${Math.ceil(resting)} s.`;
-    return [name, state, [fault, rest, attempts.length && `Searches: ${attempts.join(", ")}.`].filter(Boolean).join(" ")];
+    return [name, state, [fault, rest, searches && `Asked to search ${counted(searches, "time")}.`].filter(Boolean).join(" ")];
   });
   return table(["Provider", "Latest call", "Detail"], rows, "No search provider is set. scoutkit doctor says how.");
 }
@@ -71,43 +91,40 @@ function spendTable(spend) {
 
 function timingTable(calls) {
   const ended = calls.filter((call) => call.status === "done" || call.failed);
-  const rows = [...Map.groupBy(ended, (call) => call.tool)].map(([tool, own]) => [
-    toolName(tool),
+  const rows = [...Map.groupBy(ended, (call) => toolName(call.tool))].map(([work, own]) => [
+    work,
     count(own.length),
     count(sum(own, "failed")),
     duration(sum(own, "seconds") / own.length),
   ]);
-  return table(["Tool", "Ended", "Failed", "Mean"], rows, "None has ended yet.", 1);
+  return table(["Work", "Times", "Failed", "Mean time"], rows, "None has ended yet.", 1);
 }
 
 function callTable(calls) {
   const rows = calls.map((call) => {
     const subject = el("bdi.clamped", {}, call.subject);
     return [
-      el("span.unbroken", {}, new Date(call.time * 1000).toLocaleTimeString()),
+      el("span.unbroken", {}, moment(call.time * 1000)),
       statusBadge(call),
-      toolName(call.tool),
+      el("span.unbroken", { title: `${call.tool} ${call.job_id ?? call.call_id}` }, toolName(call.tool)),
       el(
         "div.about",
         {},
-        call.job_id ? el("a", { href: address("research", { job: call.job_id }) }, subject) : subject,
-        call.error && el("small.hint.clamped", {}, call.error),
+        call.job_id ? el("a", { href: jobAddress(call) }, subject) : subject,
+        call.error && el("small.hint.clamped", {}, plainWords(call.error)),
       ),
       call.spend?.vendors?.join(", "),
-      el("span.code.hint", {}, call.job_id ?? call.call_id),
       call.spend && costOf(call.spend),
       typeof call.seconds === "number" && duration(call.seconds),
     ];
   });
-  return table(["Time", "Outcome", "Tool", "About", "Providers", "Id", "Cost", "Took"], rows, "No calls yet.", 6);
+  return table(["Time", "Outcome", "Work", "About", "Providers", "Cost", "Took"], rows, "No calls yet.", 5);
 }
 
 async function checkKeys(output) {
   fill(output, busy("Checking"));
   try {
-    const result = await callTool("search", "health", {});
-    if (result.isError) throw new Error(textOf(result));
-    const rows = Object.entries(JSON.parse(textOf(result)))
+    const rows = Object.entries(JSON.parse(await useTool("search", "health", {})))
       .filter(([, state]) => state.error || state.checked)
       .map(([name, state]) => [name, keyBadge(state), state.error ?? state.model]);
     fill(output, table(["Service", "Key", "Detail"], rows));
@@ -117,7 +134,7 @@ async function checkKeys(output) {
 }
 
 function keyBadge({ ok, checked, configured }) {
-  if (ok) return checked === "key" ? badge("accepted", "good") : badge("not checked");
+  if (ok) return checked === "key" ? badge("accepted", "good") : badge("not tried");
   return configured === false ? badge("not set") : badge("failed", "bad");
 }
 

@@ -1,14 +1,17 @@
 // The server: its MCP endpoints, which the console calls as any client does, and the console's own routes.
 
 import { fill, problem } from "./dom.js";
+import { OFFLINE, REFUSED, RETRY_MS, pause } from "./polling.js";
 
 // Not the page's own address, which may hold a password; fetch refuses those.
 const base = location.origin + location.pathname;
-const OFFLINE = "offline";
-const RETRY_MS = 2000;
 let lastId = 0;
 
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** Going to the present address shows it anew. */
+export function go(href) {
+  if (location.hash === href) dispatchEvent(new Event("hashchange"));
+  else location.hash = href;
+}
 
 export const consoleUrl = (path, query = {}) => new URL(`console/${path}?${new URLSearchParams(query)}`, base);
 
@@ -23,11 +26,9 @@ export async function change(path, fields = {}) {
 
 export const readFile = (path, signal) => request(consoleUrl(path), { signal });
 
-/** A lost connection has one banner of its own, which goes when the server is back. */
-export const failure = (error) => error.cause !== OFFLINE && error.name !== "AbortError" && problem(error.message);
-
 export async function listTools(server) {
-  return (await rpc(server, "tools/list", {})).tools;
+  const { tools } = await rpc(server, "tools/list", {});
+  return tools.filter((tool) => tool._meta?.ui?.visibility?.includes("model") ?? true);
 }
 
 export function callTool(server, name, args, { signal, onProgress } = {}) {
@@ -37,22 +38,11 @@ export function callTool(server, name, args, { signal, onProgress } = {}) {
 
 export const textOf = (result) => result.content.find((block) => block.type === "text")?.text ?? "";
 
-/** Repeats `step` until it returns true or `signal` ends it. A failure shows in `trouble`, and is tried again unless
- * the request itself is at fault. */
-export async function poll(step, pauseMs, signal, trouble) {
-  while (!signal.aborted) {
-    try {
-      const isFinished = !document.hidden && (await step());
-      if (!signal.aborted) fill(trouble);
-      if (isFinished) return;
-      await pause(pauseMs);
-    } catch (error) {
-      if (signal.aborted) return;
-      if (trouble.textContent !== error.message) fill(trouble, failure(error));
-      if ([400, 403, 404, 422].includes(error.cause)) return;
-      await pause(RETRY_MS);
-    }
-  }
+/** A tool's text. */
+export async function useTool(server, name, args, signal) {
+  const result = await callTool(server, name, args, { signal });
+  if (result.isError) throw new Error(textOf(result), { cause: REFUSED });
+  return textOf(result);
 }
 
 async function tellOffline() {
@@ -68,14 +58,14 @@ async function request(url, options) {
   const response = await fetch(url, options).catch((error) => {
     if (error.name === "AbortError") throw error;
     tellOffline();
-    throw new Error("The server does not answer.", { cause: OFFLINE });
+    throw new Error("The server did not answer, so nothing was done. Try again.", { cause: OFFLINE });
   });
   fill(document.querySelector("#connection"));
   if (response.ok) return response;
   const isJson = response.headers.get("content-type")?.includes("json");
   const reason = isJson ? (await response.json()).error : (await response.text()).slice(0, 300);
   throw new Error(reason?.message ?? (reason || `The server answered HTTP ${response.status}.`), {
-    cause: response.status,
+    cause: [400, 403, 404, 422].includes(response.status) && REFUSED,
   });
 }
 

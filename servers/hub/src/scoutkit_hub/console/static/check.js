@@ -1,35 +1,58 @@
-// Takes a pasted draft, and checks its citations as a job.
+// Checks a draft's citations as a job, and shows the chosen check beside the list of all.
 
-import { change, failure } from "./api.js";
-import { address, el, fill, form, hint, remembered, submitButton } from "./dom.js";
+import { change, go } from "./api.js";
+import { address, el, fill, form, hint, submitButton } from "./dom.js";
+import { remembered, setText } from "./forms.js";
 import { showJob } from "./job.js";
+import { jobList } from "./job_list.js";
+import { failure } from "./polling.js";
 
 export function checkView() {
-  const text = remembered("draft", el("textarea", { ariaLabel: "Draft", rows: 8, required: true, dir: "auto" }));
+  const list = jobList("check", "Checks");
+  const text = remembered("draft", el("textarea", { ariaLabel: "Draft", rows: 10, required: true, dir: "auto" }));
   text.placeholder = "The ferry reopens on 4 January ([notice](https://example.org/ferry)).";
-  const refusal = el("div");
-  const stage = el("div.stack");
+  // The report whose sources an edited draft cites by number, and the file beside which its links lie.
+  const basis = remembered("draft basis", el("input", { type: "hidden", value: "{}" }));
+  const [refusal, stage] = [el("div"), el("div.stack")];
   let isFresh = false;
 
   async function start() {
     fill(refusal);
     try {
-      const { job_id: job } = await change("check", { text: text.value });
+      const { job_id: job } = await change("check", { ...JSON.parse(basis.value), text: text.value });
       isFresh = true;
-      location.hash = address("check", { job });
+      go(address("check", { job }));
     } catch (error) {
       fill(refusal, failure(error));
     }
   }
 
+  function onEdit({ arguments: given, follows }) {
+    setText(text, given.text);
+    setText(basis, JSON.stringify({ path: given.path, job_id: follows?.job_id }));
+    starter.hidden = false;
+    text.focus();
+  }
+
   function show({ job }, signal) {
+    const takesFocus = isFresh || list.element.contains(document.activeElement);
     fill(refusal);
-    if (job) showJob(stage, job, signal, { view: "check", takesFocus: isFresh });
+    list.show(job, signal);
+    starter.hidden = Boolean(job);
+    if (job) showJob(stage, job, signal, { view: "check", takesFocus, onChange: list.refresh, onEdit });
     else fill(stage);
     isFresh = false;
   }
 
-  text.addEventListener("input", () => fill(refusal));
+  function startAnew() {
+    setText(text, "");
+    setText(basis, "{}");
+  }
+
+  text.addEventListener("input", () => {
+    fill(refusal);
+    if (!text.value) setText(basis, "{}");
+  });
   const starter = form(
     "form.card.stack",
     start,
@@ -39,5 +62,6 @@ export function checkView() {
     text,
     el("p.row", {}, submitButton("Check"), el("small.hint", {}, "or Ctrl+Enter")),
   );
-  return { element: el("section.stack.check", {}, starter, refusal, stage), show };
+  list.element.prepend(el("a.button", { href: address("check"), onclick: startAnew }, "Check a new draft"));
+  return { element: el("section.split.roomy", {}, el("div.stack", {}, starter, refusal, stage), list.element), show };
 }

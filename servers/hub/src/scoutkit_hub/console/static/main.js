@@ -1,13 +1,19 @@
 // Shows the view that the address names. A view keeps its state while another is shown.
 
 import { activityView } from "./activity.js";
-import { read } from "./api.js";
+import { go, read, useTool } from "./api.js";
 import { checkView } from "./check.js";
 import { el } from "./dom.js";
-import { picturesView } from "./pictures.js";
+import { picturesPart } from "./pictures.js";
 import { researchView } from "./research.js";
 import { toolsView } from "./tools.js";
 
+const picturesView = () =>
+  picturesPart({
+    ask: (query, signal) => read("pictures", query, signal),
+    useTool: (...call) => useTool("images", ...call),
+    go,
+  });
 const makers = new Map([
   ["research", researchView],
   ["check", checkView],

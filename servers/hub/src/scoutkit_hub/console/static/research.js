@@ -1,19 +1,21 @@
 // Starts research, and shows the chosen job beside the list of all.
 
-import { change, failure } from "./api.js";
-import { address, choice, el, fill, form, hint, labelled, remembered, setText, submitButton } from "./dom.js";
+import { change, go, read } from "./api.js";
+import { address, choice, el, fill, form, hint, submitButton } from "./dom.js";
+import { labelled, remembered, setText } from "./forms.js";
 import { showJob } from "./job.js";
 import { jobList } from "./job_list.js";
+import { failure } from "./polling.js";
 
 const DEPTHS = { standard: "Standard: 5–10 pages", deep: "Deep: up to 40 pages", exhaustive: "Exhaustive: up to 100 pages" };
 const SOURCES = { web: "Web", papers: "Papers", documents: "My documents" };
 const AGES = { any: "Any time", day: "Past day", week: "Past week", month: "Past month", year: "Past year" };
 
 export function researchView() {
-  const list = jobList();
+  const list = jobList("research", "Reports");
   const refusal = el("div");
   const stage = el("div.stack");
-  const topic = remembered("topic", el("input.topic", { name: "topic", ariaLabel: "Topic", required: true }));
+  const topic = remembered("topic", el("input.grows", { name: "topic", ariaLabel: "Topic", required: true }));
   topic.placeholder = "A topic or a question";
   let joined = "";
   let starts = 0;
@@ -28,9 +30,7 @@ export function researchView() {
       if (topic.value === fields.topic) setText(topic, "");
       if (number !== starts) return; // a later start is the one to show
       joined = started.joined ? started.job_id : "";
-      const href = address("research", { job: started.job_id });
-      if (location.hash === href) dispatchEvent(new Event("hashchange"));
-      else location.hash = href;
+      go(address("research", { job: started.job_id }));
     } catch (error) {
       fill(refusal, failure(error));
     }
@@ -52,12 +52,23 @@ export function researchView() {
     el("div.row", {}, topic, depth, submitButton("Research")),
     el("div.row", {}, sourceTicks(), filters()),
   );
+  for (const input of starter.querySelectorAll("[name]:not([name=topic])")) {
+    remembered(`research ${input.name} ${input.type === "checkbox" ? input.value : ""}`, input);
+  }
+  starter.querySelector(".fields").oninput();
+  offerDocuments(starter.querySelector("[value=documents]"));
   starter.oninput = () => void fill(refusal);
   return { element: el("section.split.roomy", {}, el("div.stack", {}, starter, refusal, stage), list.element), show };
 }
 
+async function offerDocuments(tick) {
+  if ((await read("setup").catch(() => ({}))).has_documents !== false) return;
+  Object.assign(tick, { checked: false, disabled: true });
+  tick.parentNode.append(el("small.hint", {}, "(no folder is set: start with --documents FOLDER)"));
+}
+
 function welcome() {
-  const words = "Scoutkit searches, reads the pages, and writes a report in which each citation opens its quote.";
+  const words = "Scoutkit searches, reads the pages, and writes a report in which each sentence opens its source's words.";
   return el("div.card.stack.empty", {}, el("h1", {}, "What do you want to know?"), hint(words));
 }
 

@@ -1,29 +1,31 @@
 // A tool's result: what a person wants of it first, then block by block exactly as the model gets it.
 
 import { textOf } from "./api.js";
-import { address, badge, button, el, hint, webLink } from "./dom.js";
+import { badge, button, el, hint, textBlock } from "./dom.js";
 import { counted, duration } from "./format.js";
-import { checkCard, isPassing } from "./verdicts.js";
+import { webLink } from "./forms.js";
+import { jobAddress } from "./job.js";
 
-export const imageUrl = (block) => `data:${block.mimeType};base64,${block.data}`;
-export const textBlock = (text) => el("pre", { tabIndex: 0 }, text);
+const FLAGGED = ["unsupported", "doubtful", "unreachable"];
+
+const imageUrl = (block) => `data:${block.mimeType};base64,${block.data}`;
 
 export function showResult(result, seconds, readPage) {
   const text = textOf(result);
   const data = parsed(text);
   const job = data.job_id ?? data.report_id ?? data.jobs?.[0]?.job_id;
   const facts = [duration(seconds), ...result.content.map(sizeOf)].join(" · ");
-  const faults = (data.claims ?? []).filter((check) => !isPassing(check));
+  const faults = (data.claims ?? []).filter((check) => FLAGGED.includes(check.verdict));
   const hits = result.isError ? [] : hitsOf(data, text);
   return [
     el(
       "p.row",
       { role: "status" },
-      outcomeBadge(result, data, faults),
+      outcomeBadge(result, data),
       el("span.hint", {}, facts),
-      job && el("a", { href: address("research", { job }) }, "Open in Research"),
+      job && el("a", { href: jobAddress({ job_id: job, tool: data.claims ? "check_citations" : data.tool }) }, "Open it"),
     ),
-    faults.map((check) => el("div.problem.stack", {}, el("b", {}, check.claim), checkCard(check))),
+    faults.map((check) => el("p.problem", {}, badge(check.verdict, check.verdict), ` ${check.claim} `, el("i", {}, check.reason))),
     hits.length > 0 && el("ol.hits", { ariaLabel: "Pages found" }, hits.map((hit) => hitItem(hit, readPage))),
     el("h2", {}, "What the model gets"),
     ...result.content.map(showBlock),
@@ -38,9 +40,9 @@ function parsed(text) {
   }
 }
 
-function outcomeBadge(result, data, faults) {
+function outcomeBadge(result, data) {
   if (result.isError) return badge("failed", "bad");
-  if (faults.length) return badge(`${counted(faults.length, "citation")} not borne out`, "bad");
+  if (data.claims) return Object.entries(data.counts ?? {}).map(([verdict, times]) => times > 0 && badge(`${times} ${verdict}`, verdict));
   if (data.job_id && data.status && data.status !== "done") return badge(`job ${data.status}`, "warn");
   return badge("ok", "good");
 }

@@ -1,6 +1,7 @@
 // The fields of a tool's form, made from its input schema.
 
-import { el, remembered } from "./dom.js";
+import { el } from "./dom.js";
+import { remembered } from "./forms.js";
 
 const LONG_TEXTS = new Set(["text", "instructions"]);
 let lastId = 0;

@@ -1,8 +1,10 @@
 // Runs any tool from a form.
 
-import { callTool, failure, listTools, poll } from "./api.js";
-import { address, busy, el, fill, form, hint, markCurrent, setText, submitButton } from "./dom.js";
-import { showResult, textBlock } from "./result.js";
+import { callTool, listTools } from "./api.js";
+import { address, busy, el, fill, form, hint, submitButton, textBlock } from "./dom.js";
+import { markCurrent, setText } from "./forms.js";
+import { failure, poll } from "./polling.js";
+import { showResult } from "./result.js";
 import { schemaFields } from "./schema_form.js";
 
 const SERVERS = ["search", "research", "images"];
@@ -38,6 +40,7 @@ export function toolsView() {
     for (const input of panel.querySelectorAll("input, textarea")) setText(input, input.name === "url" ? url : "");
     fill(stage, panel);
     panel.querySelector("form").requestSubmit();
+    panel.querySelector("section").focus();
     location.hash = href;
   }
 
@@ -89,7 +92,7 @@ function toolPanel(server, tool, readPage) {
     el("p.row", {}, submitButton("Run"), el("small.hint", {}, "or Ctrl+Enter")),
     el("details", {}, el("summary", {}, "The definition that the model sees"), textBlock(JSON.stringify(tool, null, 2))),
   );
-  const card = el("section.card.stack", { ariaLabel: "Result" }, el("h2", {}, "Result"), output);
+  const card = el("section.card.stack", { ariaLabel: "Result", tabIndex: -1 }, el("h2", {}, "Result"), output);
 
   function reveal() {
     const { top } = card.getBoundingClientRect();

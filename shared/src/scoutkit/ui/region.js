@@ -1,6 +1,6 @@
-// Picks a rectangle on a picture, by dragging or by keyboard. Inside, the box is in fractions of the picture.
+// Zooming into a picture: by buttons, by dragging or by keyboard. Inside the picker, the box is in fractions of the picture.
 
-import { el } from "./dom.js";
+import { button, el } from "./dom.js";
 
 const STEP = 0.05;
 const LEAST_DRAG_PX = 6;
@@ -10,17 +10,50 @@ const MIDDLE = { x: 0.25, y: 0.25, width: 0.5, height: 0.5 };
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
-/** `area` is the x, y, width and height of the original that `source` shows, in the shares `filled` of its width and
- * height; the rest is padding, and is hidden. `onPick` gets "x,y,width,height". */
-export function regionPicker({ source, area, filled }, onPick) {
+/** Puts `element` where `box` lies in `frame`. Each is x, y, width and height in the original's pixels. */
+export function placed(element, box, frame) {
+  const shares = [(box[0] - frame[0]) / frame[2], (box[1] - frame[1]) / frame[3], box[2] / frame[2], box[3] / frame[3]];
+  const [left, top, width, height] = shares.map((share) => `${share * 100}%`);
+  Object.assign(element.style, { left, top, width, height });
+  return element;
+}
+
+/** The picture fills the shares `filled` of the width and height of `source`. The rest is padding, and is hidden. */
+export function layer({ source, area, filled }, frame) {
+  const image = el("img", { src: source, alt: "", draggable: false });
+  [image.style.width, image.style.height] = filled.map((share) => `${100 / share}%`);
+  return placed(el("div.layer", {}, image), area, frame);
+}
+
+/** `onZoom` gets a box, or nothing for the whole picture. */
+export function zoomButtons(picker, area, size, onZoom) {
+  const isWhole = area[2] >= size[0] && area[3] >= size[1];
+
+  function zoomBy(factor) {
+    const sides = size.map((whole, axis) => clamp(Math.round(area[axis + 2] * factor), 1, whole));
+    const start = (side, axis) => clamp(Math.round(area[axis] + (area[axis + 2] - side) / 2), 0, size[axis] - side);
+    onZoom(String(sides) === String(size) ? null : [...sides.map(start), ...sides]);
+  }
+
+  const named = (text, act, disabled) => Object.assign(button(text, act), { name: text, disabled });
+  const draw = el("button.by-touch", { type: "button", ariaPressed: "false" }, "Zoom by dragging");
+  draw.onclick = () => void (draw.ariaPressed = String(picker.classList.toggle("drawing")));
+  return [
+    named("Zoom in", () => zoomBy(0.5), false),
+    named("Zoom out", () => zoomBy(2), isWhole),
+    isWhole ? el("small.hint.by-mouse", {}, "or drag over a region") : named("Whole picture", () => onZoom(null), false),
+    draw,
+  ];
+}
+
+/** `content` shows the `area` of the original. `onPick` gets a box in the original's pixels. */
+export function regionPicker(area, content, onPick) {
   const [left, top, width, height] = area;
   const label = el("span", { ariaLive: "polite" });
   const frame = el("div.frame", { hidden: true }, label);
-  const image = el("img", { src: source, alt: "", draggable: false });
-  const picker = el("div.picker", { tabIndex: 0, role: "application" }, image, frame);
+  const picker = el("div.picker", { tabIndex: 0, role: "application" }, content, frame);
   picker.ariaLabel = "Picture. Arrow keys move a frame, Shift and arrow keys size it, Enter zooms to it.";
   picker.style.setProperty("--shape", width / height);
-  [image.style.width, image.style.height] = filled.map((share) => `${100 / share}%`);
   let box = MIDDLE;
   let anchor = null;
 
@@ -29,13 +62,12 @@ export function regionPicker({ source, area, filled }, onPick) {
     const y = Math.min(height - 1, Math.round(box.y * height));
     const across = clamp(Math.round(box.width * width), 1, width - x);
     const down = clamp(Math.round(box.height * height), 1, height - y);
-    return [left + x, top + y, across, down].join(",");
+    return [left + x, top + y, across, down];
   }
 
   function draw(next) {
     box = next;
-    const sides = { left: box.x, top: box.y, width: box.width, height: box.height };
-    for (const [name, share] of Object.entries(sides)) frame.style[name] = `${share * 100}%`;
+    placed(frame, [box.x, box.y, box.width, box.height], [0, 0, 1, 1]);
     label.textContent = inPixels();
     frame.hidden = false;
   }

@@ -1,22 +1,17 @@
-// A finished report, and the ways to keep it or to ask more.
+// The ways to keep a finished report, or to ask more.
 
-import { change, consoleUrl, readFile } from "./api.js";
-import { button, el, fill, form, remembered, setText, showDialog, submitButton } from "./dom.js";
+import { change, readFile } from "./api.js";
+import { button, el, fill, form, submitButton } from "./dom.js";
+import { remembered, setText, showDialog } from "./forms.js";
 
 const FORMS = { docx: "Word", html: "Web page", markdown: "Markdown", bibtex: "BibTeX references" };
 
-/** `attempt` makes a handler that tells its failure, and `open` shows a job that was started. */
-export function reportParts(job, path, signal, { attempt, open }) {
+/** `attempt` makes a handler that tells its failure. */
+export function keepingButtons(path, signal, attempt) {
   const said = el("span.hint", { ariaLive: "polite" });
-  const paper = el("div.paper");
-  const printer = el("div");
-  const readText = async () => (await readFile(`${path}/export/markdown`, signal)).text();
-  // A report of an earlier release has no exports.
-  const text = readText().catch(() => job.result);
-  text.then((words) => fill(paper, words));
 
   async function copy() {
-    const words = await text;
+    const words = await (await readFile(`${path}/export/markdown`, signal)).text();
     try {
       await navigator.clipboard.writeText(words);
       fill(said, "Copied, with its sources.");
@@ -29,13 +24,6 @@ export function reportParts(job, path, signal, { attempt, open }) {
     }
   }
 
-  function print() {
-    const frame = el("iframe.for-print", { sandbox: "allow-same-origin allow-modals", title: "The report, to print" });
-    frame.src = consoleUrl(`${path}/report`, { print: 1 });
-    frame.onload = () => frame.contentWindow.print();
-    fill(printer, frame);
-  }
-
   function offerDownloads() {
     const offer = ([name, label]) =>
       button(label, () => {
@@ -45,13 +33,7 @@ export function reportParts(job, path, signal, { attempt, open }) {
     const dialog = showDialog("Download as", "Close", el("p.row", {}, Object.entries(FORMS).map(offer)));
   }
 
-  // The report holds text from pages and models, so it gets no scripts and an origin of its own.
-  const sandbox = "allow-popups allow-popups-to-escape-sandbox";
-  const frame = el("iframe.report", { sandbox, title: "Report", src: consoleUrl(`${path}/report`) });
-  return {
-    buttons: [said, button("Download", offerDownloads), button("Copy", copy), button("Print", print)],
-    content: [frame, followUp(job, attempt, open), paper, printer],
-  };
+  return [said, button("Download", offerDownloads), button("Copy", attempt(copy)), button("Print", () => print())];
 }
 
 /** Fetched first, so that a refusal is told in the page and not saved as the file. */
@@ -63,8 +45,8 @@ async function download(path) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-function followUp(job, attempt, open) {
-  const question = remembered(`follow-up ${job.job_id}`, el("input.topic", { ariaLabel: "Follow-up", required: true }));
+export function followUpForm(job, attempt, open) {
+  const question = remembered(`follow-up ${job.job_id}`, el("input.grows", { ariaLabel: "Follow-up", required: true }));
   question.placeholder = "Ask a follow-up; this report's pages are used again";
   const { sources, sites, exclude_sites, recency, after, before } = job.arguments;
   const ask = attempt(async () => {
