@@ -66,7 +66,7 @@ def tour_views(page: Page, draft: str) -> Iterator[str]:
     yield "report-view-unopened"
     view.locator(".prose").get_by_text("900,000 passengers").click()
     yield "report-view"
-    view.get_by_label("Unchecked").check()
+    view.get_by_role("radio", name="Unchecked").check()
     view.locator(".cite:visible").first.click()
     yield "report-view-unchecked"
     view = show_view(page, "list_images", host=HOST, directoryPath=".")
@@ -126,7 +126,7 @@ def photograph(page: Page, path: Path, theme: str, width: int) -> None:
 def main(folder: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch, World() as world, launched_chromium() as browser:
         draw_pictures(Path(scratch, "Pictures"))
-        draft = DRAFT + "\n".join(f"[{n}] {world.library.address(at)}" for n, at in enumerate((1, 2, 3, 99), 1))
+        draft = DRAFT + "\n".join(f"[{n}] {world.library.address(at)}" for n, at in enumerate((0, 1, 2, 99), 1))
         for keys, tours in ((), (tour_views, tour_console)), (("openrouter",), (lambda page, _: tour_progress(page, world),)):
             with serving(Path(scratch), "Pictures", env=world.env("tavily", *keys)) as server:
                 page = browser.new_page(base_url=server.url, device_scale_factor=1 if folder else 1.5)

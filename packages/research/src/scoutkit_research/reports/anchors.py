@@ -18,14 +18,18 @@ _WORDS = re.compile(r"((?:[\s|>]|(?:#+|[*+-]|\d+[.)])\s)*)(.*[^\s|])(.*)", re.DO
 
 
 def anchored_text(report: Contents, *, edges: bool = False) -> str:
-    """The text without its flags, and with an anchor for each source that a sentence was checked against."""
+    """The text without its flags, and with an anchor for each source that a sentence was checked against.
+
+    With `edges` it is for a page, which marks whole sentences and shows the `Source:` lines as they were written.
+    """
     text = _without_anchors(report.text)
     edits = [(each.start, each.end, _anchored(at, each)) for at, each in enumerate(citations_of(report))]
     if edges:
         edits = [(start, end, _with_edges(at, new)) for at, (start, end, new) in enumerate(edits)]
+        edits += [(at, at, _without_anchors(line)) for at, line in report.credits]
     edits += [(start, end, _ending_in(text[start:end], UNCITED, " |")) for start, end in uncited_of(report)]
     parts, position = [], 0
-    for start, end, new in sorted(edits):
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         parts += [text[position:start], new]
         position = end
     return "".join([*parts, text[position:]])

@@ -1,5 +1,6 @@
 """What a report holds, and the lines that every form of it shares. They are plain text, which each form escapes."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from scoutkit_checks.verdicts import Check, count_verdicts
 from scoutkit_research.evidence.sources import Note, Source
 from scoutkit_research.phrases import Phrases
 from scoutkit_research.request import Format
+
+_ONE = re.compile(r"(?<= 1 )(?:(search)es|(page)s)")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Marked:
     notes: list[Note] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     disagreements: list[Json] = field(default_factory=list)
+    credits: list[tuple[int, str]] = field(default_factory=list)  # each `Source:` line, and where it stood
 
 
 @dataclass
@@ -65,13 +69,14 @@ class Contents:
     job_id: str = ""
     _uncited: list[tuple[int, int]] = field(default_factory=list, repr=False)
     not_checked: list[str] = field(default_factory=list, repr=False)
+    credits: list[tuple[int, str]] = field(default_factory=list, repr=False)
 
     def remarks(self) -> list[str]:
         usage, say = self.usage, Phrases(self.language)
         cost = f", ${usage['cost_usd']:.4f}" if "cost_usd" in usage else ""
         counts = {name: usage[name] for name in ("searches", "pages", "tokens")}
         return [
-            say("work", **counts, cost=cost, seconds=usage["elapsed_s"]),
+            _ONE.sub(r"\1\2", say("work", **counts, cost=cost, seconds=usage["elapsed_s"])),
             *(f"{say('warning')}: {warning}" for warning in self.warnings),
             *([say("saved_to", folder=self.saved_to)] if self.saved_to else []),
         ]

@@ -33,6 +33,7 @@ _PAGE = """<!doctype html>
 <main class="exported">{article}</main>
 </html>"""
 _CALM = (*PASSING, "unchecked")
+_BESIDE_ANCHORS = re.compile("(?=\ue000)|(?<=\ue001)")
 _TAG_OR_TEXT = re.compile(r"(<math.*?</math>|[^<]+)|<[^>]*>", re.DOTALL)
 
 
@@ -132,10 +133,7 @@ def _with_labels(html: str, citations: list[Citation]) -> str:
             if at % 2:
                 index = part
             elif index and part.strip("\n"):
-                citation = citations[int(index)]
-                label = f'<label for="cite-{index}" class="said {citation.check.verdict} {_group(citation)}">'
-                pieces = re.split("(\ue000[^\ue001]*\ue001)", part)
-                runs += [each if ANCHOR.match(each) else f"{label}{each}</label>" for each in pieces if each]
+                runs += [_label(piece, int(index), citations) for piece in _BESIDE_ANCHORS.split(part) if piece]
             else:
                 runs.append(f'<span class="rest">{part}</span>' if part.strip() else part)
         return "".join(runs)
@@ -143,18 +141,26 @@ def _with_labels(html: str, citations: list[Citation]) -> str:
     return _TAG_OR_TEXT.sub(labelled, html)
 
 
+def _label(words: str, index: int, citations: list[Citation]) -> str:
+    if ANCHOR.match(words):
+        return words
+    tone = "" if words in (".", "。") else citations[index].check.verdict
+    return f'<label for="cite-{index}" class="said {tone} {_group(citations[index])}">{words}</label>'
+
+
 def _button(index: int, number: int, report: Contents, seen: set[int]) -> str:
     citation = citations_of(report)[index]
     check, group = dict(citation.by_source).get(number, citation.check), _group(citation)
     caution, is_calm = report.sources[number - 1].caution if number else "", check.verdict in _CALM
-    words = [str(number or ""), "" if is_calm else check.verdict, Phrases(report.language)(caution) if caution else ""]
+    words = [f"<i>[</i>{number}<i>]</i>" * bool(number), "" if is_calm else check.verdict]
+    words.append(Phrases(report.language)(caution) if caution else "")
     name = "" if index in seen else f' id="cite-{index}"'
     seen.add(index)
     why = "" if is_calm else f' <small class="why {check.verdict} {group}">{escape(check.reason)}</small>'
-    # The brackets are unseen, but keep a copied number from passing for a part of its sentence.
+    # Even unseen, the brackets keep a copied number from passing for a part of its sentence.
     return (
         f'<button class="cite {check.verdict} {group}"{name} popovertarget="proof-{index}" title="{check.verdict}" '
-        f'aria-label="Source {number}: {check.verdict}"><i>[</i>{" ".join(filter(None, words))}<i>]</i></button>{why}'
+        f'aria-label="Source {number}: {check.verdict} {caution}">{" ".join(filter(None, words))}</button>{why}'
     )
 
 

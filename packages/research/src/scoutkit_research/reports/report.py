@@ -96,6 +96,7 @@ def report_of(topic: str, text: Marked, evidence: Evidence, language: str, run: 
         language=language,
         _uncited=text.uncited,
         not_checked=text.not_checked,
+        credits=text.credits,
     )
 
 

@@ -25,7 +25,9 @@ def marked(checking: Checking, say: Phrases) -> Marked:
     wordings = [done[0] if done else each.source for each, done in zip(sentences, finished, strict=True)]
     text, starts = edited(checking.draft, zip((each.claim for each in sentences), wordings, strict=True))
     result = Marked(text.rstrip())
-    for sentence, done, wording, start in zip(sentences, finished, wordings, starts, strict=True):
+    credits = zip(starts[len(sentences) :], checking.draft.credits, strict=True)
+    result.credits = [(at, checking.draft.text[start:end]) for at, (start, end) in credits]
+    for sentence, done, wording, start in zip(sentences, finished, wordings, starts, strict=False):
         if done:
             result.citations.append(replace(done[1], start=start, end=start + len(wording)))
         elif any(map(str.isalnum, sentence.claim.text)):
@@ -52,7 +54,7 @@ async def flagged_notes(evidence: Evidence, say: Phrases) -> list[Note]:
 
 
 def edited(draft: Draft, wordings: Iterable[tuple[Claim, str]]) -> tuple[str, list[int]]:
-    """The text with its claims reworded and without its lines of credit, and where each claim now starts."""
+    """The text with its claims reworded and without its lines of credit, and where each of both now starts."""
     edits = [(claim.start, claim.end, new) for claim, new in wordings]
     parts, length, position, starts = [""], 0, 0, {}
     for start, end, new in sorted([*edits, *((start, end, None) for start, end in draft.credits)], key=lambda e: e[:2]):
@@ -63,7 +65,7 @@ def edited(draft: Draft, wordings: Iterable[tuple[Claim, str]]) -> tuple[str, li
         starts[start] = length + len(before)
         parts.append(before + (new or ""))
         length += len(parts[-1])
-    return "".join([*parts, draft.text[position:]]), [starts[start] for start, _, _ in edits]
+    return "".join([*parts, draft.text[position:]]), [starts[edit[0]] for edit in (*edits, *draft.credits)]
 
 
 def _finished(sentence: Sentence, evidence: Evidence, say: Phrases) -> tuple[str, Citation]:
