@@ -7,6 +7,7 @@ from pydantic import SecretStr
 
 from scoutkit import Settings
 from scoutkit_hub.joint_server import FOR_CHATGPT
+from scoutkit_serving.views import is_for_views
 from tests.support.clients import connect
 from tests.support.outside import PROJECT
 
@@ -48,7 +49,8 @@ async def tools_page():
     parts = ["# Tools", GENERATED, TOOLS_INTRO]
     for command in ("scoutkit-search", "scoutkit-research", "scoutkit-images"):
         async with connect(command) as client:
-            parts += [f"## {command}", *map(tool_section, (await client.list_tools()).tools)]
+            tools = [tool for tool in (await client.list_tools()).tools if not is_for_views(tool.meta)]
+            parts += [f"## {command}", *map(tool_section, tools)]
     async with connect("scoutkit") as client:
         own = [tool for tool in (await client.list_tools()).tools if tool.name in FOR_CHATGPT]
     return "\n\n".join([*parts, "## Only at `/mcp`", *map(tool_section, own)]) + "\n"

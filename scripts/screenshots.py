@@ -21,7 +21,7 @@ from tests.support.views import show_view
 DRAFT = """# The Lindholm ferry: a briefing
 
 The Lindholm ferry reopens on 4 January after repairs to the northern pier [1]. The crossing takes 25 minutes in calm
-weather [1]. Cyclists should keep their bikes below [1].
+weather [1]. Bicycles have to stay off the upper deck [1].
 
 ## History
 
@@ -127,7 +127,10 @@ def main(folder: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch, World() as world, launched_chromium() as browser:
         draw_pictures(Path(scratch, "Pictures"))
         draft = DRAFT + "\n".join(f"[{n}] {world.library.address(at)}" for n, at in enumerate((0, 1, 2, 99), 1))
-        for keys, tours in ((), (tour_views, tour_console)), (("openrouter",), (lambda page, _: tour_progress(page, world),)):
+        for keys, tours in (
+            ((), (tour_views, tour_console)),
+            (("openrouter",), (lambda page, _: tour_progress(page, world),)),
+        ):
             with serving(Path(scratch), "Pictures", env=world.env("tavily", *keys)) as server:
                 page = browser.new_page(base_url=server.url, device_scale_factor=1 if folder else 1.5)
                 for scene in (scene for tour in tours for scene in tour(page, draft)):

@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 
 LONG_FILES = re.compile(
     r"test_(console|console_jobs|config|packaging|distribution|outside_clients|ocr|call|crashes|paying_once|http|stdio)"
-    r"|test_(sign_in|own_apis)"
+    r"|test_(sign_in|own_apis|views)"
 )
 
 

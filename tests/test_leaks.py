@@ -33,6 +33,8 @@ def calls_of(root, site):
         "map_site": [{"url": link}],
         "health": [{"live": True}],
         "get_result": [{}],
+        "report_view": [{"topic": words}],
+        "picture_view": [{"request": f"want=picture&file={hidden}"}],
         "list_images": [{"directoryPath": ".", "duplicates": True}],
         **dict.fromkeys(("read_image", "image_info", "read_image_text"), picture),
         "compare_images": [{"filePath": "sea.png", "otherPath": str(hidden)}],

@@ -131,7 +131,8 @@ def test_folders_are_browsed_filtered_and_paged(page):
     page.keyboard.press("Escape")
     page.get_by_role("link", name=HOSTILE_NAME, exact=True).click()
     expect(page.locator(".tile")).to_have_count(60)
-    page.get_by_role("button", name="Show more").click()
+    page.locator(".tile").last.scroll_into_view_if_needed()
+    page.mouse.wheel(0, 2000)
     expect(page.locator(".tile")).to_have_count(65)
     page.get_by_label("Find pictures").fill("64")
     page.keyboard.press("Enter")
@@ -148,12 +149,12 @@ def test_dragging_zooms_in_the_originals_pixels(page):
     page.mouse.down()
     page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + 0.6 * box["height"])
     page.mouse.up()
-    caption = page.locator("aside pre")
+    caption = page.locator(".about-picture pre")
     expect(caption).to_contain_text("Region:")
     region = re.search(r"Region: (\S+)", caption.inner_text())[1]
     assert list(map(int, region.split(","))) == pytest.approx([2400, 1200, 1200, 600], abs=10)
     page.get_by_role("button", name="Metadata").click()
-    expect(page.locator("aside")).to_contain_text("Size: 4000x2000")
+    expect(page.locator(".about-picture")).to_contain_text("Size: 4000x2000")
 
 
 def test_zooming_by_keyboard_nests_and_comes_back(page):
@@ -168,7 +169,7 @@ def test_zooming_by_keyboard_nests_and_comes_back(page):
     ]:
         for key in keys:
             page.keyboard.press(key)
-        expect(page.locator("aside pre")).to_contain_text(caption)
+        expect(page.locator(".about-picture pre")).to_contain_text(caption)
         expect(picker).to_be_focused()
     page.keyboard.press("Escape")
     expect(tile).to_be_focused()
@@ -182,17 +183,16 @@ def test_research_is_watched_live_and_a_citation_opens_its_quote(page, site):
         expect(page.get_by_role("log")).to_contain_text("Writing")
         expect(page.get_by_role("status")).to_contain_text("running")
         expect(page.get_by_role("heading", level=1)).to_contain_text(HOSTILE)
-    report = page.frame_locator("iframe")
-    expect(report.locator("main")).to_contain_text(HOSTILE)
-    expect(report.get_by_role("link", name=HOSTILE)).to_be_visible()
+    report = page.locator(".report")
+    expect(report.locator(".prose")).to_contain_text(HOSTILE)
+    expect(report.locator(".appendix").get_by_role("link", name=HOSTILE)).to_be_visible()
     assert report.locator("script, img, [href^=javascript]").count() == 0
-    expect(page.locator("iframe")).to_have_attribute("sandbox", "allow-popups allow-popups-to-escape-sandbox")
     report.locator("button.matched").first.press("Enter")
-    card = report.locator("aside:popover-open")
+    card = report.get_by_role("group", name="Evidence")
     expect(card).to_contain_text("matched")
-    assert any(card.locator("blockquote").inner_text() in each.text for each in site.world.library.documents)
+    assert any(card.locator("mark").inner_text() in each.text for each in site.world.library.documents)
     with page.context.expect_page() as tab:
-        card.get_by_role("link").click()
+        card.get_by_role("link", name="Open the page").click()
     tab.value.wait_for_url(f"{site.world.library.url}/page/*")
 
 
@@ -200,8 +200,8 @@ def test_a_job_of_another_client_is_listed_and_has_a_report(page):
     expect(run_tool(page, "search", "web_search_deep", query="ferry fares")).to_contain_text('"checks"')
     page.get_by_role("link", name="Research", exact=True).click()
     page.get_by_role("link", name="ferry fares").click()
-    page.frame_locator("iframe").locator("button.cite").first.click()
-    expect(page.frame_locator("iframe").locator("aside:popover-open blockquote")).to_be_visible()
+    page.locator("button.cite").first.click()
+    expect(page.get_by_role("group", name="Evidence").locator("blockquote")).to_be_visible()
 
 
 def test_a_job_is_cancelled_and_refusals_are_told(page, site):
@@ -221,8 +221,8 @@ def test_a_job_is_cancelled_and_refusals_are_told(page, site):
 def test_activity_shows_calls_providers_and_spend(page):
     expect(run_tool(page, "search", "web_search", query="ferry tickets")).to_contain_text('"backend": "tavily"')
     page.get_by_role("link", name="Activity").click()
-    expect(page.get_by_role("region", name="Recent calls").get_by_role("row").nth(1)).to_contain_text("web_search")
-    expect(page.get_by_role("region", name="Timings")).to_contain_text("web_search")
+    expect(page.get_by_role("region", name="Recent calls").get_by_role("row").nth(1)).to_contain_text("Web answer")
+    expect(page.get_by_role("region", name="Timings")).to_contain_text("Web answer")
     expect(page.get_by_role("region", name="Spend")).to_contain_text(re.compile("openrouter[1-9]"))
     providers = page.get_by_role("region", name="Providers")
     expect(providers).to_contain_text("tavilyanswering")
@@ -241,24 +241,27 @@ def test_a_lost_connection_is_told_and_mends_itself(page):
 
 
 def test_the_routes_are_guarded(site):
-    for path in ("/", "/console/static/main.js", "/console/activity", "/console/jobs", "/console/folder"):
+    for path in ("/", "/console/static/main.js", "/console/activity", "/console/jobs", "/console/setup"):
         assert httpx.get(site.url + path, trust_env=False).status_code == 401
         answer = get(site, path)
         assert answer.status_code == 200 and "default-src 'none'" in answer.headers["content-security-policy"]
-    thumbnail = get(site, "/console/thumbnail", path="drawing.svg")
-    assert thumbnail.headers["content-type"] == "image/png"
-    assert thumbnail.headers["cross-origin-resource-policy"] == "same-origin"
-    assert get(site, "/console/thumbnail", path=str(site.root.parent / "outside.png")).status_code == 403
-    assert get(site, "/console/folder", path=str(site.root.parent)).status_code == 403
+    drawing = get(site, "/console/pictures", want="picture", file="drawing.svg")
+    assert drawing.json()["source"].startswith("data:image/png;")
+    assert drawing.headers["cross-origin-resource-policy"] == "same-origin"
+    assert get(site, "/console/pictures", want="picture", file=str(site.root.parent / "outside.png")).status_code == 403
     for path in ("/console/static/..%2Froutes.py", "/console/static/routes.py", "/console/jobs/nothing/report"):
         assert get(site, path).status_code == 404
+
+
+def every_job(site):
+    return [job for view in ("research", "check") for job in get(site, "/console/jobs", view=view).json()["jobs"]]
 
 
 def test_another_site_can_change_nothing(site):
     job = post(site, "/console/check", text=f"The ferry is old ([a]({site.world.library.address(1)})).").json()[
         "job_id"
     ]
-    kept = {each["job_id"] for each in get(site, "/console/jobs").json()["jobs"]}
+    kept = {each["job_id"] for each in every_job(site)}
     as_json = {"Content-Type": "application/json"}
     for path in ("research", "check", *(f"jobs/{job}/{act}" for act in ("again", "resume", "cancel", "delete"))):
         url, body = f"{site.url}/console/{path}", '{"topic": "tides", "text": "tides"}'
@@ -270,7 +273,7 @@ def test_another_site_can_change_nothing(site):
             as_json | {"Sec-Fetch-Site": "same-site"},
         ):
             assert httpx.post(url, content=body, headers=headers, auth=("", TOKEN), trust_env=False).status_code == 403
-    assert {each["job_id"] for each in get(site, "/console/jobs").json()["jobs"]} == kept
+    assert {each["job_id"] for each in every_job(site)} == kept
     assert post(site, "/console/research", topic=5).status_code == 400
 
 
@@ -284,25 +287,25 @@ def drag(page, start, end):
 
 def test_padding_does_not_count_as_picture(page):
     page.goto("/#pictures?file=kinds/long.png&region=100,500,400,16")
-    expect(page.locator("aside pre")).to_contain_text("padded")
+    expect(page.locator(".about-picture pre")).to_contain_text("padded")
     picker, image = page.locator(".picker").bounding_box(), page.locator(".picker img").bounding_box()
     assert image["height"] == pytest.approx(2 * picker["height"], abs=1)
     drag(page, (0.25, 0.5), (0.75, 0.99))
-    expect(page.locator("aside pre")).to_contain_text("Region: 200,508,200,8")
+    expect(page.locator(".about-picture pre")).to_contain_text("Region: 200,508,200,8")
 
 
 def test_frames_and_tiles_are_stepped_through(page):
     page.goto("/#pictures?file=kinds/pages.tiff")
     for number in (2, 3):
         page.get_by_role("button", name="Next frame").click()
-        expect(page.locator("aside pre")).to_contain_text(f"Frame {number} of 5")
+        expect(page.locator(".about-picture pre")).to_contain_text(f"Frame {number} of 5")
     page.goto("/#pictures?file=kinds/long.png")
     page.get_by_label("Tile", exact=True).fill("3")
     page.keyboard.press("Enter")
-    expect(page.locator("aside pre")).to_contain_text("Tile 3 of")
+    expect(page.locator(".about-picture pre")).to_contain_text("Tile 3 of")
     page.evaluate("document.activeElement.blur()")
     page.keyboard.press("Escape")
-    expect(page.locator("aside pre")).to_contain_text("overview")
+    expect(page.locator(".about-picture pre")).to_contain_text("overview")
 
 
 def test_a_cleared_filter_and_a_changed_folder_show_what_is_there(page, site):
@@ -312,14 +315,14 @@ def test_a_cleared_filter_and_a_changed_folder_show_what_is_there(page, site):
     page.goto("/#pictures?folder=changing&pattern=nothing")
     expect(page.get_by_role("status")).to_have_text("0 pictures")
     page.get_by_label("Find pictures").fill("")
-    expect(page.locator(".tile img")).to_have_js_property("naturalWidth", 40)
+    expect(page.locator("img.thumb")).to_have_js_property("naturalWidth", 40)
     page.locator(".tile").click()
     expect(page.get_by_role("application")).to_be_visible()
     for name in ("a.png", "b.png"):
         Image.new("RGB", (90, 90)).save(folder / name)
     page.go_back()
     expect(page.locator(".tile")).to_have_text(["a.png", "b.png"])
-    expect(page.locator(".tile img").first).to_have_js_property("naturalWidth", 90)
+    expect(page.locator("img.thumb").first).to_have_js_property("naturalWidth", 90)
 
 
 def test_pictures_are_found_by_words_and_as_copies_and_are_compared(page):
@@ -337,7 +340,7 @@ def test_pictures_are_found_by_words_and_as_copies_and_are_compared(page):
     page.locator(".tile").click()
     page.get_by_role("link", name="Compare with").click()
     page.get_by_role("link", name="invoice.png").click()
-    expect(page.locator("aside")).to_contain_text("numbered in the picture")
+    expect(page.locator(".changes")).to_contain_text("Invoice")
     assert not serious_faults(page)
 
 
@@ -345,7 +348,7 @@ def test_copies_can_be_put_in_another_order(page):
     page.goto("/#pictures?folder=search&file=search/fractal.png")
     page.get_by_role("link", name="Find copies").click()
     page.get_by_label("Order").select_option("size")
-    page.wait_for_url(re.compile("similar=.*sort=size"))
+    page.wait_for_url(re.compile("similar_to=.*sort=size"))
     expect(page.locator(".tile")).to_have_text(["smaller.jpg"])
 
 
@@ -370,6 +373,7 @@ def test_a_search_result_is_a_link_and_can_be_read(page, site, server, tool):
     hit.get_by_role("button", name="Read this").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("read_url")
     expect(page.get_by_role("region", name="Result")).to_contain_text("Dogs must stay on a lead")
+    expect(page.get_by_role("region", name="Result")).to_be_focused()
 
 
 def test_the_first_field_follows_the_header_and_keeps_its_text(page):
@@ -385,7 +389,7 @@ def test_the_first_field_follows_the_header_and_keeps_its_text(page):
 def test_a_false_claim_stands_out_in_the_tools_result(page, site):
     draft = f"A single ticket on the Lindholm ferry costs 60 euros ([fares]({site.world.library.address(3)}))."
     result = run_tool(page, "research", "check_citations", text=draft)
-    expect(result.locator("[role=status] .bad")).to_have_text("1 citation not borne out")
+    expect(result.locator("[role=status] .badge")).to_have_text("1 unsupported")
     expect(result.locator(".problem")).to_contain_text("costs 60 euros")
     assert not serious_faults(page)
 
@@ -398,23 +402,112 @@ def test_a_pasted_draft_is_marked_sentence_by_sentence(page, site):
         f"Penguins steer the boat at night [2].\n\nI like it {HOSTILE}.\n\n[1] {notice}\n[2] {fares}"
     )
     page.goto("/#check")
-    page.get_by_label("Draft").fill(draft)
+    page.get_by_label("Draft", exact=True).fill(draft)
     page.reload()
-    page.get_by_label("Draft").press("Control+Enter")
-    expect(page.locator(".sentence .badge")).to_have_text(["borne out", "contradicted", "not found", "not checked"])
+    page.get_by_label("Draft", exact=True).press("Control+Enter")
+    expect(page.locator(".legend .badge")).to_have_text(["2 unsupported", "1 matched", "1 with no source"])
     assert not serious_faults(page)
-    page.locator(".sentence").nth(1).press("Enter")
-    expect(page.locator("dialog blockquote")).to_contain_text("costs 6 euros")
+    page.locator(".cite").nth(1).press("Enter")
+    expect(page.get_by_role("group", name="Evidence").locator("mark")).to_contain_text("costs 6 euros")
     assert not serious_faults(page)
     page.keyboard.press("Escape")
-    expect(page.locator(".sentence").nth(1)).to_be_focused()
+    expect(page.locator(".cite").nth(1)).to_be_focused()
+
+
+def test_a_check_shows_as_written_and_is_edited_and_checked_again(page, site):
+    rows = "| Ticket | Price |\n| --- | ---: |\n| Single ticket | 60 euros |"
+    draft = f"# Fares of 2026\n\n{rows}\n\nSource: [1]\n\nThat is all.\n\n[1] {site.world.library.address(3)}"
+    page.goto(f"/#check?job={post(site, '/console/check', text=draft).json()['job_id']}")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Fares of 2026")
+    expect(page.get_by_role("columnheader")).to_have_text(["Ticket", "Price"])
+    expect(page.locator(".prose p").first).to_have_text("Source: [1]")
+    expect(page.locator("td .why")).to_be_visible()
+    page.get_by_role("button", name="Edit").click()
+    expect(page.get_by_label("Draft", exact=True)).to_have_value(draft)
+    page.get_by_label("Draft", exact=True).fill(draft.replace("60", "6"))
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("cell").last).to_contain_text("6 euros")
+    expect(page.locator("td .why")).to_have_count(0)
+    expect(page.get_by_role("navigation", name="Checks").get_by_text("Fares of 2026")).to_have_count(2)
+    assert "Fares of 2026" not in get(site, "/console/jobs", view="research").text
+
+
+def test_copies_and_names_are_found_in_other_folders_and_find_looks_again(page, site):
+    picture = Image.effect_mandelbrot((400, 300), (-1, 0, -0.5, 0.4), 40)
+    for name in ("trip/day one/harbour.png", "backup/kept.png"):
+        (site.root / name).parent.mkdir(parents=True)
+        picture.save(site.root / name)
+    page.goto("/#pictures")
+    page.get_by_label("Find pictures").fill("harbour")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tile bdi")).to_have_text(["harbour.png"])
+    expect(page.locator(".tile small")).to_have_text(["in trip/day one"])
+    Image.new("RGB", (40, 40)).save(site.root / "trip" / "harbour2.png")
+    page.get_by_role("button", name="Find").click()
+    expect(page.locator(".tile")).to_have_count(2)
+    page.goto("/#pictures?folder=trip/day one&file=trip/day one/harbour.png")
+    page.get_by_role("link", name="Find copies").click()
+    expect(page.locator(".tile bdi")).to_have_text(["kept.png"])
+    page.goto("/#pictures?folder=trip&similar_to=trip/day one/harbour.png&recursive=yes")
+    expect(page.get_by_text("No copies were found here")).to_be_visible()
+    page.get_by_role("navigation", name="Path").get_by_role("link").first.click()
+    expect(page.locator(".tile bdi")).to_have_text(["kept.png"])
+
+
+def test_a_search_that_fails_gives_advice_in_the_screens_words(page):
+    page.goto("/#pictures?folder=search&text=!!!")
+    expect(page.get_by_role("alert")).to_have_text(re.compile("^What you typed has no letters or digits. Give a few"))
+    page.goto("/#pictures?folder=search&pattern=zebra")
+    expect(page.get_by_text("Nothing was found. Try other words")).to_be_visible()
+
+
+def test_a_result_keeps_the_focus_while_a_search_goes_on(page, site):
+    found = get(site, "/console/pictures", want="folder", folder="search").json()
+    shown = SimpleNamespace(count=2)
+    page.route(
+        "**/*want=folder*",
+        lambda route: route.fulfill(json=found | {"images": found["images"][: shown.count], "unread": 4 - shown.count}),
+    )
+    page.goto("/#pictures?text=anything")
+    page.locator(".tile").nth(1).focus()
+    shown.count = 4
+    expect(page.locator(".tile")).to_have_count(4)
+    expect(page.locator(".tile").nth(1)).to_be_focused()
+
+
+def test_leaving_a_comparison_leads_back_to_the_place_that_was_left(page):
+    page.goto("/#pictures")
+    page.get_by_role("link", name=HOSTILE_NAME, exact=True).click()
+    page.get_by_role("button", name="Show more").scroll_into_view_if_needed()
+    page.get_by_role("link", name="63.png").click()
+    for steps in (["Cancel"], ["01.png", "← Back"]):
+        page.get_by_role("link", name="Compare with").press("Enter")
+        expect(page.get_by_role("link", name="Cancel")).to_be_focused()
+        for name in steps:
+            page.get_by_role("link", name=name).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("63.png")
+    page.get_by_role("link", name="← Folder").click()
+    expect(page.get_by_role("link", name="63.png")).to_be_focused()
+
+
+def test_a_tool_that_is_run_while_the_server_is_down_says_so(page):
+    page.goto("/#tools?server=images&tool=list_images")
+    expect(page.get_by_role("heading", level=1)).to_have_text("list_images")
+    page.route("**/*", lambda route: route.abort())
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator("#connection")).to_be_visible()
+    page.unroute("**/*")
+    expect(page.locator("#connection")).to_be_hidden()
+    expect(page.get_by_role("region", name="Result")).to_contain_text("The server did not answer")
 
 
 def test_a_check_says_that_a_source_could_not_be_read(page, site):
     page.goto("/#check")
-    page.get_by_label("Draft").fill(f"A ticket costs 6 euros [1]. Dogs are free [1].\n\n[1] {site.world.library.url}/x")
+    page.get_by_label("Draft", exact=True).fill(
+        f"A ticket costs 6 euros [1]. Dogs are free [1].\n\n[1] {site.world.library.url}/x"
+    )
     page.keyboard.press("Control+Enter")
-    expect(page.locator(".problem")).to_contain_text("1 source could not be read")
+    expect(page.locator(".why")).to_have_text(["the source could not be read"] * 2)
 
 
 def test_a_phone_reaches_every_tool_sees_the_result_and_scrolls_over_a_picture(chromium, site):
@@ -445,12 +538,11 @@ def test_a_phone_reaches_every_tool_sees_the_result_and_scrolls_over_a_picture(c
 def test_no_view_has_a_serious_fault_or_overflows(chromium, site, screen):
     job = post(site, "/console/research", topic="Lindholm ferry").json()["job_id"]
     with opened(chromium, site.url, **screen) as page:
-        # The checker needs timers, which the report's own headers forbid, so it gets a copy without them.
-        report = f"/console/jobs/{job}/report"
-        page.route("**/copy", lambda route: route.fulfill(body=get(site, report).text, content_type="text/html"))
+        exported = f"/console/jobs/{job}/export/html"
+        page.route("**/copy", lambda route: route.fulfill(body=get(site, exported).text, content_type="text/html"))
         for address, ready in {
             "/#research": ".jobs a",
-            f"/#research?job={job}": "iframe",
+            f"/#research?job={job}": ".report",
             "/#check": ".check textarea",
             "/#tools": ".pair form",
             "/#pictures": ".tile",

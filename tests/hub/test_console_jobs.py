@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from io import BytesIO
 from types import SimpleNamespace
 from zipfile import ZipFile
@@ -78,16 +78,51 @@ def test_a_report_is_downloaded_copied_and_printed(page):
     press(page, "Copy")
     expect(page.get_by_text("Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == files["md"].decode()
-    page.frame_locator("iframe").locator("main").select_text()
+    page.locator(".prose").select_text()
     page.keyboard.press("Control+C")
     assert re.search(r"6 euros\s*\[\d\]", page.evaluate("navigator.clipboard.readText()"))
-    page.evaluate("""document.addEventListener("load", ({target}) => {
-        target.contentWindow.onbeforeprint = () => (window.printed = target.contentDocument.body.innerText);
-    }, true)""")
+    page.evaluate("onbeforeprint = () => (window.printed = true)")
     press(page, "Print")
-    assert "/page/2" in files["md"].decode() and "Sources" in wait_until(lambda: page.evaluate("window.printed"), "it")
+    wait_until(lambda: page.evaluate("window.printed"), "the printing")
     page.emulate_media(media="print")
-    assert page.locator("body").inner_text().strip() == files["md"].decode().strip()
+    printed = page.locator("body").inner_text()
+    assert "6 euros" in printed and "SOURCES" in printed and "Download" not in printed
+
+
+def test_depth_and_filters_outlive_a_reload_and_documents_need_a_folder(page):
+    page.goto("/")
+    page.get_by_label("Depth").select_option("deep")
+    page.get_by_label("Papers").check()
+    page.get_by_text("Filters").click()
+    page.get_by_label("Never these sites").fill("example.org")
+    page.reload()
+    expect(page.get_by_label("Depth")).to_have_value("deep")
+    expect(page.get_by_label("Papers")).to_be_checked()
+    expect(page.get_by_text("Filters (1 set)")).to_be_visible()
+    expect(page.get_by_label("My documents (no folder is set")).to_be_disabled()
+
+
+def test_no_button_takes_the_place_of_cancel_and_no_step_is_told_twice(page, site):
+    page.goto("/")
+    with writing_held(site.world.model):
+        start(page, "The ferry as it ends")
+        expect(page.get_by_role("log")).to_contain_text("Writing")
+        box = page.get_by_role("button", name="Cancel").bounding_box()
+        steps = page.get_by_role("log").get_by_role("listitem").all_inner_texts()
+    expect(page.get_by_role("button", name="Delete")).to_be_visible()
+    middle = [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
+    assert page.evaluate("([x, y]) => document.elementFromPoint(x, y).closest('button')", middle) is None
+    assert len(steps) == len(set(steps)) > 3
+
+
+def test_the_search_looks_in_the_text_of_reports(page):
+    page.goto("/")
+    start(page, "Lindholm ferry wombat")
+    expect(page.locator(".prose")).to_contain_text("Marta Eklund")
+    page.get_by_label("Search Reports").fill("wombat zebra")
+    expect(page.get_by_text("None has these words")).to_be_visible()
+    page.get_by_label("Search Reports").fill("wombat EKLUND")
+    expect(page.locator(".jobs a")).to_have_count(1)
 
 
 def test_depth_and_filters_are_sent_the_plan_shows_and_a_follow_up_uses_the_report(page, site):
@@ -101,9 +136,16 @@ def test_depth_and_filters_are_sent_the_plan_shows_and_a_follow_up_uses_the_repo
         assert not serious_faults(page)
     page.get_by_label("Follow-up").fill("And dogs on the ferry?")
     page.keyboard.press("Enter")
-    expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_have_text("And dogs on the ferry?")
+    expect(page.locator(".report").get_by_role("heading", level=1)).to_have_text("And dogs on the ferry?")
     asked = state(site, page.url.rpartition("=")[2])["arguments"]
     assert (asked["follow_up"], asked["exclude_sites"]) == (job, "example.org")
+    expect(page.get_by_text("Follows").get_by_role("link")).to_have_attribute("href", f"#research?job={job}")
+    post(site, f"/console/jobs/{job}/delete")
+    page.reload()
+    expect(page.get_by_text("The report that this follows is gone")).to_be_visible()
+    press(page, "Run again")
+    expect(page.get_by_text("The report that this follows is gone")).to_be_hidden()
+    expect(page.get_by_role("status")).to_contain_text("done")
 
 
 def test_activity_tells_how_a_job_ended_and_not_how_its_call_did(page, site):
@@ -122,7 +164,6 @@ def test_activity_tells_how_a_job_ended_and_not_how_its_call_did(page, site):
     expect(row).to_contain_text("openrouter, tavily")
     expect(row).to_contain_text("$")
     assert float(row.get_by_role("cell").last.inner_text().removesuffix(" s")) >= 2
-    expect(page.get_by_text("A restart sets the totals to zero")).to_be_visible()
 
 
 def test_the_same_topic_runs_anew_once_it_has_ended(page, site):
@@ -151,17 +192,17 @@ def test_seven_topics_that_begin_alike_each_open_their_own_job(page, site):
 def test_old_jobs_are_paged_searched_opened_in_view_and_deleted(page, site):
     for number in range(55):
         post(site, "/console/check", text=f"Draft number{number:02} cites nothing.")
-    page.goto("/")
-    jobs = page.get_by_role("navigation", name="Jobs").get_by_role("link")
+    page.goto("/#check")
+    jobs = page.get_by_role("navigation", name="Checks").get_by_role("link")
     expect(jobs).to_have_count(50)
     press(page, "Show older")
     jobs.filter(has_text="number01").click()
     expect(page.get_by_role("alert")).to_be_in_viewport()
-    page.get_by_label("Search reports").fill("NUMBER01 draft")
+    page.get_by_label("Search Checks").fill("NUMBER01 draft")
     expect(jobs).to_have_count(1)
     press(page, "Delete")
     press(page, "Delete for good")
-    expect(page.get_by_text("No report has these words")).to_be_visible()
+    expect(page.get_by_text("None has these words")).to_be_visible()
     page.go_back()
     expect(page.get_by_role("alert")).to_have_text(re.compile("^There is no job.*days old.$"))
 
@@ -176,12 +217,12 @@ def test_failures_show_in_activity_and_a_failed_topic_runs_again_whole(chromium,
         expect(page.locator(".figures")).to_contain_text("Costnot stated")
         world.tavily.always, world.deepseek.always, world.deepseek.latency_s = 400, 401, 2
         call_tool(site, "research", "quick_search", query="ferry")
-        job = json.loads(call_tool(site, "research", "research", topic=topic))["job_id"]
-        expect(activity_row(page, job).locator(".badge")).to_have_text("failed")
+        call_tool(site, "research", "research", topic=topic)
+        expect(activity_row(page, "long history").locator(".badge")).to_have_text("failed")
         expect(page.get_by_role("region", name="Providers")).to_contain_text("tavilyfailing")
         expect(page.get_by_role("region", name="Providers")).to_contain_text(re.compile("deepseekfailing.*401"))
         assert not serious_faults(page)
-        activity_row(page, job).get_by_role("link").click()
+        activity_row(page, "long history").get_by_role("link").click()
         expect(page.get_by_role("heading", level=1)).to_have_text(topic)
         world.tavily.always, world.deepseek.always, world.deepseek.latency_s = None, None, 0
         press(page, "Run again")
@@ -212,6 +253,31 @@ def test_after_a_restart_jobs_resume_or_say_that_they_cannot(chromium, tmp_path)
             expect(page.get_by_role("alert")).to_have_count(0)
 
 
+def test_activity_and_spending_outlive_a_restart(tmp_path):
+    def activity(site):
+        return get(site, "/console/activity").json()
+
+    with World() as world:
+        with ExitStack() as later, served(tmp_path, world, "tavily", "openrouter") as site:
+            done = post(site, "/console/research", topic="ferry before").json()["job_id"]
+            wait_until(lambda: state(site, done)["status"] == "done", "the first job")
+            call_tool(site, "images", "image_info", filePath="private-name.png")
+            later.enter_context(writing_held(world.model))
+            cut_short = post(site, "/console/research", topic="ferry during").json()["job_id"]
+            wait_for_writing(site, cut_short)
+            before = activity(site)
+        assert "private-name" not in next(tmp_path.rglob("activity.json")).read_text()
+        with served(tmp_path, world, "tavily", "openrouter") as site:
+            wait_until(lambda: state(site, cut_short)["status"] == "done", "the second job")
+            after = activity(site)
+            time.sleep(2.5)
+            assert activity(site)["spend"] == after["spend"]
+    vendors = {call["job_id"]: call["spend"]["vendors"] for call in after["calls"] if "job_id" in call}
+    assert vendors == {job: ["openrouter", "tavily"] for job in (done, cut_short)}
+    assert "image_info" in [call["tool"] for call in after["calls"]] and after["since"] == before["since"]
+    assert sum(each["cost_usd"] for each in after["spend"]) > sum(each["cost_usd"] for each in before["spend"]) > 0
+
+
 def test_a_paused_job_says_so_and_a_look_does_not_resume_it(chromium, tmp_path):
     params = {"name": "research", "arguments": {"topic": "Lindholm ferry"}}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
@@ -229,6 +295,8 @@ def test_a_paused_job_says_so_and_a_look_does_not_resume_it(chromium, tmp_path):
             page.locator(".jobs a").click()
             expect(page.get_by_role("status")).to_contain_text("paused")
         assert state(site, job["job_id"])["status"] == "paused"
+        [listed] = json.loads(call_tool(site, "research", "get_result"))["jobs"]
+        assert (listed["status"], listed["paused"]) == ("running", True)
         press(page, "Resume")
         expect(page.get_by_role("status")).to_contain_text("done")
         paid = [call.body for call in world.paid_calls]

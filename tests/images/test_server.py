@@ -21,7 +21,7 @@ async def test_plain_listing_matches_the_original_and_richer_ones_add_to_it(root
     async with connect("scoutkit-images", root) as client:
         tools = (await client.list_tools()).tools
         schemas = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-        assert len(tools) == 5 and len(schemas) < 10_000 and "anyOf" not in schemas
+        assert len(tools) == 6 and len(schemas) < 10_000 and "anyOf" not in schemas
         plain = await call_text(client, "list_images", directoryPath=str(root))
         assert plain == "Image files found:\n.hidden.png\nA.jpg\nb.PNG"
         empty = await call_text(client, "list_images", directory_path="sub", limit="5", pattern=None)

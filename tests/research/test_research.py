@@ -117,7 +117,7 @@ async def test_progress_tells_stage_sources_notes_and_the_draft(world, research)
     told = []
     await research(on_progress=told.append)
     firsts = list(dict.fromkeys(message.split()[0] for message in told))
-    assert firsts == ["Turn", "Searching:", "Read", "Note", "Writing", "Draft,", "Checking", "Sending"]
+    assert firsts == ["Deciding", "Searching:", "Read", "Noted", "Writing", "Draft,", "Checking", "Sending"]
     assert not any("[1]" in message or "example.org" in message for message in told if message.startswith("Draft"))
 
 

@@ -63,7 +63,7 @@ async def test_a_slow_call_becomes_a_job_that_is_joined_followed_and_kept_as_a_r
                 (await client.call_tool("get_result", {"jobId": job_id}, progress_callback=tell)).content[0].text
             )
         assert any("founded in 1887" in text for text in texts[:-1]) and "Writing" in told
-        [resource] = (await client.list_resources()).resources
+        [resource] = [each for each in (await client.list_resources()).resources if "//reports/" in str(each.uri)]
         assert (await client.read_resource(resource.uri)).contents[0].text == texts[-1]
     assert len(world.paid_calls) == 7
 

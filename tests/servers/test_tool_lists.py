@@ -5,9 +5,10 @@ import pytest
 from tests.support.clients import connect
 
 TOOLS = {
-    "scoutkit-search": "web_search web_search_fast web_search_deep mimo_search fetch_page map_site health get_result",
-    "scoutkit-research": "research research_batch quick_search read_url check_citations get_result",
-    "scoutkit-images": "list_images read_image image_info read_image_text compare_images",
+    "scoutkit-search": "web_search web_search_fast web_search_deep mimo_search fetch_page map_site health get_result "
+    "report_view",
+    "scoutkit-research": "research research_batch quick_search read_url check_citations get_result report_view",
+    "scoutkit-images": "list_images read_image image_info read_image_text compare_images picture_view",
 }
 
 
@@ -22,5 +23,21 @@ async def test_tool_lists_suit_every_client(command):
         assert None not in (hints.read_only_hint, hints.destructive_hint, hints.open_world_hint)
         assert tool.output_schema is None
         for name, schema in tool.input_schema["properties"].items():
-            assert schema["type"] in ("string", "integer", "boolean", "array") and schema["description"]
+            assert schema["type"] in ("string", "integer", "boolean", "array")
+            assert schema.get("description") or tool.name.endswith("_view")
             assert name in tool.input_schema.get("required", ()) or schema["default"] is not None
+
+
+@pytest.mark.parametrize("command", [*TOOLS, "scoutkit"])
+async def test_a_tool_names_a_view_that_its_server_has(command):
+    views = dict.fromkeys(("research", "web_search_deep", "check_citations"), "report")
+    views |= dict.fromkeys(("list_images", "read_image", "compare_images"), "pictures")
+    async with connect(command) as client:
+        for tool in (await client.list_tools()).tools:
+            ui = (tool.meta or {}).get("ui")
+            if tool.name not in views:
+                assert ui == ({"visibility": ["app"]} if tool.name.endswith("_view") else None)
+                continue
+            assert ui == {"resourceUri": f"ui://scoutkit/{views[tool.name]}"}
+            [page] = (await client.read_resource(ui["resourceUri"])).contents
+            assert page.mime_type == "text/html;profile=mcp-app" and len(page.text.encode()) < 300_000

@@ -45,15 +45,16 @@ def opened(chromium, url, **options):
 
 
 def serious_faults(page):
-    """What axe-core calls serious or critical, in both themes. Frames are checked as pages of their own."""
+    """What axe-core calls serious or critical, in both themes. A frame is checked as a page of its own."""
     axe = NODE_FOLDER / "node_modules" / "axe-core" / "axe.min.js"
     if not axe.exists():
         missing("axe-core is not installed; run `npm install` in tests/node")
     if not page.evaluate("'axe' in window"):
         page.evaluate(axe.read_text(encoding="utf-8"))
     faults = []
+    screen = getattr(page, "page", page)
     for theme in ("dark", "light"):
-        page.emulate_media(color_scheme=theme)
+        screen.emulate_media(color_scheme=theme)
         found = page.evaluate("axe.run({iframes: false, preload: false, resultTypes: ['violations']})")
         assert found["passes"]
         serious = [each for each in found["violations"] if each["impact"] in ("serious", "critical")]

@@ -60,7 +60,11 @@ class _TerseTool(FunctionTool):
             for argument, described in schema["properties"].items()
         }
         meta = {name: value for name, value in (listed.meta or {}).items() if name != "fastmcp"}
-        return listed.model_copy(update={"input_schema": schema, "meta": meta or None, "title": None})
+        hints = listed.annotations
+        if hints and hints.read_only_hint:  # the protocol gives the other hint a meaning only for tools that write
+            hints = hints.model_copy(update={"destructive_hint": None})
+        changes = {"input_schema": schema, "meta": meta or None, "title": None, "annotations": hints}
+        return listed.model_copy(update=changes)
 
 
 def documents_sentence(settings: Settings, reading_tool: str, how_to_search: str = "") -> str:

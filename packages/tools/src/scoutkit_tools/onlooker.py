@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from scoutkit.concurrency import compute
 from scoutkit.errors import ConfigError, InputError
 from scoutkit.loose_json import Json
+from scoutkit.text.lines import one_line
 from scoutkit_tools.job_results import job_summary
 from scoutkit_tools.services import Services
 from scoutkit_tools.stored_reports import stored_report
@@ -49,6 +50,8 @@ async def watch(services: Services, job: "Job") -> "Job":
 async def state_of(services: Services, job: "Job") -> Json:
     """Its true status, which may be `paused` or `interrupted`, and its progress. An outline will do."""
     facts = job_summary(job) | {"started": job.created}
+    if job.kind == "check_citations":
+        facts["subject"] = one_line(job.arguments["text"].lstrip("# \r\n").partition("\n")[0], 120)
     if await services.jobs.is_paused(job):
         facts["status"] = "paused"
     elif await services.jobs.is_interrupted(job):

@@ -1,9 +1,6 @@
 """`report_view`: what the report view shows. Hosts keep it from the model."""
 
 import json
-from typing import Annotated
-
-from pydantic import Field
 
 from scoutkit.errors import InputError
 from scoutkit.loose_json import Json
@@ -14,12 +11,7 @@ from scoutkit_tools.tool import Call, Tool
 _JOBS_LOOKED_AT = 60
 
 
-async def report_view(
-    call: Call,
-    job_id: Annotated[str, Field(description="The job.")] = "",
-    topic: Annotated[str, Field(description="Or its topic.")] = "",
-    start: Annotated[int, Field(description="To read on.")] = 0,
-) -> str:
+async def report_view(call: Call, job_id: str = "", topic: str = "", start: int = 0) -> str:
     """Only for the report view."""
     services = call.services
     if not (job_id or topic):

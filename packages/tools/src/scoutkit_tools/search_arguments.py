@@ -10,9 +10,7 @@ if TYPE_CHECKING:
     from scoutkit_search.query import Query
 
 QueryText = Annotated[str, Field(description="What to find, as a question or keywords.")]
-Location = Annotated[
-    str, Field(description='Where the user is, for local results: "Wuhan, Hubei, China" or "湖北省武汉市".')
-]
+Location = Annotated[str, Field(description="Where the user is, for local results: Wuhan, Hubei, China.")]
 Recency = Annotated[Literal["any", "day", "week", "month", "year"], Field(description="Only pages this recent.")]
 Sites = Annotated[str, Field(description="Only these sites, with commas: python.org, bbc.com")]
 ExcludeSites = Annotated[str, Field(description="Never these sites.")]

@@ -10,7 +10,7 @@ import { layOut, partsOf, picturesAt } from "./viewer.js";
 const LEAST_ZOOM_PX = 360;
 
 export function showComparison(scene, { file, other, region, otherRegion }) {
-  const { host, place, from, signal } = scene;
+  const { host, place, from, memory } = scene;
   const at = (frames = []) => picturesAt({ ...place, file, other, from, region: frames[0], other_region: frames[1] });
 
   layOut(scene, "Comparison", async () => {
@@ -25,28 +25,39 @@ export function showComparison(scene, { file, other, region, otherRegion }) {
     const zoom = (box) => host.go(at(box ? [box, beside(box)] : []));
 
     const sides = pictures.map((picture, index) => el("div.side", {}, picture.source ? layer(picture, frames[index]) : " "));
-    const picker = regionPicker(frames[0], [sides, el("i.divider")], zoom);
     const names = toldApart(pictures.map((picture) => picture.path));
-    const slider = el("input.slider", { type: "range", name: "slider", ariaLabel: "Slide between the two pictures" });
-    const slid = el("div.slid", {}, slider, picker);
-    slider.oninput = () => slid.style.setProperty("--split", `${slider.value}%`);
-    slider.oninput();
-    const marks = el("input", { type: "checkbox", checked: true, onchange: () => slid.classList.toggle("unmarked") });
+    const stage = el("div.pair-of-pictures");
+    const arrange = () => fill(stage, (memory.isApart ? apart : overlaid)(sides, names, (content) => regionPicker(frames[0], content, zoom)));
+    const tick = (text, checked, act) => el("label.row", {}, el("input", { type: "checkbox", checked, onchange: ({ target }) => act(target.checked) }), text);
+    const ticks = [
+      tick("Slider", !memory.isApart, (isOn) => arrange((memory.isApart = !isOn))),
+      tick("Mark changes", true, (isOn) => stage.classList.toggle("unmarked", !isOn)),
+    ];
+    arrange();
 
     const changes = changeList(scene, pictures, (boxes) => at(framesAround(boxes, scale)), (boxes) => {
       boxes.forEach((box, index) => box && sides[index].append(placed(el("i.change"), box, frames[index])));
     });
     const about = () => pictures.map(({ path, area }) => `read_image(${JSON.stringify({ filePath: path, region: asked ? area?.join(",") : undefined })})`).join("\nand ");
     const content = [
-      el("div.row", {}, zoomButtons(picker, frames[0], whole.slice(2), zoom), el("label.row.end", {}, marks, "Mark changes")),
+      el("div.row", {}, zoomButtons(stage, frames[0], whole.slice(2), zoom), el("div.row.end", {}, ticks)),
       changes,
-      el("div.row.sides", {}, el("bdi", {}, `◀ ${names[0]}`), el("bdi", {}, `${names[1]} ▶`)),
-      el("div.stage", {}, slid),
+      stage,
       askingForm(host, "Ask about these two", () => `${about()} show them.`),
     ];
-    return [content, picker];
+    return [content, stage.querySelector(".picker")];
   });
 }
+
+function overlaid(sides, names, picker) {
+  const slider = el("input.slider", { type: "range", ariaLabel: "Slide between the two pictures" });
+  const both = picker([sides, el("i.divider")]);
+  slider.oninput = () => both.style.setProperty("--split", `${slider.value}%`);
+  slider.oninput();
+  return [el("div.row.sides", {}, el("bdi", {}, `◀ ${names[0]}`), el("bdi", {}, `${names[1]} ▶`)), slider, both];
+}
+
+const apart = (sides, names, picker) => sides.map((side, index) => [el("p.sides", {}, el("bdi", {}, names[index])), picker(side)]);
 
 /** A region may lie beyond the end of the shorter picture, which then shows nothing there. */
 function readBoth({ host, signal }, files, regions) {
@@ -74,7 +85,7 @@ function toldApart(paths) {
 function framesAround([ours, theirs], scale) {
   const [first, second] = [ours ?? theirs.map((side) => side / scale), theirs ?? ours.map((side) => side * scale)];
   const width = Math.max(LEAST_ZOOM_PX, 1.3 * first[2], (1.3 * second[2]) / scale);
-  const height = Math.max(width / 3, 1.3 * first[3], (1.3 * second[3]) / scale);
+  const height = Math.max(width / 6, 1.3 * first[3], (1.3 * second[3]) / scale);
   const [left, top] = [Math.min(first[0], (width - first[2]) / 2), Math.min(first[1], (height - first[3]) / 2)];
   const around = ([x, y], by) => [x - left * by, y - top * by, width * by, height * by].map(Math.round);
   return [around(first, 1), around(second, scale)];
@@ -87,7 +98,9 @@ function changeList({ host, memory, signal }, [one, two], addressOf, mark) {
   function item({ regions, edits }) {
     mark(regions);
     const where = regions.every(Boolean) ? "Changed" : `Only in the ${regions[0] ? "first" : "second"}`;
-    return el("li", {}, el("a", { href: addressOf(regions) }, edits.map(worded).join("; ") || where));
+    // The slider would cut through the very words that are to be read.
+    const onclick = () => void (memory.isApart = true);
+    return el("li", {}, el("a", { href: addressOf(regions), onclick }, edits.map(worded).join("; ") || where));
   }
 
   async function load() {

@@ -26,7 +26,7 @@ export function picturesPart(host) {
     const isZoomed = region || tile;
     if (file) way = isZoomed ? picturesAt({ ...place, file, other, frame, from }) : (from ?? picturesAt(place));
     else way = from ?? ((place.similar_to || place.duplicates) && picturesAt({ folder: place.folder }));
-    if (memory.pair !== `${file}\n${other}`) Object.assign(memory, { pair: `${file}\n${other}`, compared: null });
+    if (memory.pair !== `${file}\n${other}`) Object.assign(memory, { pair: `${file}\n${other}`, compared: null, isApart: false });
     if (other) showComparison(scene, { file, other, region, otherRegion });
     else if (file) showPicture(scene, { file, region, frame, tile });
     else showFolder(scene);

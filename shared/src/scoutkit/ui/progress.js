@@ -31,7 +31,7 @@ export function progressPart() {
   }
 
   const log = el("div.newest", { role: "log", ariaLabel: "Progress", tabIndex: 0 }, steps);
-  return { element: el("div.stack", {}, plan, log), draw };
+  return { element: el("div.stack", {}, plan, el("h2", {}, "Steps"), log), draw };
 }
 
 /** A plan is a line and then a list of two levels. Other findings are among the steps already. */

@@ -25,8 +25,8 @@ export function layer({ source, area, filled }, frame) {
   return placed(el("div.layer", {}, image), area, frame);
 }
 
-/** `onZoom` gets a box, or nothing for the whole picture. */
-export function zoomButtons(picker, area, size, onZoom) {
+/** `stage` is a picker, or holds some. `onZoom` gets a box, or nothing for the whole picture. */
+export function zoomButtons(stage, area, size, onZoom) {
   const isWhole = area[2] >= size[0] && area[3] >= size[1];
 
   function zoomBy(factor) {
@@ -37,7 +37,7 @@ export function zoomButtons(picker, area, size, onZoom) {
 
   const named = (text, act, disabled) => Object.assign(button(text, act), { name: text, disabled });
   const draw = el("button.by-touch", { type: "button", ariaPressed: "false" }, "Zoom by dragging");
-  draw.onclick = () => void (draw.ariaPressed = String(picker.classList.toggle("drawing")));
+  draw.onclick = () => void (draw.ariaPressed = String(stage.classList.toggle("drawing")));
   return [
     named("Zoom in", () => zoomBy(0.5), false),
     named("Zoom out", () => zoomBy(2), isWhole),
@@ -84,7 +84,7 @@ export function regionPicker(area, content, onPick) {
 
   picker.onpointerdown = (event) => {
     // A finger scrolls the page, unless the user has asked to draw with it.
-    if (event.button !== 0 || (event.pointerType === "touch" && !picker.classList.contains("drawing"))) return;
+    if (event.button !== 0 || (event.pointerType === "touch" && !picker.closest(".drawing"))) return;
     dismiss();
     anchor = pointAt(event);
     picker.setPointerCapture(event.pointerId);

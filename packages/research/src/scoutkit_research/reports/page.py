@@ -34,6 +34,8 @@ _PAGE = """<!doctype html>
 </html>"""
 _CALM = (*PASSING, "unchecked")
 _BESIDE_ANCHORS = re.compile("(?=\ue000)|(?<=\ue001)")
+# A line may break after any button, which would leave a full stop alone on the next.
+_BUTTON_AND_STOP = re.compile("<button[^>]*>(?:[^<]|</?i>)*</button><label[^>]*>[.。]</label>")
 _TAG_OR_TEXT = re.compile(r"(<math.*?</math>|[^<]+)|<[^>]*>", re.DOTALL)
 
 
@@ -48,8 +50,7 @@ def render_article(report: Contents) -> str:
     title = f"<h1>{escape(report.title or report.topic)}</h1>"
     title, _, body = body.partition("\n") if has_own_title(report) else (title, "", body)
     alerts = [f"{say('incomplete')}: {report.incomplete}"] * bool(report.incomplete)
-    alerts += [f"{say('warning')}: {warning}" for warning in report.warnings]
-    remarks = [verdict_summary(report), report.remarks()[0]]
+    remarks = [verdict_summary(report), *report.remarks()]
     sources = [f'<li value="{each.number}">{named(each, say)}</li>' for each in used_sources(report)]
     parts = [
         f'<article class="report" lang="{report.language}"><div class="head"><div dir="auto">{title}</div>',
@@ -81,12 +82,16 @@ def _summary(report: Contents) -> str:
     groups = Counter(map(_group, citations_of(report)))
     total, flagged = groups.total(), groups["flagged"]
     if report.is_extract and not flagged:
-        return '<p class="hint">These are the sources\' own words. No model wrote a report from them.</p>'
+        return ""
     if flagged:
         lead = f"{flagged:,} of {total:,} cited sentence{'s' * (total > 1)} need{'s' * (flagged == 1)} attention."
     else:
         lead = "Every cited sentence is in its source." if 0 < total == groups["passed"] else ""
-    choices = {"all": "Everything", "flagged": f"Needs attention ({flagged:,})", "open": f"Unchecked ({groups['open']:,})"}
+    choices = {
+        "all": "Everything",
+        "flagged": f"Needs attention ({flagged:,})",
+        "open": f"Unchecked ({groups['open']:,})",
+    }
     filters = "".join(
         f'<label><input type="radio" name="show" value="{value}"{" checked" * (value == "all")}>{text}</label>'
         for value, text in choices.items()
@@ -101,7 +106,9 @@ def _legend(report: Contents) -> str:
     counts = Counter(citation.check.verdict for citation in citations_of(report))
     rows = [f"<p>{badge(name, counts[name])} {meaning}</p>" for name, meaning in MEANINGS.items() if name in counts]
     if uncited := len(uncited_of(report)):
-        rows.append(f'<p><span class="badge">{uncited:,} with no source</span> Nothing is cited, so nothing was checked.</p>')
+        rows.append(
+            f'<p><span class="badge">{uncited:,} with no source</span> Nothing is cited, so nothing was checked.</p>'
+        )
     return f'<div class="legend"><p><b>Choose a sentence to see what its source says.</b></p>{"".join(rows)}</div>'
 
 
@@ -117,7 +124,8 @@ def _body(report: Contents) -> str:
     html = html.replace("<table>", '<div class="wide" tabindex="0"><table>').replace("</table>", "</table></div>")
     html = html.replace(UNCITED, f' <small class="uncited">[{Phrases(report.language)("no_source")}]</small>')
     seen: set[int] = set()
-    return ANCHOR.sub(lambda anchor: _button(int(anchor[1]), int(anchor[2]), report, seen), html)
+    html = ANCHOR.sub(lambda anchor: _button(int(anchor[1]), int(anchor[2]), report, seen), html)
+    return _BUTTON_AND_STOP.sub(r'<span class="tied">\g<0></span>', html)
 
 
 def _with_labels(html: str, citations: list[Citation]) -> str:
@@ -156,7 +164,8 @@ def _button(index: int, number: int, report: Contents, seen: set[int]) -> str:
     words.append(Phrases(report.language)(caution) if caution else "")
     name = "" if index in seen else f' id="cite-{index}"'
     seen.add(index)
-    why = "" if is_calm else f' <small class="why {check.verdict} {group}">{escape(check.reason)}</small>'
+    reason = "the source could not be read" if check.verdict == "unreachable" else check.reason.rstrip(".")
+    why = "" if is_calm else f' <small class="why {check.verdict} {group}">{escape(reason)}</small>'
     # Even unseen, the brackets keep a copied number from passing for a part of its sentence.
     return (
         f'<button class="cite {check.verdict} {group}"{name} popovertarget="proof-{index}" title="{check.verdict}" '

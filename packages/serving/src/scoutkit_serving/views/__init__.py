@@ -30,6 +30,11 @@ def meta_of(tool: Tool) -> Json | None:
     return {"ui": {"resourceUri": f"ui://scoutkit/{tool.view}"}} if tool.view else None
 
 
+def is_for_views(meta: Json | None) -> bool:
+    """By a listed tool's `_meta`."""
+    return "model" not in (meta or {}).get("ui", {}).get("visibility", ["model"])
+
+
 def add_view(server: FastMCP, name: str) -> None:
     server.add_resource(
         Resource.from_function(

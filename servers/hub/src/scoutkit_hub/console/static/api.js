@@ -58,7 +58,7 @@ async function request(url, options) {
   const response = await fetch(url, options).catch((error) => {
     if (error.name === "AbortError") throw error;
     tellOffline();
-    throw new Error("The server did not answer, so nothing was done. Try again.", { cause: OFFLINE });
+    throw new Error("The server did not answer. Try again when it is back.", { cause: OFFLINE });
   });
   fill(document.querySelector("#connection"));
   if (response.ok) return response;

@@ -56,7 +56,7 @@ function jobLink(job) {
   return el(
     "a",
     { href: jobAddress(job) },
-    el("bdi.clamped", {}, job.subject.replace(/^#+ (.+?)(?: #.*)?$/, "$1")),
+    el("bdi.clamped", {}, job.subject),
     el("small.row.hint", {}, statusBadge(job), moment(job.started)),
   );
 }
