@@ -17,6 +17,7 @@ NAMES = [
     "depth",
     "research",
     "images",
+    "views",
     "jobs",
     "crowd",
     "load",

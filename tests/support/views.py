@@ -12,7 +12,8 @@ DEFAULT_POLICY = (
     "img-src 'self' data:; media-src 'self' data:; connect-src 'none'"
 )
 _HOST_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>Host</title><link rel="icon" href="data:image/png,"><style>body { margin: 0 } iframe { display: block; width: 100%; border: 0 }</style><body>"""
+<title>Host</title><link rel="icon" href="data:image/png,">
+<style>body { margin: 0 } iframe { display: block; width: 100%; border: 0 }</style><body>"""
 
 
 @cache
