@@ -349,7 +349,7 @@ def test_copies_can_be_put_in_another_order(page):
     page.get_by_role("link", name="Find copies").click()
     page.get_by_label("Order").select_option("size")
     page.wait_for_url(re.compile("similar_to=.*sort=size"))
-    expect(page.locator(".tile")).to_have_text(["smaller.jpg"])
+    expect(page.locator(".tile bdi")).to_have_text(["smaller.jpg"])
 
 
 def test_pictures_come_back_by_themselves_after_an_outage(page):
@@ -424,7 +424,7 @@ def test_a_check_shows_as_written_and_is_edited_and_checked_again(page, site):
     expect(page.locator("td .why")).to_be_visible()
     page.get_by_role("button", name="Edit").click()
     expect(page.get_by_label("Draft", exact=True)).to_have_value(draft)
-    page.get_by_label("Draft", exact=True).fill(draft.replace("60", "6"))
+    page.get_by_label("Draft", exact=True).fill(draft.replace("60 euros", "6 euros"))
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("cell").last).to_contain_text("6 euros")
     expect(page.locator("td .why")).to_have_count(0)
@@ -543,7 +543,7 @@ def test_no_view_has_a_serious_fault_or_overflows(chromium, site, screen):
         for address, ready in {
             "/#research": ".jobs a",
             f"/#research?job={job}": ".report",
-            "/#check": ".check textarea",
+            "/#check": "textarea",
             "/#tools": ".pair form",
             "/#pictures": ".tile",
             "/#pictures?file=kinds/pages.tiff": ".picker",

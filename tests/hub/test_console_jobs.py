@@ -23,7 +23,7 @@ pytestmark = pytest.mark.outside
 def served(folder, world, *keyed, port=0):
     env = world.env(*keyed, SCOUTKIT_WAIT_S=1, SCOUTKIT_CACHE_TTL_S=0)
     with serving(folder, "--port", port, env=env) as server:
-        yield SimpleNamespace(url=server.url, world=world)
+        yield SimpleNamespace(url=server.url, world=world, process=server)
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +99,7 @@ def test_depth_and_filters_outlive_a_reload_and_documents_need_a_folder(page):
     expect(page.get_by_label("Depth")).to_have_value("deep")
     expect(page.get_by_label("Papers")).to_be_checked()
     expect(page.get_by_text("Filters (1 set)")).to_be_visible()
-    expect(page.get_by_label("My documents (no folder is set")).to_be_disabled()
+    expect(page.get_by_label(re.compile("My documents.*no folder is set"))).to_be_disabled()
 
 
 def test_no_button_takes_the_place_of_cancel_and_no_step_is_told_twice(page, site):
@@ -266,6 +266,8 @@ def test_activity_and_spending_outlive_a_restart(tmp_path):
             cut_short = post(site, "/console/research", topic="ferry during").json()["job_id"]
             wait_for_writing(site, cut_short)
             before = activity(site)
+            site.process.terminate()
+            site.process.wait(60)
         assert "private-name" not in next(tmp_path.rglob("activity.json")).read_text()
         with served(tmp_path, world, "tavily", "openrouter") as site:
             wait_until(lambda: state(site, cut_short)["status"] == "done", "the second job")

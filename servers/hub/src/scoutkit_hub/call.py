@@ -26,6 +26,7 @@ from scoutkit_hub.connecting import connect, explain_failure
 from scoutkit_hub.following import Follower
 from scoutkit_hub.terminal import remark, show
 from scoutkit_serving.launch import add_env_file_flag
+from scoutkit_serving.views import is_for_views
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +57,7 @@ async def _call(flags: argparse.Namespace, given: list[Json | tuple[str, str]]) 
         async with asyncio.timeout(flags.timeout), connect(flags) as client:
             tools = await _list_tools(client)
             if not flags.tool:
-                show("\n".join(map(_describe, tools.values())))
+                show("\n".join(_describe(tool) for tool in tools.values() if not is_for_views(tool.meta)))
                 return 0
             follower = Follower(client, follows_jobs="get_result" in tools)
             results = await follower.call(flags.tool, _typed(given, tools.get(flags.tool)))

@@ -1,7 +1,7 @@
 // Thumbnails are fetched a few at a time, and only while they are on the screen.
 
 import { el } from "./dom.js";
-import { RETRY_MS, pause } from "./polling.js";
+import { REFUSED, RETRY_MS, pause } from "./polling.js";
 
 const AT_ONCE = 8;
 
@@ -20,7 +20,8 @@ export function thumbnails(host, signal) {
     while (wanted.size && !signal.aborted) {
       const images = [...wanted].slice(0, AT_ONCE);
       const query = { want: "thumbnails", paths: images.map((image) => paths.get(image)).join("\n") };
-      const answer = await host.ask(query, signal).catch(() => pause(RETRY_MS));
+      const none = { thumbnails: images.map(() => "") };
+      const answer = await host.ask(query, signal).catch((error) => (error.cause === REFUSED ? none : pause(RETRY_MS)));
       answer?.thumbnails.forEach((source, index) => show(images[index], source));
     }
     isLoading = false;

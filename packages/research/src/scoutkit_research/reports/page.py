@@ -103,7 +103,7 @@ def _summary(report: Contents) -> str:
 
 
 def _legend(report: Contents) -> str:
-    counts = Counter(citation.check.verdict for citation in citations_of(report))
+    counts: Counter[str] = Counter(citation.check.verdict for citation in citations_of(report))
     rows = [f"<p>{badge(name, counts[name])} {meaning}</p>" for name, meaning in MEANINGS.items() if name in counts]
     if uncited := len(uncited_of(report)):
         rows.append(

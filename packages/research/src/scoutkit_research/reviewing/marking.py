@@ -65,7 +65,9 @@ def edited(draft: Draft, wordings: Iterable[tuple[Claim, str]]) -> tuple[str, li
         starts[start] = length + len(before)
         parts.append(before + (new or ""))
         length += len(parts[-1])
-    return "".join([*parts, draft.text[position:]]), [starts[edit[0]] for edit in (*edits, *draft.credits)]
+    return "".join([*parts, draft.text[position:]]), [starts[at] for at, _, _ in edits] + [
+        starts[at] for at, _ in draft.credits
+    ]
 
 
 def _finished(sentence: Sentence, evidence: Evidence, say: Phrases) -> tuple[str, Citation]:

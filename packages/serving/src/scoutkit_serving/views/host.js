@@ -4,9 +4,11 @@ import { button, el } from "./dom.js";
 import { REFUSED } from "./polling.js";
 
 const INLINE_PX = 640;
+const MOST_FAILURES = 3;
 const waiting = new Map();
 const context = {};
 let lastId = 0;
+let failures = 0;
 
 const post = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
 export const textOf = (result) => result.content?.find((block) => block.type === "text")?.text ?? "";
@@ -18,7 +20,11 @@ function request(method, params) {
 
 /** A tool's text. */
 export async function useTool(name, args, signal) {
-  const result = await request("tools/call", { name, arguments: args });
+  const result = await request("tools/call", { name, arguments: args }).catch((error) => {
+    // The host may be asking its user each time, so it is not asked for ever.
+    throw new Error(error.message, { cause: ++failures >= MOST_FAILURES && REFUSED });
+  });
+  failures = 0;
   signal?.throwIfAborted();
   if (result.isError) throw new Error(textOf(result), { cause: REFUSED });
   return textOf(result);
