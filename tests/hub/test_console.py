@@ -416,18 +416,20 @@ def test_a_pasted_draft_is_marked_sentence_by_sentence(page, site):
 
 def test_a_check_shows_as_written_and_is_edited_and_checked_again(page, site):
     rows = "| Ticket | Price |\n| --- | ---: |\n| Single ticket | 60 euros |"
-    draft = f"# Fares of 2026\n\n{rows}\n\nSource: [1]\n\nThat is all.\n\n[1] {site.world.library.address(3)}"
+    wrong = "A single ticket on the Lindholm ferry costs 60 euros [1]."
+    draft = f"# Fares of 2026\n\n{rows}\n\nSource: [1]\n\n{wrong}\n\n[1] {site.world.library.address(3)}"
     page.goto(f"/#check?job={post(site, '/console/check', text=draft).json()['job_id']}")
     expect(page.get_by_role("heading", level=1)).to_have_text("Fares of 2026")
     expect(page.get_by_role("columnheader")).to_have_text(["Ticket", "Price"])
     expect(page.locator(".prose p").first).to_have_text("Source: [1]")
-    expect(page.locator("td .why")).to_be_visible()
+    expect(page.locator("td .cite")).to_be_visible()
+    expect(page.locator("p .cite")).to_have_attribute("title", "unsupported")
     page.get_by_role("button", name="Edit").click()
     expect(page.get_by_label("Draft", exact=True)).to_have_value(draft)
     page.get_by_label("Draft", exact=True).fill(draft.replace("60 euros", "6 euros"))
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("cell").last).to_contain_text("6 euros")
-    expect(page.locator("td .why")).to_have_count(0)
+    expect(page.locator("p .cite")).to_have_attribute("title", "matched")
     expect(page.get_by_role("navigation", name="Checks").get_by_text("Fares of 2026")).to_have_count(2)
     assert "Fares of 2026" not in get(site, "/console/jobs", view="research").text
 
