@@ -38,6 +38,21 @@ def test_a_fraction_and_a_struck_price():
     assert text_of(at(50, 700, "90"), at(65, 700, "60"), "50 703 m 61 703 l S") == "~~90~~ 60"
 
 
+@pytest.mark.parametrize(("font", "seen"), [(b"ABCDEF+SymbolMT", "µ"), (b"ABCDEF+OpenSymbol", "\ufffd")])
+def test_a_sign_that_is_stored_as_a_letter_does_not_read_as_one(font, seen):
+    signs = b"<</Type/Font/Subtype/TrueType/Encoding/WinAnsiEncoding/BaseFont/%s/FontDescriptor<</Flags 32>>>>" % font
+    fonts = b"/Resources<</Font<</F 3 0 R/S %s>>>>" % signs
+    drawing = "BT /F 10 Tf 50 700 Td (A maximum of 5 ) Tj /S 10 Tf (m) Tj /F 10 Tf (l) Tj ET"
+    assert text_of(drawing, on_page=fonts) == f"A maximum of 5 {seen}l"
+
+
+def test_text_under_a_box_is_named_and_text_on_one_is_not():
+    text, box = at(50, 700, "The code was 4471"), "q 0.9 g 110 697 30 12 re f Q "
+    for drawing, is_covered in ((text + box, True), (at(50, 720, "Above") + box + text, False)):
+        found = extract_here(Document(pdf(zlib.compress(drawing.encode())), "", ""))
+        assert ("drawn over some text" in " ".join(found.notices)) == is_covered
+
+
 ROWS = [["Boat", "In", "Out"], ["Tern", "", "7"], ["Gull", "12", ""], ["Auk", "3", "40"]]
 TABLE = "| Boat | In | Out |\n| --- | --- | --- |\n| Tern |  | 7 |\n| Gull | 12 |  |\n| Auk | 3 | 40 |"
 

@@ -99,6 +99,9 @@ def test_a_sheet_saved_another_way_has_the_same_values(load, above, delimiter, c
         ("a,n\nx,1\ny,2\nz,5\n,8", "8", "not doubled: row 5"),
         ("a,b,n\nTotal,,7\nx,p,3\ny,q,4", "7", "not doubled: row 2"),
         ("a,b,n\nShell,p,3\nTotal Energies,q,4\nBP,r,9", "16", ""),
+        ("a,b,n\nx,p,1\nSouth,,\ny,q,2\nz,r,4", "7", "titles of groups or of other tables: row 3"),
+        ("a,n\nx,1\ny,2\n\nPayee,Cost\nz,4\nw,9", "16", "titles of groups or of other tables: row 5"),
+        ("a,b\nx,1\ny,2\nz,4\n\nc,d,n\n" + "p,q,5\nr,s,7\n" * 4, "48", 'another table (see "t (cells)"): rows 2-4'),
         ("cover,n\nPartial,3\nTotal,4\nPartial,9", "16", "may be totals (see _row): row 3"),
     ],
 )
@@ -116,6 +119,20 @@ def test_sums_are_exact_and_refuse_text(load):
         run_sql(path, "SELECT sum(a) FROM t")
     with pytest.raises(InputError, match=r'no such column: Amount.*"a" \(text.*"n" \(number\)'):
         run_sql(path, 'SELECT sum("Amount") FROM t')
+
+
+def test_like_knows_every_alphabet_and_there_is_a_median(load):
+    path = load("Who,n\nÖko 5%,1\nöko 50,2\nОльга,10\n,\nBo,")
+    assert answer(path, "SELECT sum(n) FROM t WHERE Who LIKE 'öKO%' OR Who LIKE 'оль_а'")[0] == [["13"]]
+    assert answer(path, "SELECT sum(n) FROM t WHERE Who LIKE 'ö%!%' ESCAPE '!'")[0] == [["1"]]
+    assert run_sql(path, 'SELECT median("n") FROM t').text.endswith('| median("n") |\n| --- |\n| 2 |')
+
+
+def test_a_formula_s_link_and_a_template_s_date_are_the_same_in_other_formats(tmp_path):
+    book(["Room", "See"], ["Twin", '=HYPERLINK("https://inn.example/t","plan")']).save(path := tmp_path / "a.xlsx")
+    assert "| Twin | [plan](https://inn.example/t) |" in read(convert(tmp_path, "ods", path)[0].read_bytes()).text
+    rtf = rb"{\rtf1{\info{\creatim\yr2013\mo12\dy23\hr%d\min15}}Hello}"
+    assert [read(rtf % hour).date for hour in (23, 9)] == ["", "2013-12-23"]
 
 
 def test_a_difference_of_sums_has_no_noise(load):
@@ -203,6 +220,8 @@ async def test_the_tools_describe_page_and_join_sheets(tmp_path):
         assert first["tables"][0] in await call_text(client, "read_url", url="shop.xlsx", view="outline")
         later = await call_json(client, "fetch_page", url="shop.xlsx", max_chars=500, start=first["next_start"])
         assert later["text"].startswith("| Item | Units |\n| --- | --- |\n| P") and len(later["text"]) <= 500
+        inside = await call_json(client, "fetch_page", url="shop.xlsx", max_chars=500, start=first["next_start"] + 5)
+        assert inside["text"] == later["text"]
         assert cells(await call_text(client, "read_url", url="shop.xlsx#sheet=1&row=201")) == [["P1", "199"]]
         assert "101 rows match." in await call_text(client, "read_url", url="shop.xlsx", query="P1")
         assert cells(await call_text(client, "read_url", url="shop.xlsx", sql=join)) == [["34850"]]

@@ -127,6 +127,13 @@ async def test_a_pdf_that_outlasts_its_time_is_finished_from_the_page_at_which_i
             assert f"Page {number}: Leaf L{number}" in found and found.endswith("Searched with documents.")
 
 
+async def test_marks_of_notes_and_struck_words_do_not_break_a_phrase(env, folder):
+    (folder / "terms.md").write_text("The price is ~~80~~ 65 euros, due in 14[^1] days.\n\n[^1]: Ask first.")
+    async with connect("scoutkit-research", env=env) as client:
+        for phrase in ('"14 days"', '"price is 80"'):
+            assert "The price is ~~80~~ 65 euros" in await search(client, phrase)
+
+
 async def test_a_released_index_answers_at_once_and_its_partial_files_are_finished(tmp_path, monkeypatch):
     restore("4c51c35-finished", home := tmp_path / "home")
     (lay_out_files(files := tmp_path / "files") / "bid.md").write_text("The ferry bid is 7,310 euros. Signed: Quillon.")

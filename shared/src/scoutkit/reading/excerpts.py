@@ -27,6 +27,8 @@ def cut_excerpt(page: Page, max_chars: int, start: int, query: str) -> Excerpt:
         page = page.with_notice("No passage has the words of the query, so the page is given in order.")
     head = _table_head(page.text, start, max_chars // 2) if page.is_table else ""
     room = max_chars - len(head)
+    if head and start - (row := page.text.rfind("\n", 0, start) + 1) < room // 2:
+        start = row  # The rest of a row would stand under the wrong heads.
     end = total if total - start <= room else break_before(page.text, start + room * 4 // 5, start + room)
     page = replace(page, tables=[] if start else _first_tables(page.tables))
     return Excerpt(page, head + page.text[start:end], total, end if end < total else None, end < total, start)

@@ -153,7 +153,9 @@ def _fill_tables(document: Document, member: str) -> tuple[str, ...]:
     document = open_member(document, member)
     parts = list(read_parts(document)) if format_of(document).has_sheets else []
     if not any(part.tables for part in parts):
-        raise NoTablesError("is no workbook or CSV file with rows. Read it without `sql`.")
+        raise NoTablesError(
+            "is no workbook or CSV file with rows. Read it without `sql`, or add the #member=NAME of a sheet inside it."
+        )
     return tuple(notice for part in parts for notice in part.notices)
 
 

@@ -31,6 +31,12 @@ _FONTS = {
     "webdings": _table({0x33: "◀▶▲▼", 0x61: "✓", 0x63: "☐", 0x67: "■", 0x6E: "●", 0x72: "✗"}),
 }  # fmt: skip
 _NAME = re.compile(r"(?:[A-Z]{6}\+)?(symbol|wingdings ?[23]?|webdings)(?:MT|[-,].*)?", re.IGNORECASE)
+# LibreOffice draws the signs of all these fonts with its own, and a PDF keeps only the letter that was typed.
+_STAND_IN = re.compile(r"(?:[A-Z]{6}\+)?(?:Open|Star)Symbol")
+
+
+def has_no_letters(font: str) -> bool:
+    return is_symbol_font(font) or bool(_STAND_IN.fullmatch(font))
 
 
 @lru_cache(maxsize=256)

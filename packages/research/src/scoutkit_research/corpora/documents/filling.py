@@ -127,7 +127,8 @@ class Filler:
         entry = replace(entry, rest=[each for each in page.rest if each != part] + rest)
         if not part:
             is_cut = page.is_partial and not page.rest
-            problem = one_line(f"{printable(entry.name)}: {' '.join(page.notices)}", 300) if is_cut else ""
+            causes = [each for each in page.notices if "Partial:" in each] or page.notices
+            problem = one_line(f"{printable(entry.name)}: {' '.join(causes)}", 300) if is_cut else ""
             entry = replace(entry, about=replace(entry.about, title=title, published=page.date), problem=problem)
         inside = page.members if page.content_type == "application/zip" else []
         names = [name for name in inside if kind_of(name) and "/." not in f"/{name}"]

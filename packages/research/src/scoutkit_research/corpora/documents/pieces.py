@@ -12,13 +12,14 @@ from scoutkit.text.wanted import searchable
 _PIECE_CHARS = 8000
 _OVERLAP_CHARS = 300  # so that a phrase is whole in one of two neighbours
 _LONGEST_TERM = 100
+_MARKS = re.compile(r"\[\^c?\d+\]|~~(?=\w)(.+?)~~")  # of a note, and around struck words
 _BESIDE = "Beside the main text"
 
 
 class Piece(NamedTuple):
     is_aside: bool
     heads: str  # its headings and the terms that it defines, which count for more
-    words: str  # `text`, made searchable
+    words: str  # `text` as `words_of` gives it
     text: str
     places: str  # JSON: each offset in `text` at which a new place begins, and its name
 
@@ -33,6 +34,11 @@ def pieces_of(page: Page, title: str) -> list[Piece]:
     lines = _lines(page.text) if page.is_markdown else (_Line(line, "") for line in page.text.split("\n"))
     asides = (_Line(line.text, _BESIDE) for _, _, text in page.left_out for line in _lines(text))
     return [*_joined(lines, title, is_aside=False), *_joined(asides, "", is_aside=True)]
+
+
+def words_of(text: str) -> str:
+    """Searchable, and without the marks that would break up a phrase that a reader sees whole."""
+    return searchable(_MARKS.sub(r"\1", text))
 
 
 def _lines(markdown: str) -> Iterator[_Line]:
@@ -65,4 +71,4 @@ def _joined(lines: Iterator[_Line], title: str, *, is_aside: bool) -> Iterator[P
 
 
 def _piece(text: str, heads: list[str], places: list[tuple[int, str]], is_aside: bool) -> Piece:
-    return Piece(is_aside, searchable("\n".join(heads)), searchable(text), text, json.dumps(places))
+    return Piece(is_aside, searchable("\n".join(heads)), words_of(text), text, json.dumps(places))

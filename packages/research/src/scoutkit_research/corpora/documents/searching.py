@@ -12,6 +12,7 @@ from scoutkit.text.lines import one_line
 from scoutkit.text.wanted import Wanted, searchable, wanted_in
 from scoutkit.text.words import terms
 from scoutkit_research.corpora.documents.index import ROWS_A_FILE, Entry
+from scoutkit_research.corpora.documents.pieces import words_of
 from scoutkit_search import Answer, Hit
 
 _SCORES = "SELECT rowid, -bm25(pieces, 8, 1, 1) FROM pieces(?)"  # A heading counts eight times.
@@ -94,7 +95,7 @@ def _hit(db: sqlite3.Connection, about: Hit, row: int, wanted: list[Wanted], hel
         return replace(about, snippet=f"{mark}Its name matches.")
     words, text, places = piece[0], piece[1], json.loads(piece[2])
     # Folding changes a text's length, so the place is found again in the text as it was written.
-    at = bisect_left(range(len(text)), _densest(words, wanted) + 1, key=lambda end: len(searchable(text[: end + 1])))
+    at = bisect_left(range(len(text)), _densest(words, wanted) + 1, key=lambda end: len(words_of(text[: end + 1])))
     begins, place = [(0, ""), *places][bisect_right(places, at, key=lambda each: each[0])]
     start = max(begins, text.rfind("\n", 0, at) + 1, at - _BEFORE_CHARS)
     start = start if text[start - 1 : start] in "\n" else max(start, text.find(" ", start, at) + 1)

@@ -16,7 +16,15 @@ from scoutkit.reading.documents.office.number_formats import BUILT_IN, shown_num
 from scoutkit.reading.documents.office.package import Package, Part
 from scoutkit.reading.documents.office.pieces import Font, Piece, comment, details, wrapped
 from scoutkit.reading.documents.office.shapes import pieces_of
-from scoutkit.reading.documents.office.sheets import Sheet, Workbook, as_list, cell_markdown, cell_text, is_plain
+from scoutkit.reading.documents.office.sheets import (
+    LINK_FORMULA,
+    Sheet,
+    Workbook,
+    as_list,
+    cell_markdown,
+    cell_text,
+    is_plain,
+)
 from scoutkit.reading.documents.office.unread import checked
 from scoutkit.reading.documents.result import Extracted
 from scoutkit.reading.documents.tables.values import Value
@@ -25,7 +33,6 @@ _FORMULAS = "Some formulas have never been calculated, and are shown as written.
 _CONDITIONAL = "The workbook has rules that strike out or reformat some cells. They were not applied."
 _ON = ("1", "true")
 _CODED_LETTER = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"\s*[,)]')
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d+|.)')
 _MAX_COLUMNS = 16_384
 _UNSTYLED = ("General", Font())
@@ -115,7 +122,7 @@ class _Workbook:
                 values[column] = value
             if is_shown and (held := _held(cell)) and (text := self._shown(cell, held)):
                 cells[column] = text
-                if "f" in held and (call := _LINK_FORMULA.match(held["f"].text or "")):
+                if "f" in held and (call := LINK_FORMULA.match(held["f"].text or "")):
                     addresses[column] = call[1]
         wants_more = sheet.add_row(row, cells, as_list(values))
         for column, address in addresses.items():

@@ -14,7 +14,7 @@ from scoutkit.reading.documents.office.opendocument_styles import count
 from scoutkit.reading.documents.office.opendocument_text import NOT_SHOWN, Writer, cells_of
 from scoutkit.reading.documents.office.package import Package
 from scoutkit.reading.documents.office.pieces import Font, Piece, as_parts, comment, details, section
-from scoutkit.reading.documents.office.sheets import Sheet, Workbook, as_list, cell_markdown, cell_name
+from scoutkit.reading.documents.office.sheets import LINK_FORMULA, Sheet, Workbook, as_list, cell_markdown, cell_name
 from scoutkit.reading.documents.office.slides import Area, Shape, in_reading_order, slide_part
 from scoutkit.reading.documents.office.unread import Holdings, with_unread_named
 from scoutkit.reading.documents.office.word import CHANGES, HIDDEN
@@ -139,7 +139,8 @@ def _row(row: Any, at: int, styles: list[str], sheet: Sheet, writer: Writer) -> 
             style = attribute(cell, "style-name") or "".join(styles[column : column + 1])
             font = writer.styles.font(style, Font())._replace(is_bold=False, is_italic=False)
             if text := _cell(cell, font, (at, column), sheet, writer):
-                cells |= dict.fromkeys(range(column, column + times), text)
+                link = LINK_FORMULA.match(attribute(cell, "formula"))
+                cells |= dict.fromkeys(range(column, column + times), sheet.linked(text, link[1]) if link else text)
                 values |= dict.fromkeys(range(column, column + times), _value(cell, text))
                 high, wide = count(cell, "number-rows-spanned"), count(cell, "number-columns-spanned")
                 sheet.merged += [(range(at, at + high), range(column, column + wide))] * (high * wide > 1)

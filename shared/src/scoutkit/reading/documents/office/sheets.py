@@ -1,5 +1,6 @@
 """A sheet of any format as Markdown, with its hidden rows and columns marked, and as a typed table."""
 
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from scoutkit.reading.documents.tables.values import Value
 
 T = TypeVar("T")
 
+LINK_FORMULA = re.compile(r'(?:of:=)?HYPERLINK\("([^"]+)"\s*[,;)]')
 _HIDDEN = "Hidden rows and columns are included, each with a mark. A total may leave them out."
 _ROOM_FOR_NOTES = 100_000
 
@@ -96,9 +98,14 @@ class Sheet:
         return self.room >= 0 or bool(self.table)
 
     def add_link(self, row: int, column: int, address: str) -> None:
-        if (label := self.rows.get(row, {}).get(column)) and (target := link_target(address, "")):
-            self.rows[row][column] = "[{}]({})".format(label.replace("[", r"\[").replace("]", r"\]"), target)
-            self.links |= {address: label} if len(self.links) < MAX_LINKS else {}
+        if label := self.rows.get(row, {}).get(column):
+            self.rows[row][column] = self.linked(label, address)
+
+    def linked(self, label: str, address: str) -> str:
+        if not (target := link_target(address, "")):
+            return label
+        self.links |= {address: label} if len(self.links) < MAX_LINKS else {}
+        return "[{}]({})".format(label.replace("[", r"\[").replace("]", r"\]"), target)
 
     def parts(self) -> Iterator[Extracted]:
         """Its text, and then the description of its table, which may take long."""

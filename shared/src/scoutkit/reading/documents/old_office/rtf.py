@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from scoutkit.reading.documents.dates import made_on
 from scoutkit.reading.documents.format import Document
 from scoutkit.reading.documents.members import Inserts
 from scoutkit.reading.documents.office.fields import check_box, chosen_entry
@@ -54,7 +55,7 @@ def read_rtf(document: Document) -> Iterator[Extracted]:
     writer = _Writer(root, Inserts(document))
     about = {each.name: each for info in root.groups("info") for each in info.groups("title", "author", "creatim")}
     made = about.get("creatim", Group()).settings
-    day = f"{made['yr']}-{made.get('mo', 1):02}-{made.get('dy', 1):02}" if made.get("yr", 0) > 1980 else ""
+    day = made_on("-".join(f"{made.get(each, 0):02}" for each in ("yr", "mo", "dy", "hr", "min")))
     title, author = (writer.plain(about.get(name, Group())) for name in ("title", "author"))
     yield Extracted("", title, author, day)
     yield from as_parts(writer.pieces(root, {}))

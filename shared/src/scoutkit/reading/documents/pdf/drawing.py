@@ -12,6 +12,7 @@ import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 from scoutkit.reading.documents.pdf import calls
 from scoutkit.reading.documents.pdf.words import turned
+from scoutkit.reading.documents.symbols import has_no_letters
 
 NEAR = 2.5  # points within which two lines count as one, or as touching
 
@@ -63,7 +64,11 @@ class Box(NamedTuple):
 class Drawing:
     def __init__(self, page: Any) -> None:
         self.pictures: list[Box] = []
-        self.paths = self._texts = 0
+        self.paths = 0
+        self.sign_texts: list[Any] = []
+        self._draws_signs: dict[int, bool] = {}  # by a font's address
+        self._texts: list[tuple[Any, Any]] = []  # each with the matrix of its form
+        self._covers: list[tuple[Box, int]] = []  # opaque fills, each with the number of texts drawn before it
         self._lines: list[tuple[Point, Point]] = []
         self._fills: list[tuple[Box, tuple[int, ...]]] = []
         self._painted: list[Box] = []  # all that may lie behind white text
@@ -91,6 +96,17 @@ class Drawing:
         merged = _merged(level), _merged(upright)
         return merged if sum(map(len, merged)) < 1500 else ([], [])
 
+    def covers_text(self) -> bool:
+        """Whether a box is painted over earlier text, as when a figure is blacked out or pasted over."""
+        earlier = self._texts[: self._covers[-1][1]] if self._covers else []
+        boxes = ((_bounds(*each), at) for at, each in enumerate(earlier))
+        texts = sorted(((box.bottom + box.top) / 2, at, box) for box, at in boxes if box.area)
+        return any(
+            at < count and cover.shared(box) > (box.top - box.bottom) ** 2 / 2
+            for cover, count in self._covers
+            for _, at, box in texts[bisect(texts, (cover.bottom,)) : bisect(texts, (cover.top,))]
+        )
+
     def _walk(self, objects: Iterator[Any], outer: Any, depth: int) -> None:
         for each in objects:
             kind = raw.FPDFPageObj_GetType(each)
@@ -113,7 +129,12 @@ class Drawing:
         return (red.value, green.value, blue.value, alpha.value) if is_known else (0, 0, 0, 255)
 
     def _see_text(self, text: Any, outer: Any) -> None:
-        self._texts += 1
+        self._texts.append((text, outer))
+        if (font := calls.font_address(text)) not in self._draws_signs:
+            raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(text), name := ctypes.create_string_buffer(128), 128)
+            self._draws_signs[font] = has_no_letters(name.value.decode(errors="replace"))
+        if self._draws_signs[font]:
+            self.sign_texts.append(text)
         mode = raw.FPDFTextObj_GetTextRenderMode(text)
         if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
             self._unseen.append((text, _bounds(text, outer), False))
@@ -123,7 +144,7 @@ class Drawing:
     def _hide_unseen_text(self) -> None:
         """Invisible text over a picture or over outlines is what OCR read there. White text shows on any paint."""
         inkless = sum(not has_ink for _, _, has_ink in self._unseen)
-        is_outlined = inkless > max(20, self._texts / 2) and self.paths > inkless
+        is_outlined = inkless > max(20, len(self._texts) / 2) and self.paths > inkless
         for text, box, has_ink in self._unseen:
             middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
             behind = self._painted if has_ink else (each for each in self.pictures if each.area > box.area / 2)
@@ -159,6 +180,9 @@ class Drawing:
                 self._lines += [(a, b) for across, up, a, b in steps if min(across, up) < 0.5 and across + up > NEAR]
             if is_filled.value and min(width, height) > NEAR and not slants and len(self._fills) < _MAX_FILLS:
                 self._fills.append((box, colour))
+                if self._texts and len(points) < 6 and not outer and not raw.FPDFPageObj_HasTransparency(path):
+                    is_clipped = raw.FPDFClipPath_CountPaths(raw.FPDFPageObj_GetClipPath(path)) > 0
+                    self._covers += [(box, len(self._texts))] * (not is_clipped)
 
     def _outlines(self, path: Any, outer: Any) -> Iterator[tuple[list[Point], bool]]:
         """The points of each stroke of a path, and whether it has curves."""

@@ -33,6 +33,7 @@ _NOTICES = {
     "unknown": f"The PDF does not say what some of its symbols are, and each is shown as \ufffd. {_LOOK}",
     "ligatures": "The PDF misnames ligatures such as fi. They were restored from their widths.",
     "hidden": "Text that is invisible on the page was left out.",
+    "covered": f"A shape is drawn over some text, which was read though a reader may not see it. {_LOOK}",
     "ocr layer": "The text is an invisible layer that OCR once made, which can misread figures.",
     "line numbers": "Line numbers in the margin were left out.",
     "charts": f"Charts, drawings or pictures are not in the text. {_LOOK}",
@@ -48,7 +49,7 @@ class PageReader:
 
     def read(self, document: Any, page: Any, number: int, bookmarks: list[tuple[int, str]]) -> Extracted:
         drawing = Drawing(page)
-        text = PageText(page)
+        text = PageText(page, drawing.sign_texts)
         groups = text.words()
         annotations = Annotations(document, page, groups[0])
         count = len(groups[0])
@@ -70,6 +71,7 @@ class PageReader:
             "unknown": "\ufffd" in body,
             "ligatures": bool(text.restored),
             "hidden": drawing.hides_text,
+            "covered": drawing.covers_text(),
             "ocr layer": drawing.has_ocr_layer,
             "line numbers": has_line_numbers,
             "charts": not is_scan and not drawing.has_ocr_layer and (has_pictures or bool(drawing.charts)),

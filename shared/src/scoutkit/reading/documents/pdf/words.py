@@ -15,12 +15,14 @@ from scoutkit.reading.documents.pdf import calls
 from scoutkit.reading.documents.pdf.encodings import ACCENTS, LIGATURES, tex_table
 from scoutkit.reading.documents.pdf.ligatures import lost_letters
 from scoutkit.reading.documents.pdf.right_to_left import RIGHT_TO_LEFT
-from scoutkit.reading.documents.symbols import PRIVATE_USE, UNKNOWN, as_seen
+from scoutkit.reading.documents.symbols import PRIVATE_USE, UNKNOWN, as_seen, has_no_letters, is_symbol_font
 
 # Codes that Python takes for white space are letters in TeX's fonts.
 _TOKEN = re.compile(r"(?:[^ \t\r\n\xa0]|\r(?!\n))+")
 _LETTERS_ONLY = re.compile(r"([(‘“]?[A-Za-z]+)[.,;:)’”]*|([!-~])")
 _UNUSUAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
+_MAX_SIGN_TEXTS = 2000
+_TICKS = "\uf0fb\uf0fc\uf0fd\uf0fe"  # In Wingdings they say yes or no, so they must not pass for bullets.
 
 # Word processors lower an index by a tenth of the font's size or less, but also make it smaller.
 SLIGHT_SHIFT, SMALLER = 0.04, 0.85
@@ -44,7 +46,8 @@ class Word:
 
 
 class PageText:
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, sign_texts: list[Any]) -> None:
+        """`sign_texts` are the page's text objects whose fonts have no letters."""
         self._textpage = page.get_textpage()
         self._handle = self._textpage.raw
         self._crop = page.get_bbox()
@@ -57,6 +60,7 @@ class PageText:
         self._codes = tex_table(self._text)
         self._is_japanese = bool(re.search("[\u3040-\u30ff\u4e00-\u9fff]|[\uff66-\uff9f]{2}", self._text))
         self.restored = lost_letters(self._text, lambda at: self._box_edges(at, 0), self._font_and_size)
+        self._respelled = self.restored | self._signs(sign_texts)
 
     def words(self) -> dict[int, list[Word]]:
         """By the angle of their text in degrees. Each group's places are turned so that its text is level."""
@@ -71,7 +75,7 @@ class PageText:
             after_space = self._text[first - 1 : first] != "\n" or not first
             if end - first > 2 and not token[0].isascii() and self._runs_down(first, end, size):
                 angle = -90
-            is_whole = not self.restored or self.restored.keys().isdisjoint(range(first, end))
+            is_whole = not self._respelled or self._respelled.keys().isdisjoint(range(first, end))
             if not angle and is_whole and (plain := _LETTERS_ONLY.fullmatch(token[0])):
                 last_x, last_y = self._origin(first + plain.end(1) - 1) if plain[1] else (x, y)
                 if last_y == y and last_x >= x:  # Most words are like this, and need no look at each letter.
@@ -121,7 +125,7 @@ class PageText:
 
     def _spelled(self, first: int, end: int, lefts: list[float], size: float) -> str:
         text = self._text[first:end]
-        if text.isascii() and text.isprintable() and not self.restored:
+        if text.isascii() and text.isprintable() and not self._respelled:
             return text
         letters = [self._letter(at) for at in range(first, end)]
         for at in range(len(letters) - 1):
@@ -132,20 +136,34 @@ class PageText:
 
     def _letter(self, at: int) -> str:
         letter = self._text[at]
-        if at in self.restored:
-            return self.restored[at]
+        if at in self._respelled:
+            return self._respelled[at]
         if "\xa0" < letter <= "\xff" and self._text[at + 1 : at + 2].isspace() and "dings" in self._font(at):
             return as_seen(letter, self._font(at))
         if PRIVATE_USE.match(letter) or ("\uff66" <= letter <= "\uff9f" and not self._is_japanese):
             if (sign := as_seen(letter, self._font(at))) != letter:
                 return sign
-            return "•" if self._text[at + 1 : at + 2].isspace() and self._text[at - 1 : at] in "\n" else UNKNOWN
+            is_bullet = self._text[at + 1 : at + 2].isspace() and self._text[at - 1 : at] in "\n"
+            return "•" if is_bullet and letter not in _TICKS else UNKNOWN
         if letter in "\x02\ufffe\xad" and (letter != "\x02" or raw.FPDFText_IsHyphen(self._handle, at) == 1):
             return "-"
         if letter in self._codes and raw.FPDFText_HasUnicodeMapError(self._handle, at) == 1 and self._is_bitmap(at):
             return self._codes[letter]
         # A glyph with no known meaning must leave a trace, or "0", a dash and "1" would read as 01.
         return "\ufffd" if _UNUSUAL.match(letter) else letter
+
+    def _signs(self, texts: list[Any]) -> dict[int, str]:
+        """The file may call a sign by the key that typed it, and then 5 µl would read as 5 ml."""
+        typed, buffer = set[str](), (ctypes.c_ushort * 256)()
+        for text in texts[:_MAX_SIGN_TEXTS]:
+            size = raw.FPDFTextObj_GetText(text, self._handle, buffer, ctypes.sizeof(buffer))
+            typed.update(re.findall("[A-Za-z]", bytes(buffer)[:size].decode("utf-16-le", "replace")))
+        fonts = {at: self._font(at) for at, letter in enumerate(self._text) if letter in typed} if typed else {}
+        return {
+            at: as_seen(self._text[at], font) if is_symbol_font(font) else UNKNOWN
+            for at, font in fonts.items()
+            if has_no_letters(font)
+        }
 
     def _is_bitmap(self, at: int) -> bool:
         """TeX's bitmap fonts have no names, or only a number."""

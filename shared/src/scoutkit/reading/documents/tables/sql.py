@@ -3,6 +3,7 @@
 import math
 import re
 import sqlite3
+import statistics
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ def opened(path: str) -> closing[sqlite3.Connection]:
 
 
 def run_sql(path: str, sql: str) -> Found:
-    with opened(path) as db:
+    with opened(path) as db, closing(sqlite3.connect(":memory:")) as plain:
         sheets = db.execute("SELECT name, about, notes FROM _sheets").fetchall()
         used: set[str] = set()
         problems: list[str] = []
@@ -53,17 +54,21 @@ def run_sql(path: str, sql: str) -> Found:
 
         sums = _Sums(problems)
         _prepare(db, sums)
+        if not sql.isascii():
+            db.create_function("like", -1, partial(_like, plain))
         db.set_authorizer(authorise)
         try:
             cursor = db.execute(_TOKEN.sub(_as_name, sql.strip().removeprefix("```sql").removesuffix("```")))
             if not cursor.description:
                 raise InputError(_READ_ONLY)
-            text, shown = rows_markdown([each[0] for each in cursor.description], map(sums.tidied, cursor))
+            names = [each[0] if "`" in sql else each[0].replace("`", '"') for each in cursor.description]
+            text, shown = rows_markdown(names, map(sums.tidied, cursor))
             count = shown + sum(1 for _ in cursor)
         except (sqlite3.Error, ValueError) as error:
             schema = " ".join(about for _, about, _ in sheets)[:_MAX_SCHEMA_CHARS]
             advice = f"The SQL is SQLite's, dates are text such as '2025-03-31', and names take double quotes. {schema}"
-            raise InputError(problems[0] if problems else f"The query failed: {str(error)[:300]}. {advice}") from None
+            cause = str(error)[:300].rstrip(".")
+            raise InputError(problems[0] if problems else f"The query failed: {cause}. {advice}") from None
     notices = [f"{name}: {notes}" for name, _, notes in sheets if notes and name.lower() in used]
     if any(token[2] for token in _TOKEN.finditer(sql)) and not re.search(r"\d\.0|(?i:\breal\b)", sql):
         notices.append(_DIVISION)
@@ -92,9 +97,25 @@ def _prepare(db: Any, sums: "_Sums") -> None:
     db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
     for name in ("sum", "total", "avg"):
         db.create_window_function(name, 1, partial(_Sum, name, sums))
+    db.create_aggregate("median", 1, _Median)
     # SQLite's own know only the letters A to Z.
     for name, change in (("lower", str.lower), ("upper", str.upper)):
         db.create_function(name, 1, lambda cell, change=change: None if cell is None else change(written(cell)))
+
+
+def _like(plain: sqlite3.Connection, *values: object) -> Any:
+    """SQLite's own tells Ö from ö, so it is given the pattern, the cell and any escape in lower case."""
+    lower = [each.lower() if isinstance(each, str) else each for each in values]
+    return plain.execute(f"SELECT like({', '.join('?' * len(lower))})", lower).fetchone()[0]
+
+
+class _Median(list[float]):
+    def step(self, cell: float | None) -> None:
+        if cell is not None:
+            self.append(cell + 0)  # Text fails here, and is not sorted among numbers.
+
+    def finalize(self) -> float | None:
+        return statistics.median(self) if self else None
 
 
 @dataclass

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from scoutkit.reading.documents.markup import is_figure
 from scoutkit.reading.documents.result import page_ranges
 from scoutkit.reading.documents.tables import totals
 from scoutkit.reading.documents.tables.header import (
@@ -24,6 +25,7 @@ from scoutkit.text.lines import one_line
 MAX_COLUMNS = 900
 _CELLS_A_BATCH = 50_000
 _GROUP_COLUMNS = 3  # Only the first columns are taken for the names of groups.
+_FEWEST_ROWS = 3
 _SAMPLE, _MOST_LISTED = 300, 8
 _PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?\x1f)*+", re.ASCII)
 _AFFINITIES = {"number": "NUMERIC", "date": "TEXT", "text": "TEXT"}
@@ -88,6 +90,9 @@ class Table:
         marks = decimal_marks(cell.strip() for row in sample for cell in row if isinstance(cell, str))
         self._decimal_mark = max(self._decimal_mark + ".,", key=marks.__getitem__)
         below = {row: cells for row, cells in top.items() if row >= header.stop}
+        above = [row for row, cells in top.items() if row < header.start and any(map(is_figure, cells[1:]))]
+        if len(above) >= _FEWEST_ROWS:
+            self._note(f"Left out above the header, though they may be another table (see {self._cells})", above)
         units = list(below)[:1] if header and is_row_of_units(list(below.values())) else []
         self._note("Left out as the columns' units", units)
         body = self._body(header, units)
@@ -102,7 +107,9 @@ class Table:
         if beyond := " OR ".join(f"{_column(at)} != ''" for at in readings if at > named):
             self._note("Longer than the header, so values may have shifted", self._rows(f"{body} AND ({beyond})"))
         self._fill(names, readings, body)
-        self._leave_totals_out({quoted(names[at]): each.kind for at, each in readings.items()}, labels)
+        kinds = {quoted(names[at]): each.kind for at, each in readings.items()}
+        self._leave_totals_out(kinds, labels)
+        self._name_titles(kinds)
         columns = [self._described(at, names[at], each, at in hidden_columns) for at, each in readings.items()]
         self._mark_hidden(hidden_rows)
         if not header:
@@ -185,6 +192,14 @@ class Table:
         self._db.executemany(f"DELETE FROM {self._table} WHERE _row = ?", [(row,) for row in sure])
         self._note("Left out as totals, so that sums are not doubled", sure)
         self._note("Included, though they may be totals (see _row)", doubtful)
+
+    def _name_titles(self, kinds: dict[str, str]) -> None:
+        """A row with no figure may start a group or another table, if it follows a gap or has only its first cell."""
+        if empty := " AND ".join(f"{name} IS NULL" for name, kind in kinds.items() if kind != "text"):
+            alone = f"coalesce({', '.join(list(kinds)[1:])}) IS NULL" if len(kinds) > 2 else "0"
+            apart = f"_row - 1 NOT IN (SELECT _row FROM {self._cells})"
+            rows = self._db.execute(f"SELECT _row FROM {self._table} WHERE {empty} AND ({alone} OR {apart})")
+            self._note("Included, though they may be titles of groups or of other tables", [row for (row,) in rows])
 
     def _described(self, at: int, name: str, reading: Reading, is_hidden: bool) -> str:
         column, kind, doubts = quoted(name), reading.kind, list(reading.doubts)
