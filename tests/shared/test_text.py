@@ -8,6 +8,7 @@ from scoutkit import Page
 from scoutkit.reading.excerpts import cut_excerpt
 from scoutkit.text.markdown import blocks, outside_code, plain_text, spans, without_links
 from scoutkit.text.passages import best_passages
+from scoutkit.text.sections import placed_blocks
 from scoutkit.text.sentences import split_sentences
 
 FILLER = "Boats wait at the pier until the water is calm enough for them to leave the harbour. " * 4
@@ -60,6 +61,17 @@ def test_footnote_marks_go_but_subscripts_stay():
 )
 def test_a_single_letter_may_end_a_sentence(sentences):
     assert split_sentences(" ".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize("ending", ["", " → Tide", r"[\[source\]](https://code.example/tides.py#L9)"])
+@pytest.mark.parametrize("parameters", [2, 12, 60])
+def test_words_are_never_put_under_the_entry_before_their_own(parameters, ending):
+    signature = f"tides.predict({', '.join(f'*height_{n}=None*' for n in range(parameters))}){ending}"
+    lines = ["tides.load(*path*)", "Alias for the older reader", signature, "Gives a table.", "Examples", "Try it."]
+    terms = {each.block.text: each.term for each in placed_blocks("\n\n".join(lines))}
+    assert terms["Alias for the older reader"] == "tides.load(path)"
+    assert terms["Gives a table."].startswith("tides.predict(height_0=None")
+    assert terms["Try it."] == f"{terms['Gives a table.']} > Examples"
 
 
 def test_a_term_stays_with_its_definition():

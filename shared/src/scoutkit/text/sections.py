@@ -11,12 +11,17 @@ from scoutkit.text.remembering import remembered
 
 _LONGEST_TERM = 200
 _LONGEST_TITLE = 500
+_LONGEST_SIGNATURE = 3000
 # The titles that DocBook and Sphinx give to boxes. A box belongs to the section around it.
 _BOX_TITLE = re.compile(
     r"\W*(?:notes?|warning|tip|hint|caution|important|danger|attention|see also|注意|提示|警告|重要|小心|注|参见)\W*",
     re.IGNORECASE,
 )
 _NAMES_CODE = re.compile(r"[_.(]|^-|^class ")
+# After its parameters, a signature may give a type or link to its code.
+_SIGNATURE = re.compile(r"(?:\w+ ){0,2}[\w.]+\(.*\)(?: ?(?:→|->|:) .*)?(?: ?\[\w+\])?\W{0,3}")
+_PART_OF_AN_ENTRY = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+)?")  # such as "Parameters" or "Return type"
+_SUMMARY = re.compile(r"[A-Z][a-z]+ \S+ ")  # an entry's first sentence, which often lacks its full stop
 _ENDS_A_CLAUSE = re.compile(r"[.!?:;,。！？：；，।؟…][\"'”’)）*_\]]*(?:\[\^?\d+\])*$")
 
 
@@ -42,20 +47,30 @@ def placed_blocks(markdown: str) -> Sequence[Placed]:
     placed: list[Placed] = []
     levels: dict[int, str] = {}
     headings: tuple[str, ...] = ()
-    term = ""
+    term = entry = ""
     head: Block | None = None
     lead_ins: dict[int, Block] = {}
     for at, block in enumerate(found):
         is_box = block.kind != "code" and len(block.text) < 30 and bool(_BOX_TITLE.fullmatch(block.text))
         is_box = is_box and block.level not in (1, 2)  # that high up, "Notes" is a section of its own
-        is_term = not is_box and at + 1 < len(found) and _is_term(block, found[at + 1])
+        follows_a_title = bool(placed) and placed[-1].is_title
+        is_summary = follows_a_title and bool(term) and bool(_SUMMARY.match(block.text))
+        is_term = not (is_box or is_summary) and at + 1 < len(found) and _is_term(block, found[at + 1])
         if block.kind == "heading" and not is_box:
             levels = {level: title for level, title in levels.items() if level < block.level}
             levels[block.level] = _title(block)
-            headings, term = tuple(levels.values()), ""
+            headings, term, entry = tuple(levels.values()), "", ""
+        elif is_term and entry and _PART_OF_AN_ENTRY.fullmatch(_title(block)):
+            term = f"{entry} > {_title(block)}"
         elif is_term:
-            term = _next_term(term, _title(block), follows_it=bool(placed) and placed[-1].is_title)
-        elif not (placed[-1].is_title if placed else True) and block.kind != "row" and not _NAMES_CODE.search(term):
+            has_twin = (
+                follows_a_title
+                and (not entry or term == entry)
+                and _is_signature(block) == _is_signature(placed[-1].block)
+            )
+            term = _next_term(term, _title(block), follows_it=has_twin)
+            entry = term if _is_signature(block) else ""
+        elif not follows_a_title and block.kind != "row" and not _NAMES_CODE.search(term):
             term = ""  # where a plain word's definition ends cannot be seen, and most are one paragraph
         head = block if block.kind == "head" else head if block.kind == "row" else None
         lead_in = lead_ins.get(block.depth if block.kind == "code" else block.depth - 1)
@@ -92,14 +107,21 @@ def _is_term(block: Block, following: Block) -> bool:
     """Markdown has no definition lists, so a term is known as a short line that is no sentence, above other text."""
     if block.kind != "paragraph" or block.depth or "\n" in block.text or following.kind == "heading":
         return False
-    if len(block.text) > 3 * _LONGEST_TERM or _ENDS_A_CLAUSE.search(block.text[-30:]):
+    if _ENDS_A_CLAUSE.search(block.text[-30:]):
         return False
+    if (is_signature := _is_signature(block)) or len(block.text) > 3 * _LONGEST_TERM:
+        return is_signature
     title = _title(block)
     if following.kind == "code" and re.fullmatch(r"[a-z]+(?: [a-z]+)*", title) and title.split()[0] in FILLER:
         return False  # "is equivalent to", between two pieces of code
     is_short = len(title.split()) <= 8 and len(title) <= 80 and not re.search(r"[.。!?:] ", title)
-    return any(map(str.isalpha, title)) and (is_short or bool(re.match(r"(?:\w+ )?[\w. ]+\(.*\)\W*$", title)))
+    return any(map(str.isalpha, title)) and (is_short or bool(re.match(r"[\w. ]+\(.*\)\W*$", title)))
+
+
+def _is_signature(block: Block) -> bool:
+    could_be = "(" in block.text[:_LONGEST_TERM] and len(block.text) <= _LONGEST_SIGNATURE
+    return could_be and bool(_SIGNATURE.fullmatch(plain_words(block.text)))
 
 
 def _title(block: Block) -> str:
-    return plain_words(block.text[:_LONGEST_TITLE]).strip()
+    return plain_words(block.text[:_LONGEST_SIGNATURE]).strip()[:_LONGEST_TITLE]
