@@ -21,10 +21,10 @@ class _Least:
     relevant: float  # of the best passage's score
 
 
-# Tuned on the tuning half of the questions in `benchmarks.dossier`.
+# Tuned on the tuning halves of `benchmarks.dossier` and `benchmarks.multihop`.
 _FOR_A_QUERY, _FOR_A_TOPIC, _FOR_ANOTHER_SUBJECT = (
     _Least(0.35, 0.6, 0.45),
-    _Least(0.15, 0.3, 0.4),
+    _Least(0.15, 0.15, 0.2),
     _Least(0.85, 0.85, 0.6),
 )
 _SECTION_SHARE, _KEY_PASSAGE_SHARE = 0.25, 0.6
