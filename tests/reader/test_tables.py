@@ -102,6 +102,12 @@ def test_a_sheet_saved_another_way_has_the_same_values(load, above, delimiter, c
         ("a,b,n\nx,p,1\nSouth,,\ny,q,2\nz,r,4", "7", "titles of groups or of other tables: row 3"),
         ("a,n\nx,1\ny,2\n\nPayee,Cost\nz,4\nw,9", "16", "titles of groups or of other tables: row 5"),
         ("a,b\nx,1\ny,2\nz,4\n\nc,d,n\n" + "p,q,5\nr,s,7\n" * 4, "48", 'another table (see "t (cells)"): rows 2-4'),
+        ("a,n\nx,1\ny,2\nz,9\nTotal,12\nAverage,4", "16", "may be totals (see _row): row 6"),
+        ("a,n\nx,1\ny,2\nz,9\n\nAverage,4\nMost,9", "25", "may be totals (see _row): rows 6-7"),
+        ("a,b,n\nNorth,,3\n,x,1\n,y,2\nSouth,,9\n,x,4\n,y,5", "24", "may be totals (see _row): rows 2, 5"),
+        ("a,b,n\nx,p,1\ny,q,4\nCarried,,5\nBrought,,5\nz,r,2", "17", "may be totals (see _row): rows 4-5"),
+        ("a,b,n\nx,p,1\ny,,4\nz,r,2\nw,s,8", "15", ""),
+        ("a,n,,b,m\nx,1,,p,5\ny,2,,q,6\nz,4,,Total,11\nw,8,,,", "11", "parts two tables"),
         ("cover,n\nPartial,3\nTotal,4\nPartial,9", "16", "may be totals (see _row): row 3"),
     ],
 )

@@ -29,6 +29,7 @@ _FEWEST_ROWS = 3
 _SAMPLE, _MOST_LISTED = 300, 8
 _PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)?\x1f)*+", re.ASCII)
 _AFFINITIES = {"number": "NUMERIC", "date": "TEXT", "text": "TEXT"}
+_SIDE_BY_SIDE = "If the empty column parts two tables, those rows may hold the other's data: use {}."
 _SPACES = "char(32, 9, 10, 13, 160)"
 # `about` is what a caller is told of a table, and `notes` what could make a sum wrong.
 _SCHEMA = """
@@ -108,7 +109,7 @@ class Table:
             self._note("Longer than the header, so values may have shifted", self._rows(f"{body} AND ({beyond})"))
         self._fill(names, readings, body)
         kinds = {quoted(names[at]): each.kind for at, each in readings.items()}
-        self._leave_totals_out(kinds, labels)
+        self._leave_totals_out(kinds, labels, is_parted=any(b > a + 1 for a, b in pairwise(readings)))
         self._name_titles(kinds)
         columns = [self._described(at, names[at], each, at in hidden_columns) for at, each in readings.items()]
         self._mark_hidden(hidden_rows)
@@ -187,10 +188,12 @@ class Table:
             values.append(f"read{at}({cell})" if each.read else f"nullif({plain}, '')")
         self._db.execute(f"INSERT INTO {self._table} SELECT {', '.join(values)} FROM {self._cells} WHERE {body}")
 
-    def _leave_totals_out(self, kinds: dict[str, str], labels: dict[int, str]) -> None:
+    def _leave_totals_out(self, kinds: dict[str, str], labels: dict[int, str], *, is_parted: bool) -> None:
         sure, doubtful = totals.totals_in(self._db, self._table, kinds, labels)
         self._db.executemany(f"DELETE FROM {self._table} WHERE _row = ?", [(row,) for row in sure])
         self._note("Left out as totals, so that sums are not doubled", sure)
+        if sure and is_parted:
+            self._notes[_SIDE_BY_SIDE.format(self._cells)] = None
         self._note("Included, though they may be totals (see _row)", doubtful)
 
     def _name_titles(self, kinds: dict[str, str]) -> None:

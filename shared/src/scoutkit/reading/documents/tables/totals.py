@@ -4,12 +4,15 @@ import math
 import re
 import sqlite3
 from collections.abc import Collection
+from itertools import pairwise
 
 WORDS = ("total", "sum", "gesamt", "totaal", "somme", "итого", "всего", "合计", "总计", "小计", "合計", "小計", "합계")
 _WORD = rf"(?:grand |sub-? ?|sous-|zwischen|gesamt|end)?(?:total(?:s|e|t|es)?|summ[ae]|{'|'.join(WORDS)})"
 LABEL = re.compile(rf"(?<![a-z]){_WORD}(?![a-z])", re.IGNORECASE)
 _BARE_LABEL = re.compile(rf"\W*{_WORD}\W*", re.IGNORECASE)
 _MOSTLY = 0.7
+_MOST_CLOSING_ROWS = 5
+_MOST_GAPPED_ROWS = 2000
 
 
 def totals_in(
@@ -45,7 +48,36 @@ def totals_in(
         else:
             doubtful += [row] * bool(agreeing or is_bare or (label and has_gap) or (row == last and row in unlabelled))
             start = row
-    return sure, doubtful
+    worded = [name for name, times in zip(kinds, filled, strict=True) if name not in figures and 2 * times > count]
+    kept = f"(SELECT * FROM {table} WHERE _row NOT IN ({', '.join(map(str, sure))}))"
+    closing = [row for row in _closing_rows(db, kept) if row > max(sure, default=0)]
+    return sure, sorted({*doubtful, *closing, *_carried_sums(db, kept, figures, worded)})
+
+
+def _closing_rows(db: sqlite3.Connection, rows: str) -> list[int]:
+    """A few last rows after a gap or a total, such as an average."""
+    last = sorted(
+        r for (r,) in db.execute(f"SELECT _row FROM {rows} ORDER BY 1 DESC LIMIT {2 * _MOST_CLOSING_ROWS + 1}")
+    )
+    at = next((at for at, (above, row) in enumerate(pairwise(last), 1) if row > above + 1), 0)
+    return last[at:] if 2 * at > len(last) else []
+
+
+def _carried_sums(db: sqlite3.Connection, rows: str, figures: list[str], worded: list[str]) -> list[int]:
+    """Rows that lack the usual words and equal a sum: of the group above or below them, or of all above them."""
+    gap = " OR ".join(f"{name} IS NULL" for name in worded) or "0"
+    gapped = db.execute(
+        f"SELECT _row, {', '.join(figures)} FROM {rows} WHERE {gap} LIMIT {_MOST_GAPPED_ROWS}"
+    ).fetchall()
+    if not 0 < len(gapped) < _MOST_GAPPED_ROWS:
+        return []
+    sums = f"SELECT count(*), {', '.join(f'total({name})' for name in figures)} FROM {rows} WHERE _row > ? AND _row < ?"
+    groups = [db.execute(sums, ends).fetchone() for ends in pairwise([0, *(each[0] for each in gapped), 1 << 62])]
+    found, whole = [], [0.0] * (len(figures) + 1)
+    for (row, *own), (above, below) in zip(gapped, pairwise(groups), strict=True):
+        whole = [a + b for a, b in zip(whole, above, strict=True)]
+        found += [row] * any(each[0] > 1 and _agreeing(own, each[1:]) for each in (above, below, whole))
+    return found
 
 
 def _agreeing(cells: Collection[float | None], sums: list[float]) -> int:
