@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -150,6 +151,21 @@ async def test_a_call_answers_in_time_and_the_work_goes_on_newest_first(root, re
             while len(reads) < 3:
                 await asyncio.sleep(0.01)
     assert reads == ["b.png", "c.png", "a.png"]
+
+
+async def test_the_text_of_a_long_screenshot_is_read_after_that_of_small_pictures(root, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 1)
+    order, real = [], kinds.text
+    monkeypatch.setattr(
+        kinds, "text", lambda *given: replace(real(*given), read=lambda _, path: order.append(path.name) or [])
+    )
+    sizes = {"tall.png": (1280, 16_000), "new.png": (1280, 800), "photo.jpg": (4000, 3000), "old.png": (60, 40)}
+    for age, (name, size) in enumerate(sizes.items()):
+        Image.new("L", size).save(root / name)
+        os.utime(root / name, (1e9 - age, 1e9 - age))
+    async with reader_of(root) as reader:
+        assert (await reader.list_folder(root, text="error")).unread == 0
+    assert order == ["new.png", "photo.jpg", "old.png", "tall.png"]
 
 
 async def test_only_changed_files_are_read_again_and_deleted_ones_never_show(root, reads):

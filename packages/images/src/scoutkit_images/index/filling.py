@@ -1,4 +1,4 @@
-"""Brings the index up to date with a folder, newest pictures first."""
+"""Brings the index up to date with a folder, newest pictures first, but those that take long last."""
 
 import os
 import time
@@ -81,28 +81,33 @@ class Filler:
         status: os.stat_result,
         failed: dict[str, store.Fact],
         db: store.Database,
-    ) -> None:
+        *,
+        may_wait: bool = True,
+    ) -> list[Step] | None:
         path, stamp, makers = folder / name, store.stamp_of(status), "\n".join(kind.makers)
         fact = store.fact_of(db, kind.name, path)
         if fact and fact[0] == stamp and kind.accepts(fact[1]):
-            return  # Another search or process was quicker.
+            return None  # Another search or process was quicker.
         while file_version(status) is None:
             time.sleep(0.02)
         found, problem = None, ""
         try:
             real = Path(os.path.realpath(path))
             with self._opener.open(real) as (source, _):
+                if may_wait and kind.takes_long(source):
+                    return [partial(self._read, kind, folder, name, status, failed, may_wait=False)]
                 found = kind.read(source, real)
         except (InputError, RefusedError) as error:
             if not isinstance(error.__cause__, UnreadablePictureError):  # The drive may be back next time.
                 failed[name] = (stamp, makers, "it cannot be opened", None)
-                return
+                return None
             problem = str(error.__cause__)
         if self._backlog.closed:  # An engine may have been stopped halfway.
-            return
+            return None
         with db:
             store.forget(db, path, kind.name)
             store.add_fact(db, kind.name, path, (stamp, makers, problem, None if problem else kind.save(db, found)))
+        return None
 
 
 def _recall(db: store.Database, kind: Kind, folder: Path, files: Files) -> tuple[Known, set[str]]:

@@ -27,6 +27,7 @@ MOST_FRAMES = 8  # whose text is read
 _THUMBNAIL_SIDE = 448
 _PHOTO_SHORTER_SIDE = 1500
 _OCR_SECONDS = 600
+_QUICK_PIXELS = 9_000_000  # a 4K screen
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Kind:
     save: Callable[[Database, Any], Any]
     makers: tuple[str, ...] = ()
     """The engines or model. A fact is made again when one of them had no part in it."""
+    takes_long: Callable[[PictureSource], bool] = lambda _: False
 
     def accepts(self, makers: str) -> bool:
         return set(self.makers) <= set(makers.split("\n"))
@@ -73,6 +75,15 @@ def shows(model: ImageTextModel) -> Kind:
     return Kind("shows", read, descriptions.save, (model.name,))
 
 
+def _reading_scale(source: PictureSource) -> float:
+    return 1 if source.lossless else _PHOTO_SHORTER_SIDE / min(source.size)
+
+
+def _has_much_to_read(source: PictureSource) -> bool:
+    pixels = source.size.width * source.size.height * min(1, _reading_scale(source)) ** 2
+    return pixels * min(source.frame_count, MOST_FRAMES) > _QUICK_PIXELS
+
+
 def text(engines: list[Engine], redact: Callable[[str], str]) -> Kind:
     def read(source: PictureSource, path: Path) -> list[TextLine]:
         lines: list[TextLine] = []
@@ -85,16 +96,15 @@ def text(engines: list[Engine], redact: Callable[[str], str]) -> Kind:
     def read_frame(source: PictureSource, path: Path) -> list[TextLine]:
         # Most photos hold no text, which a detector sees at once, and their pixels are finer than any writing.
         ordered = engines if source.lossless else sorted(engines, key=lambda engine: not engine.finds_all_text)
-        scale = 1 if source.lossless else _PHOTO_SHORTER_SIDE / min(source.size)
         panel = Panel(ordered, time.monotonic() + _OCR_SECONDS, thorough=False)
         lines: list[TextLine] = []
         rest: Region | None = whole(source.size)
         while rest:
-            found = recognise(source, path, rest, panel, 1, scale)
+            found = recognise(source, path, rest, panel, 1, _reading_scale(source))
             if found.unread == rest:
                 raise UnreadablePictureError(f"its text takes over {_OCR_SECONDS} s to read", "Split it.")
             lines += [replace(line, text=redact(line.text)) for line in found.lines]
             rest = found.unread
         return lines
 
-    return Kind("text", read, words.save, tuple(engine.name for engine in engines))
+    return Kind("text", read, words.save, tuple(engine.name for engine in engines), _has_much_to_read)
