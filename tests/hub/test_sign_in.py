@@ -137,6 +137,9 @@ async def test_a_second_person_gets_nothing_of_the_first_on_any_route_or_tool(si
         running = own.post("/console/research", json={"topic": f"{topic} fares"}).json()["job_id"]
         await asyncio.to_thread(asked.wait, 30)
         jobs = (done, check, running)
+        async with ana.connect(f"{site.url}/mcp") as client:
+            assert (await call_json(client, "report_view", topic=f"{topic} fares"))["job_id"] == running
+            assert "quokka" in (await call_json(client, "report_view", job_id=check))["report"]["html"]
         with httpx.Client(base_url=site.url, trust_env=False) as browser:
             walk(browser, site.url, "ben")
             assert browser.get("/console/person").json() == {"name": "ben@example.org"}
@@ -193,6 +196,8 @@ async def try_every_tool(client, jobs):
                 arguments = {name: job} | {key: needed[key] for key in names & needed.keys()} | more
                 texts.append(await call_error(client, tool.name, **arguments))
                 assert "There is no job" in texts[-1]
+        if tool.name == "report_view":
+            assert await call_json(client, tool.name, topic="Lindholm ferry quokka fares") == {}
         texts += [await call_text(client, tool.name)] if tool.name == "get_result" else []
     return texts
 

@@ -103,6 +103,27 @@ def test_the_filter_and_the_keyboard_lead_through_what_needs_attention(page, sit
     expect(evidence(view)).to_contain_text("60 euros")
 
 
+def test_a_sentence_with_one_bad_source_is_flagged_counted_once_and_tells_that_first(page, site):
+    sources = site.draft.rpartition("\n\n")[2]
+    view = show_view(page, "check_citations", text=f"Owners have to keep dogs on a lead [3][1].\n\n{sources}")
+    expect(view.locator(".legend .badge")).to_have_text(["1 unsupported", "1 unchecked"])
+    for name in ("Needs attention (1)", "Unchecked (1)"):
+        view.get_by_role("radio", name=name).check()
+        expect(view.locator(".cite:visible")).to_have_count(2)
+    view.locator(".said.unsupported").click()
+    expect(evidence(view).locator(".badge")).to_have_text(["unsupported", "unchecked"])
+
+
+def test_a_citation_never_starts_a_line(page, site):
+    view = show_view(page, "check_citations", text=site.draft)
+    expect(view.locator(".cite")).to_have_count(4)
+    starts = """(prose) => [...Array(150).keys()].filter((more) => {
+        prose.style.width = `${250 + more}px`;
+        return [...prose.querySelectorAll("p .cite")].some((cite) => cite.offsetLeft - prose.offsetLeft < 10);
+    })"""
+    assert view.locator(".prose").evaluate(starts) == []
+
+
 def test_the_buttons_ask_to_mend_and_save_for_word(page, site):
     view = show_view(page, "check_citations", text=site.draft)
     view.get_by_role("button", name="Ask to mend 1 sentence").click()

@@ -7,7 +7,7 @@ import { failure, plainWords, poll } from "./polling.js";
 import { thumbnails } from "./thumbnails.js";
 import { fileName, linkTo, picturesAt } from "./viewer.js";
 
-const ORDERS = { name: "By name", date: "Newest first", size: "Largest first" };
+const ORDERS = { name: "By name", date: "Newest first", taken: "Last taken first", size: "Largest first" };
 const SEARCHES = { pattern: "In its name", text: "Written in it", shows: "What it shows" };
 const FILTERS = {
   formats: "of the kinds",

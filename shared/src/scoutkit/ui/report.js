@@ -5,7 +5,7 @@ import { button } from "./dom.js";
 const POLICY = window.trustedTypes?.createPolicy("report", { createHTML: (html) => html });
 const TAGS = new Set(
   `article div span p h1 h2 h3 h4 h5 h6 ul ol li table thead tbody tr th td blockquote pre code em strong s b i small mark
-  br hr a bdi button label input`.split(/\s+/),
+  br hr a bdi button label input details summary`.split(/\s+/),
 );
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 
@@ -39,7 +39,7 @@ export async function reportPart(first, readPart) {
     proof.querySelector(".close").after(step);
     for (const each of [cite, ...cite.labels]) each.classList.add("chosen");
     (wasStepping ? step : proof).focus({ preventScroll: true });
-    cite.scrollIntoView({ block: "nearest" });
+    for (const each of [proof, cite]) each.scrollIntoView({ block: "nearest" });
   }
 
   function close(event) {

@@ -57,7 +57,7 @@ export function showPicture(scene, { file, region = "", frame = "", tile = "" })
 
 /** Steps through 1 to `last`. A `number` of 0 means that none is chosen yet. */
 function stepper(name, number, last, go) {
-  const input = el("input", { type: "number", name, ariaLabel: name, min: 1, max: last, value: number || "" });
+  const input = el("input", { type: "number", name, ariaLabel: name, min: 1, max: last, value: number || "", placeholder: "all" });
   const step = (text, word, to) => {
     const label = `${word} ${name.toLowerCase()}`;
     return Object.assign(button(text, () => go(to)), { name: label, ariaLabel: label, disabled: to < 1 || to > last });
@@ -66,15 +66,14 @@ function stepper(name, number, last, go) {
   return el("div.row.stepper", {}, name, step("‹", "Previous", number - 1), input, `of ${last}`, step("›", "Next", number + 1));
 }
 
-function details({ host, signal }, { caption }, { frame, ...shown }) {
+function details({ host, signal }, { caption }, shown) {
   const output = el("div", { ariaLive: "polite" });
   const use = (tool, values) => async () => {
     const status = busy("Reading");
     fill(output, status);
     status.replaceWith(await host.useTool(tool, values, signal).then(textBlock, (error) => failure(error) || ""));
   };
-  // Text is recognised in the first frame only.
-  const reading = !frame && button("Read the text", use("read_image_text", shown));
+  const reading = button("Read the text", use("read_image_text", shown));
   const keys = "Arrow keys move a frame, Shift and the arrow keys size it, and Enter zooms to it. Escape goes back.";
   return el(
     "details.about-picture",

@@ -14,6 +14,7 @@ ANCHOR = re.compile("\ue000(\\d+):(\\d+)\ue001")
 UNCITED = "\ue002"
 # Where a checked sentence starts, with its index, or ends. The punctuation keeps emphasis beside it working.
 SENTENCE_EDGE = re.compile("@\ue003(\\d*)@")
+_STOPS = " |.!?。！？"
 _WORDS = re.compile(r"((?:[\s|>]|(?:#+|[*+-]|\d+[.)])\s)*)(.*[^\s|])(.*)", re.DOTALL)
 
 
@@ -27,7 +28,9 @@ def anchored_text(report: Contents, *, edges: bool = False) -> str:
     if edges:
         edits = [(start, end, _with_edges(at, new)) for at, (start, end, new) in enumerate(edits)]
         edits += [(at, at, _without_anchors(line)) for at, line in report.credits]
-    edits += [(start, end, _ending_in(text[start:end], UNCITED, " |")) for start, end in uncited_of(report)]
+    # On a page, a mark after the full stop would seem to belong to the next sentence.
+    after = _STOPS if edges else " |"
+    edits += [(start, end, _ending_in(text[start:end], UNCITED, after)) for start, end in uncited_of(report)]
     parts, position = [], 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         parts += [text[position:start], new]
@@ -51,7 +54,7 @@ def _anchored(index: int, citation: Citation) -> str:
         anchor = f"\ue000{index}:{mark[1]}\ue001" if firsts[int(mark[1])] is mark else ""
         sentence = sentence[: mark.start()] + anchor + sentence[mark.end() :]
     lost = "".join(f"\ue000{index}:{number}\ue001" for number in citation.checked if number not in firsts)
-    return _ending_in(sentence, lost, " |.!?。！？")
+    return _ending_in(sentence, lost, _STOPS)
 
 
 def _with_edges(index: int, sentence: str) -> str:

@@ -34,8 +34,6 @@ _PAGE = """<!doctype html>
 </html>"""
 _CALM = (*PASSING, "unchecked")
 _BESIDE_ANCHORS = re.compile("(?=\ue000)|(?<=\ue001)")
-# A line may break after any button, which would leave a full stop alone on the next.
-_BUTTON_AND_STOP = re.compile("<button[^>]*>(?:[^<]|</?i>)*</button><label[^>]*>[.。]</label>")
 _TAG_OR_TEXT = re.compile(r"(<math.*?</math>|[^<]+)|<[^>]*>", re.DOTALL)
 
 
@@ -53,7 +51,8 @@ def render_article(report: Contents) -> str:
     remarks = [verdict_summary(report), *report.remarks()]
     sources = [f'<li value="{each.number}">{named(each, say)}</li>' for each in used_sources(report)]
     parts = [
-        f'<article class="report" lang="{report.language}"><div class="head"><div dir="auto">{title}</div>',
+        f'<article class="report{" extracts" * report.is_extract}" lang="{report.language}">',
+        f'<div class="head"><div dir="auto">{title}</div>',
         _summary(report),
         *(f'<p class="problem mild">{escape(each)}</p>' for each in alerts),
         f'</div><div class="text"><div class="prose" dir="auto">{body}</div><div class="appendix">',
@@ -68,19 +67,24 @@ def render_article(report: Contents) -> str:
 
 
 def count_flagged(report: Contents) -> int:
-    return sum(_group(citation) == "flagged" for citation in citations_of(report))
+    return sum("flagged" in _groups(citation) for citation in citations_of(report))
 
 
-def _group(citation: Citation) -> str:
-    """What the filter goes by. One bad source flags a sentence, even if another bears it out."""
-    if any(check.verdict not in _CALM for _, check in citation.by_source):
-        return "flagged"
-    return "passed" if citation.check.verdict in PASSING else "open"
+def _verdicts(citation: Citation) -> set[str]:
+    """Its own, and any against it. One bad source flags a sentence, even if another bears it out."""
+    return {citation.check.verdict, *(check.verdict for check in citation.others if check.verdict not in _CALM)}
+
+
+def _groups(citation: Citation) -> list[str]:
+    """What the filter goes by."""
+    verdicts = _verdicts(citation)
+    groups = ["flagged"] * bool(verdicts.difference(_CALM)) + ["open"] * ("unchecked" in verdicts)
+    return groups or ["passed"]
 
 
 def _summary(report: Contents) -> str:
-    groups = Counter(map(_group, citations_of(report)))
-    total, flagged = groups.total(), groups["flagged"]
+    groups = Counter(group for citation in citations_of(report) for group in _groups(citation))
+    total, flagged = len(citations_of(report)), groups["flagged"]
     if report.is_extract and not flagged:
         return ""
     if flagged:
@@ -103,13 +107,14 @@ def _summary(report: Contents) -> str:
 
 
 def _legend(report: Contents) -> str:
-    counts: Counter[str] = Counter(citation.check.verdict for citation in citations_of(report))
+    counts: Counter[str] = Counter(verdict for citation in citations_of(report) for verdict in _verdicts(citation))
     rows = [f"<p>{badge(name, counts[name])} {meaning}</p>" for name, meaning in MEANINGS.items() if name in counts]
     if uncited := len(uncited_of(report)):
         rows.append(
             f'<p><span class="badge">{uncited:,} with no source</span> Nothing is cited, so nothing was checked.</p>'
         )
-    return f'<div class="legend"><p><b>Choose a sentence to see what its source says.</b></p>{"".join(rows)}</div>'
+    advice = f"Choose {'a number' if report.is_extract else 'a sentence'} to see what its source says."
+    return f'<div class="legend"><p><b>{advice}</b></p>{"".join(rows)}</div>'
 
 
 def _body(report: Contents) -> str:
@@ -124,8 +129,7 @@ def _body(report: Contents) -> str:
     html = html.replace("<table>", '<div class="wide" tabindex="0"><table>').replace("</table>", "</table></div>")
     html = html.replace(UNCITED, f' <small class="uncited">[{Phrases(report.language)("no_source")}]</small>')
     seen: set[int] = set()
-    html = ANCHOR.sub(lambda anchor: _button(int(anchor[1]), int(anchor[2]), report, seen), html)
-    return _BUTTON_AND_STOP.sub(r'<span class="tied">\g<0></span>', html)
+    return ANCHOR.sub(lambda anchor: _button(int(anchor[1]), int(anchor[2]), report, seen), html)
 
 
 def _with_labels(html: str, citations: list[Citation]) -> str:
@@ -152,13 +156,13 @@ def _with_labels(html: str, citations: list[Citation]) -> str:
 def _label(words: str, index: int, citations: list[Citation]) -> str:
     if ANCHOR.match(words):
         return words
-    tone = "" if words in (".", "。") else citations[index].check.verdict
-    return f'<label for="cite-{index}" class="said {tone} {_group(citations[index])}">{words}</label>'
+    tone = "" if words in (".", "。") else min(_verdicts(citations[index]), key=list(MEANINGS).index)
+    return f'<label for="cite-{index}" class="said {tone} {" ".join(_groups(citations[index]))}">{words}</label>'
 
 
 def _button(index: int, number: int, report: Contents, seen: set[int]) -> str:
     citation = citations_of(report)[index]
-    check, group = dict(citation.by_source).get(number, citation.check), _group(citation)
+    check, group = dict(citation.by_source).get(number, citation.check), " ".join(_groups(citation))
     caution, is_calm = report.sources[number - 1].caution if number else "", check.verdict in _CALM
     words = [f"<i>[</i>{number}<i>]</i>" * bool(number), "" if is_calm else check.verdict]
     words.append(Phrases(report.language)(caution) if caution else "")
@@ -168,8 +172,9 @@ def _button(index: int, number: int, report: Contents, seen: set[int]) -> str:
     why = "" if is_calm else f' <small class="why {check.verdict} {group}">{escape(reason)}</small>'
     # Even unseen, the brackets keep a copied number from passing for a part of its sentence.
     return (
-        f'<button class="cite {check.verdict} {group}"{name} popovertarget="proof-{index}" title="{check.verdict}" '
-        f'aria-label="Source {number}: {check.verdict} {caution}">{" ".join(filter(None, words))}</button>{why}'
+        f'<span class="tied {group}"><button class="cite {check.verdict}"{name} popovertarget="proof-{index}" '
+        f'title="{check.verdict}" aria-label="Source {number}: {check.verdict} {caution}">'
+        f"{' '.join(filter(None, words))}</button></span>{why}"
     )
 
 
