@@ -8,7 +8,6 @@ import re
 import pytest
 
 from scoutkit.errors import UpstreamError
-from scoutkit.reading.navigation import page_number_at
 from tests.reader.documents import PROSE, article, pdf, picture
 from tests.support.clients import call_error, call_json, call_text, connect
 from tests.support.loopback import Reply
@@ -40,14 +39,12 @@ async def test_an_unknown_fragment_is_told(reader, site):
     assert "#gone was not found" in excerpt.page.notices[0]
 
 
-async def test_a_pdf_is_entered_at_a_page(reader, site):
+async def test_a_pdf_is_entered_at_a_page(site):
     url = site.add(pdf("High water", "Slack water", "Low water"))
     async with search(site) as client:
         found = await call_json(client, "fetch_page", url=f"{url}#page=2&zoom=80")
         assert (found["text"].split("\n\n")[:2], found["page_count"]) == (["## Page 2", "Slack water"], 3)
         assert "from 1 to 3" in await call_error(client, "fetch_page", url=f"{url}#page=4")
-    page = await reader.read(url)
-    assert [page_number_at(page, page.text.index(words)) for words in ("High", "Slack", "Low")] == [1, 2, 3]
 
 
 async def test_the_outline_gives_starts_and_the_links_include_the_menu(site):

@@ -1,7 +1,6 @@
 """Finding one's way in a page: where a fragment leads, its headings and its links."""
 
 import re
-from bisect import bisect
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote
 
@@ -10,21 +9,12 @@ from scoutkit.reading.documents.html.inline import link_target
 from scoutkit.reading.page import Page
 from scoutkit.text.markdown import blocks, plain_words, spans
 
-_PAGE_MARK = re.compile(r"^## Page (\d+)$", re.MULTILINE)
-
 
 class Heading(NamedTuple):
     level: int
     title: str
     start: int
     page: int = 0
-
-
-def page_number_at(page: Page, offset: int) -> int:
-    """The number of the PDF page that holds this place in the text. It is 0 for a document without pages."""
-    marks = list(_PAGE_MARK.finditer(page.text)) if page.page_count else []
-    at = bisect([mark.start() for mark in marks], offset)
-    return int(marks[at - 1][1]) if at else 0
 
 
 def asked_page(fragment: str) -> int | None:
