@@ -169,6 +169,16 @@ async def test_an_assistant_is_told_of_the_folder_and_can_list_it(env, folder):
         assert "has no documents" in await search(client, "crane")
 
 
+async def test_a_dossier_names_a_sheet_whose_matching_rows_lie_past_what_it_read(tmp_path):
+    (folder := tmp_path / "books").mkdir()
+    rows = "".join(f"{n},{'Lindholm ferry and harbour company ' * 20}\n" for n in range(8000))
+    (folder / "orders.csv").write_text(f"order,customer\n{rows}8000,Zebra Limited\n")
+    async with connect("scoutkit-research", env={"DOCUMENT_ROOTS": folder}) as client:
+        dossier = await call_text(client, "research", topic="Zebra Limited", sources="documents")
+    assert re.search(r"None of the more than [\d,]+ table rows in orders.csv are shown.*`sql`", dossier)
+    assert re.search(r"Only the beginning of \S+/orders.csv was read. It goes on at #sheet=1&row=\d+", dossier)
+
+
 async def test_a_dossier_says_when_it_shows_only_some_rows(env):
     async with connect("scoutkit-research", env=env) as client:
         dossier = await call_text(client, "research", topic="orders of each Buyer", sources="documents")

@@ -98,6 +98,8 @@ class Gatherer:
         if isinstance(outcome, Fetched):
             source = await compute(self.evidence.add_page, address, outcome)
             self.run.progress(f"Read [{source.number}] {source.title} - {source.url}")
+            if rest := outcome.page.rest:  # Its silence on a subject must not pass for the whole document's.
+                self.evidence.add_gap(f"Only the beginning of {source.url} was read. It goes on at #{rest[0]}.")
             self.show_findings()
             return source
         if isinstance(outcome, ScoutkitError) and address:

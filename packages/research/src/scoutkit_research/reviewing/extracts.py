@@ -50,17 +50,17 @@ def marked_extracts(dossier: Dossier, sources: list[Source], form: Format) -> tu
 
 def _partial_tables(dossier: Dossier, sources: list[Source]) -> Iterator[str]:
     """A sum of the rows that happen to be shown would pass for the table's."""
-    for number in dict.fromkeys(extract.source for extract in dossier.extracts):
-        source = sources[number - 1]
-        shown = sum(_rows_in(each.passage.shown) for each in dossier.extracts if each.source == number)
-        if shown and (shown < (rows := _rows_in(source.text)) or source.is_partial):
-            is_sheet = kind_of(source.url.partition("?")[0]) == "table"
+    for source in sources:
+        passages = [each.passage for each in dossier.extracts if each.source == source.number]
+        is_sheet = kind_of(source.url.partition("?")[0]) == "table"
+        if not (is_sheet or any(each.opening.startswith("|") for each in passages)):
+            continue
+        shown, rows = sum(_rows_in(each.shown) for each in passages), _rows_in(source.text)
+        if shown < rows or source.is_partial:
+            of = f"{'more than ' * source.is_partial}{rows:,}"
+            name = f"source {source.number}" if passages else as_text(source.title)
             advice = "For a count or a total, call read_url with `sql`" if is_sheet else "read_url gives the rest"
-            if is_sheet or any(
-                each.passage.opening.startswith("|") for each in dossier.extracts if each.source == number
-            ):
-                of = f"{'more than ' * source.is_partial}{rows:,}"
-                yield f"Only {shown:,} of the {of} table rows in source {number} are shown. {advice}."
+            yield f"{f'Only {shown:,}' if shown else 'None'} of the {of} table rows in {name} are shown. {advice}."
 
 
 def _rows_in(markdown: str) -> int:
