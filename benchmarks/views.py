@@ -20,7 +20,10 @@ SOURCES, CITATIONS, PICTURES = 30, 300, 10_000
 # The time of the first frame that is painted after the condition holds.
 WHEN = """async (condition) => {
     const frame = () => new Promise(requestAnimationFrame);
-    while (!condition()) await frame();
+    while (!condition()) {
+        if (performance.now() > 30_000) throw new Error(`The view stopped at: ${document.body.innerText.slice(0, 300)}`);
+        await frame();
+    }
     await frame();
     return performance.timeOrigin + performance.now();
 }"""

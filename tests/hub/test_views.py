@@ -193,6 +193,13 @@ def test_the_grid_keeps_the_calls_filters_and_can_search(page):
     expect(view.locator(".tile")).to_have_text(["p007.png"])
 
 
+def test_a_folder_whose_name_is_a_zero_opens(page, site):
+    (site.root / "0").mkdir()
+    Image.new("RGB", (40, 40)).save(site.root / "0" / "only.png")
+    view = show_view(page, "list_images", directoryPath="0", minBytes=0)
+    expect(view.locator(".tile")).to_have_text(["only.png"])
+
+
 def test_a_dragged_region_is_zoomed_and_goes_to_the_assistant(page, site):
     view = show_view(page, "read_image", filePath=f"{HOSTILE_NAME}.png")
     expect(view.get_by_role("heading", level=1)).to_have_text(f"{HOSTILE_NAME}.png")

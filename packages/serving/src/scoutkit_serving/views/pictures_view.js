@@ -8,6 +8,7 @@ import { picturesAt } from "./viewer.js";
 
 const STATE_NAMES = { directory_path: "folder", file_path: "file", other_path: "other" };
 const FOR_THE_MODEL = ["details", "thumbnails", "limit", "cursor", "max_size"];
+const TAKEN_AS_TYPED = [...Object.keys(STATE_NAMES), "text", "shows", "pattern"];
 const main = document.querySelector("main");
 let visit = new AbortController();
 let opening = {};
@@ -25,7 +26,7 @@ function go(href) {
 
 /** Arguments come as the model spelled them. */
 function stateOf(given) {
-  const isUnset = (name, value) => /^(null|undefined|false|0)$/i.test(value) && !["text", "shows", "pattern"].includes(name);
+  const isUnset = (name, value) => /^(null|undefined|false|0)$/i.test(value) && !TAKEN_AS_TYPED.includes(name);
   const entries = Object.entries(given)
     .map(([name, value]) => [name.replace(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase(), String(value ?? "")])
     .filter(([name, value]) => !FOR_THE_MODEL.includes(name) && !isUnset(name, value));
