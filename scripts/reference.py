@@ -13,7 +13,9 @@ from tests.support.outside import PROJECT
 
 GENERATED = "<!-- Generated from the code by `just docs`. -->"
 TOOLS_INTRO = """Bold arguments are required. Names work in camelCase and in snake_case; numbers, lists and objects
-may be sent as strings; `""`, `null` and `"null"` leave an optional argument unset."""
+may be sent as strings; `""`, `null` and `"null"` leave an optional argument unset.
+
+The servers also list `report_view` and `picture_view`, which only [the views](views.md) call."""
 SETTINGS_INTRO = """Flags come first, then the environment, then `--env-file`, then `.env` in the working directory.
 That last file may belong to any project that the client has open, so it supplies only `*_API_KEY` and `*_MODEL`.
 It is ignored, with a warning, once you have set any key, `LLM_BASE_URL` or `SEARXNG_URL` elsewhere.

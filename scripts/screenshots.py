@@ -21,7 +21,7 @@ from tests.support.views import show_view
 DRAFT = """# The Lindholm ferry: a briefing
 
 The Lindholm ferry reopens on 4 January after repairs to the northern pier [1]. The crossing takes 25 minutes in calm
-weather [1]. Bicycles have to stay off the upper deck [1].
+weather [1]. Bicycles have to stay off the upper deck [1]. Night sailings begin in May [4].
 
 ## History
 
@@ -37,10 +37,8 @@ electric boat joined the fleet in 2021 [2].
 
 Source: [3]
 
-Night sailings begin in May [4].
-
 """
-IN_THE_DOCS = {"report-view": "report-view.png", "console-check": "console.png"}
+IN_THE_DOCS = {"report-view": "report-view.png", "grid-view": "picture-view.png", "console-check": "console.png"}
 HOST = {"availableDisplayModes": ["inline", "fullscreen"]}
 
 

@@ -106,12 +106,20 @@ def test_the_filter_and_the_keyboard_lead_through_what_needs_attention(page, sit
 def test_a_sentence_with_one_bad_source_is_flagged_counted_once_and_tells_that_first(page, site):
     sources = site.draft.rpartition("\n\n")[2]
     view = show_view(page, "check_citations", text=f"Owners have to keep dogs on a lead [3][1].\n\n{sources}")
+    expect(view.get_by_role("heading", level=1)).to_have_text("Checked draft")
     expect(view.locator(".legend .badge")).to_have_text(["1 unsupported", "1 unchecked"])
     for name in ("Needs attention (1)", "Unchecked (1)"):
         view.get_by_role("radio", name=name).check()
         expect(view.locator(".cite:visible")).to_have_count(2)
     view.locator(".said.unsupported").click()
     expect(evidence(view).locator(".badge")).to_have_text(["unsupported", "unchecked"])
+
+
+def test_a_source_line_at_the_very_end_stays_out_of_the_table_above_it(page, site):
+    draft = f"| Ticket | Price |\n| --- | --- |\n| Single | 6 euros |\n\nSource: [1]\n\n[1] {site.fares}"
+    view = show_view(page, "check_citations", text=draft)
+    expect(view.locator(".prose p")).to_have_text("Source: [1]")
+    expect(view.get_by_role("row")).to_have_count(2)
 
 
 def test_a_citation_never_starts_a_line(page, site):

@@ -95,6 +95,7 @@ def _report(text: Marked, title: str, language: str, evidence: Evidence, plan: P
     return replace(
         report_of(plan.request.topic, text, evidence, language, run),
         title=title or title_of(plan.topic),
+        is_named_by_its_text=plan.method == "citations" and not plan.earlier,
         format=plan.request.format,
         incomplete=" ".join(dict.fromkeys(plan.budget.stops)),
         warnings=list(dict.fromkeys(plan.warnings)),

@@ -70,6 +70,7 @@ class Contents:
     _uncited: list[tuple[int, int]] = field(default_factory=list, repr=False)
     not_checked: list[str] = field(default_factory=list, repr=False)
     credits: list[tuple[int, str]] = field(default_factory=list, repr=False)
+    is_named_by_its_text: bool = field(default=False, repr=False)
 
     def remarks(self) -> list[str]:
         usage, say = self.usage, Phrases(self.language)

@@ -45,7 +45,8 @@ def render_page(report: Contents) -> str:
 
 def render_article(report: Contents) -> str:
     say, citations, body = Phrases(report.language), citations_of(report), _body(report)
-    title = f"<h1>{escape(report.title or report.topic)}</h1>"
+    # A draft's first sentence may be false, and as a headline it would carry no mark.
+    title = f"<h1>{'Checked draft' if report.is_named_by_its_text else escape(report.title or report.topic)}</h1>"
     title, _, body = body.partition("\n") if has_own_title(report) else (title, "", body)
     alerts = [f"{say('incomplete')}: {report.incomplete}"] * bool(report.incomplete)
     remarks = [verdict_summary(report), *report.remarks()]

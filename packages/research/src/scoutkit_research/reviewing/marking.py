@@ -26,7 +26,11 @@ def marked(checking: Checking, say: Phrases) -> Marked:
     text, starts = edited(checking.draft, zip((each.claim for each in sentences), wordings, strict=True))
     result = Marked(text.rstrip())
     credits = zip(starts[len(sentences) :], checking.draft.credits, strict=True)
-    result.credits = [(at, checking.draft.text[start:end]) for at, (start, end) in credits]
+    # A last line of credit takes along the blank line before it, or it would join a table above.
+    result.credits = [
+        (min(at, len(result.text)), text[len(result.text) : at] + checking.draft.text[start:end])
+        for at, (start, end) in credits
+    ]
     for sentence, done, wording, start in zip(sentences, finished, wordings, starts, strict=False):
         if done:
             result.citations.append(replace(done[1], start=start, end=start + len(wording)))
@@ -65,9 +69,8 @@ def edited(draft: Draft, wordings: Iterable[tuple[Claim, str]]) -> tuple[str, li
         starts[start] = length + len(before)
         parts.append(before + (new or ""))
         length += len(parts[-1])
-    return "".join([*parts, draft.text[position:]]), [starts[at] for at, _, _ in edits] + [
-        starts[at] for at, _ in draft.credits
-    ]
+    places = [starts[at] for at, _, _ in edits] + [starts[at] for at, _ in draft.credits]
+    return "".join([*parts, draft.text[position:]]), places
 
 
 def _finished(sentence: Sentence, evidence: Evidence, say: Phrases) -> tuple[str, Citation]:
