@@ -21,7 +21,7 @@ SOURCES, CITATIONS, PICTURES = 30, 300, 10_000
 WHEN = """async (condition) => {
     const frame = () => new Promise(requestAnimationFrame);
     while (!condition()) {
-        if (performance.now() > 30_000) throw new Error(`The view stopped at: ${document.body.innerText.slice(0, 300)}`);
+        if (performance.now() > 30_000) throw new Error(`It stopped at: ${document.body.innerText.slice(0, 300)}`);
         await frame();
     }
     await frame();
