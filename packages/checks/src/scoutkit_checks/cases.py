@@ -10,7 +10,8 @@ from scoutkit_checks.decide import Decision, Opinion, decide
 from scoutkit_checks.differences import Difference
 from scoutkit_checks.documents import Document, Sentence, contents_of
 from scoutkit_checks.drafts.claims import Claim
-from scoutkit_checks.retrieve import passage_of, quote_of, retrieve, shown
+from scoutkit_checks.retrieve import is_about, passage_of, quote_of, retrieve, shown
+from scoutkit_checks.surroundings import is_denied
 from scoutkit_checks.values import Value, values_in
 from scoutkit_checks.verdicts import Check
 
@@ -31,6 +32,7 @@ class Finding:
     passage: frozenset[Sentence]
     derivation: str
     is_related: bool
+    is_denied: bool
 
 
 @dataclass
@@ -112,13 +114,18 @@ def examine(document: Document, claims: Sequence[tuple[Claim, str]]) -> list[Fin
     contents, bare = contents_of(document.text, document.is_plain), replace(document, text="")
     findings = []
     for claim, cited in claims:
+        if not claim.subject and contents.has_section(claim.heading):
+            claim = replace(claim, subject=claim.heading)
         retrieved = retrieve(f"{claim.words} {claim.subject}", contents, cited)
         found = compare(claim, retrieved, document, contents)
         kinds = {each.kind for each in found.differences}
         nearest = None if "subject" in kinds else found.nearest
         passage = passage_of(retrieved, contents, first=nearest) if nearest else frozenset()
         share = max(contents.index.ranker.shares(claim.words), default=0) if claim.is_borrowed else 1
-        is_related = share >= _SAME_MATTER or "language" in kinds
+        is_related = "language" in kinds or (share >= _SAME_MATTER and any(is_about(claim.words, s) for s in passage))
         quote = quote_of(claim.words, nearest, passage) if nearest else ""
-        findings.append(Finding(bare, found.differences, found.missing, quote, passage, found.derivation, is_related))
+        denied = bool(nearest and is_denied(nearest, contents))
+        findings.append(
+            Finding(bare, found.differences, found.missing, quote, passage, found.derivation, is_related, denied)
+        )
     return findings

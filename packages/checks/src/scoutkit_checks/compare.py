@@ -12,7 +12,7 @@ from scoutkit_checks.differences import Difference, differences
 from scoutkit_checks.documents import Contents, Document, Sentence
 from scoutkit_checks.drafts.claims import Claim
 from scoutkit_checks.retrieve import Retrieved, retrieve
-from scoutkit_checks.surroundings import bounds_of, keys_around, subjects_of
+from scoutkit_checks.surroundings import bounds_of, is_denied, keys_around, subjects_of
 from scoutkit_checks.tokens import Token, tokens_of
 from scoutkit_checks.values import LARGEST_COUNT, Value, values_in
 
@@ -96,7 +96,7 @@ def _typed(
     if Difference("struck") in typed:
         return typed
     rest = [each for each in best.differences if each.kind in ("wording", "left_out")]
-    if not (typed and best.nearest):
+    if not (typed and best.nearest) or (typed[0].kind == "negation" and is_denied(best.nearest, contents)):
         return ()
     own = keys_around(best.nearest, contents)
     claimed = {token.key for token in tokens if not token.is_filler}
@@ -109,6 +109,10 @@ def _typed(
     changed = {token.key for each in typed for token in tokens_of(each.claimed, contents.language.code)}
     if all(each.kind == "value" for each in typed) and claimed - changed <= own and changed.isdisjoint(own):
         is_absent = any(value.text == each.claimed for value in best.missing for each in typed)
+        # "Rose by $15" may be worked out from "rose from $40 to $55", so neither figure refutes it.
+        units = {value.unit for each in rest for value in values_in(each.found) if value.unit}
+        if is_absent and any(value.unit in units for value in best.missing):
+            return ()
         return typed if is_absent else tuple(replace(each, kind="rival") for each in typed)
     left_out = tokens_of(rest[0].found, contents.language.code)
     is_shortened = len(rest) == 1 and rest[0].kind == "left_out"

@@ -12,12 +12,15 @@ from scoutkit.text.remembering import remembered
 from scoutkit.text.sections import Placed, placed_blocks
 from scoutkit.text.sentences import sentence_spans, split_sentences, unwrapped
 from scoutkit.text.splitting import Passage
+from scoutkit.text.words import skeleton
 from scoutkit_checks.tokens import Token, tokens_of
 from scoutkit_checks.values import Value, values_in
 
 _LONGEST_BLOCK = 900
 _LONGEST_HEADING = 120
 _STRUCK = re.compile(r"~~(?=\S).*?~~", re.DOTALL)
+_NOTE_MARK = re.compile(r"(?:\[|[.,;。])\^(\d{1,3})")
+_NOTE = re.compile(r"[\[^ ]{0,3}(\d{1,3})\b(?!\.\d)")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
 
 
@@ -92,6 +95,20 @@ class Contents:
     def after(self, sentence: Sentence) -> list[Sentence]:
         return [*self.sentences(sentence.block)[sentence.place + 1 :], *self.sentences(sentence.block + 1)]
 
+    def notes_on(self, sentence: Sentence) -> list[Sentence]:
+        """The footnotes whose marks stand in its block."""
+        marks = _NOTE_MARK.findall(self._pieces[sentence.block].text)
+        return [each for mark in marks if mark in self._notes for each in self.sentences(self._notes[mark])]
+
+    def has_section(self, title: str) -> bool:
+        return skeleton(title) in self._titles
+
+    def holds(self, block: int, words: str) -> bool:
+        """Whether a part of the block is among the words, which are given as their skeleton."""
+        # A row's sentence takes in the heads of its columns, which the words have only once.
+        own = [self._words(self._pieces[block].text)] if self.placed(block).head else []
+        return any(skeleton(each) in words for each in own or (each.text for each in self.sentences(block)))
+
     def tokens(self, text: str, block: int) -> list[Token]:
         """Of a text that stands in the block."""
         if (text, block) not in self._tokens:
@@ -103,6 +120,17 @@ class Contents:
     def values(self) -> list[Value]:
         found = values_in(_LINK_TARGET.sub("]", self._text), self.language.code)
         return list({value.text: value for value in found}.values())
+
+    @cached_property
+    def _notes(self) -> dict[str, int]:
+        """Of the blocks that open with one number, the last is taken for that footnote."""
+        starts = (_NOTE.match(self._text, each.placed.block.start) for each in self._pieces)
+        return {found[1]: block for block, found in enumerate(starts) if found}
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        titles = {title for each in self._pieces for title in (*each.placed.headings, each.placed.term)}
+        return {skeleton(name) for title in titles for name in (title, title.partition("(")[0])} - {""}
 
     def _pieces_of(self, placed: Placed) -> Iterator[_Piece]:
         block = placed.block

@@ -9,14 +9,14 @@ from scoutkit.text.quotes import GAP, MAX_QUOTE_CHARS
 from scoutkit.text.ranking import bm25_scores, telling_words
 from scoutkit.text.words import search_terms, skeleton, spaced
 from scoutkit_checks.documents import Contents, Sentence
-from scoutkit_checks.surroundings import EXCEPTION
+from scoutkit_checks.surroundings import limits_of
 
 # Tuned on the tuning half of the claims in `benchmarks.claims`.
 PASSAGE_CHARS = 1400
-_BLOCKS = 10
+_BLOCKS, _CITED_BLOCKS = 10, 30
 _RELEVANT_SHARE, _BESIDE_A_CITED_SHARE = 0.4, 0.65
 _NEIGHBOUR_SHARE = 0.75
-_QUOTED_SENTENCES = 3
+_QUOTED_SENTENCES, _TELLING = 3, 2
 _LONGEST_SENTENCE = 2000
 
 
@@ -55,20 +55,23 @@ def retrieve(claim: str, contents: Contents, cited: str = "", blocks: int = _BLO
         )
     found.sort(key=lambda each: -ranks[each])
     places = (preferred, set(contents.index.defining(claim)))
-    return Retrieved(found, ranks, *([s for s in found if s.block in each and not s.is_title] for each in places))
+    in_cited, named = ([s for s in found if s.block in each and not s.is_title] for each in places)
+    if in_cited:
+        # The rest of the source is shown only for words of the claim that the cited passage lacks.
+        lacking = _terms_of(claim).difference(*(_held(each, _terms_of(claim)) for each in in_cited))
+        ranks |= {each: 0 for each in found if each.block not in preferred and len(_held(each, lacking)) < _TELLING}
+    return Retrieved(found, ranks, in_cited, named)
 
 
 def passage_of(
     found: Retrieved, contents: Contents, room: int = PASSAGE_CHARS, first: Sentence | None = None
 ) -> frozenset[Sentence]:
-    """The best sentences that fit, each with the exception that follows it."""
+    """The best sentences that fit, each with those that limit it."""
     share = _BESIDE_A_CITED_SHARE if found.cited else _RELEVANT_SHARE
     least = share * max(found.scores.values(), default=0) * min(1, PASSAGE_CHARS / room)
     chosen = frozenset[Sentence]()
     for sentence in filter(None, (first, *(each for each in found.sentences if found.scores[each] >= least))):
-        exception = [each for each in contents.after(sentence)[:1] if EXCEPTION.match(each.text)]
-        cut = GAP.rstrip() * (len(sentence.text) > _LONGEST_SENTENCE)
-        wanted = chosen.union([replace(sentence, text=sentence.text[:_LONGEST_SENTENCE] + cut)], exception)
+        wanted = chosen.union(map(_cut, (sentence, *limits_of(sentence, contents))))
         if not chosen or len(shown(wanted)) <= room:
             chosen = wanted
     return chosen
@@ -76,19 +79,14 @@ def passage_of(
 
 def quote_of(claim: str, first: Sentence, passage: frozenset[Sentence]) -> str:
     """The nearest sentence, and those of the passage that hold a good part of the claim which it lacks."""
-
-    def held(sentence: Sentence) -> set[str]:
-        text = spaced(f"{sentence.section} {sentence.text}")
-        return {term for term in lacking if term in text}
-
-    lacking = {search_terms(word)[0] for word in telling_words(claim)}
-    enough, much, chosen = max(2, len(lacking) / 5), len(lacking) / 3, [first]
+    lacking = _terms_of(claim)
+    enough, much, chosen = max(_TELLING, len(lacking) / 5), len(lacking) / 3, [first]
     while len(chosen) < _QUOTED_SENTENCES:
-        lacking -= held(chosen[-1])
+        lacking -= _held(chosen[-1], lacking)
         room = MAX_QUOTE_CHARS - sum(len(each.text) + len(GAP) for each in chosen)
         others = [each for each in sorted(passage) if each.section == first.section and len(each.text) <= room]
-        best = max(others, key=lambda each: len(held(each)), default=first)
-        if len(held(best)) < enough:
+        best = max(others, key=lambda each: len(_held(each, lacking)), default=first)
+        if len(_held(best, lacking)) < enough:
             # Words do not tell what bears on a free paraphrase, so the quote runs on.
             following = [each for each in others if (each.block, each.place) == (first.block, first.place + 1)]
             chosen += following if len(lacking) > much and len(chosen) == 1 else []
@@ -117,12 +115,32 @@ def shown(sentences: Iterable[Sentence]) -> str:
     return (text + ("" if last.is_last else GAP)).strip()
 
 
+def is_about(claim: str, sentence: Sentence) -> bool:
+    """One word in common is chance, unless the claim has no more."""
+    terms = _terms_of(claim)
+    return len(_held(sentence, terms)) >= min(_TELLING, len(terms))
+
+
+def _terms_of(claim: str) -> set[str]:
+    return {search_terms(word)[0] for word in telling_words(claim)}
+
+
+def _held(sentence: Sentence, terms: set[str]) -> set[str]:
+    text = spaced(f"{sentence.section} {sentence.text}")
+    return {term for term in terms if term in text}
+
+
+def _cut(sentence: Sentence) -> Sentence:
+    gap = GAP.rstrip() * (len(sentence.text) > _LONGEST_SENTENCE)
+    return replace(sentence, text=sentence.text[:_LONGEST_SENTENCE] + gap)
+
+
 def _is_a_label(sentence: Sentence) -> bool:
     """A lone name, as in a table of contents, states nothing."""
     return sentence.text.isascii() and " " not in sentence.text and not sentence.lead_in and not sentence.is_title
 
 
 def _blocks_of(cited: str, contents: Contents) -> list[int]:
-    nearest = [each.start for each in contents.index.ranked(cited)[:_BLOCKS]] if cited else []
+    nearest = [each.start for each in contents.index.ranked(cited)[:_CITED_BLOCKS]] if cited else []
     words = skeleton(re.sub(r"(?m)^#+ .*", "", cited))  # a heading's words also stand in every link to it
-    return [block for block in nearest if any(skeleton(each.text) in words for each in contents.sentences(block))]
+    return [block for block in nearest if contents.holds(block, words)]

@@ -18,6 +18,6 @@ def add_doubts(cases: Iterable[Case], model: Entailment) -> None:
         for number, finding in case.findings.items():
             quote, claim = finding.quote.replace(GAP, " "), case.claim.words
             is_english = language_of(f"{claim} {quote}").code == "en"
-            is_open = quote and is_english and case.check(number, "").verdict == "unchecked"
+            is_open = quote and is_english and not finding.is_denied and case.check(number, "").verdict == "unchecked"
             if is_open and model.chance_of_contradiction(quote, claim) >= _SURE:
                 case.findings[number] = replace(finding, differences=(*finding.differences, Difference("doubted")))

@@ -8,11 +8,14 @@ from scoutkit_checks.differences import Difference
 from scoutkit_checks.documents import Contents, Sentence
 from scoutkit_checks.tokens import Token, tokens_of
 
-EXCEPTION = re.compile(
+_CONTRAST = re.compile(
     r"\W*(?:(?:however|but|except|unless|only|nevertheless|jedoch|allerdings|aber|außer)\b|但|不过|然而|除)",
     re.IGNORECASE,
 )
-
+# "This applies" points at the last statement, and "this parameter" only at a thing.
+_POINTS_AT_A_STATEMENT = re.compile(
+    r"\W*(?:(?:this|that) (?:\w+s|only|can|may|will|did)\b|(?-i:(?:Das|Dies) [a-z])|这)", re.IGNORECASE
+)
 _NUMBERING = re.compile(r"^[\d.]+\s")
 _SHORT_REMARK = 5  # tokens
 
@@ -33,6 +36,20 @@ def keys_around(sentence: Sentence, contents: Contents, *, with_last: bool = Fal
     return {token.key for token in own} | {token.key for token in above if not token.value}
 
 
+def limits_of(sentence: Sentence, contents: Contents) -> Iterator[Sentence]:
+    """The other sentences that a reader must see with it. No copy passes beside them, and no passage lacks them."""
+    for other in contents.before(sentence)[-1:]:
+        is_quoted = contents.placed(sentence.block).block.is_quoted > contents.placed(other.block).block.is_quoted
+        if (is_quoted and not other.is_title) or _goes_on(other, sentence, contents):
+            yield other
+    for other in contents.after(sentence)[:1]:
+        if _takes_back(other, sentence, contents) or _goes_on(sentence, other, contents):
+            yield other
+    for note in contents.notes_on(sentence):
+        if any(token.is_limit for token in contents.tokens(note.text, note.block)):
+            yield note
+
+
 def bounds_of(sentence: Sentence, subject: str, contents: Contents) -> Iterator[Difference]:
     """Why a copy of the sentence may still not say what the source says. `subject` is what the copy speaks of."""
     if sentence.is_struck:
@@ -42,19 +59,33 @@ def bounds_of(sentence: Sentence, subject: str, contents: Contents) -> Iterator[
         yield Difference("left_out", found=sentence.lead_in)
     if any(token.is_denial for token in _headings(sentence, contents)):
         yield Difference("left_out", found=sentence.section)
+    yield from (Difference("left_out", found=other.text) for other in limits_of(sentence, contents))
     before = contents.before(sentence)
-    for other in before[-1:]:
-        yield from [Difference("left_out", found=other.text)] * _goes_on(other, sentence, contents)
-    for other in contents.after(sentence)[:1]:
-        words = contents.tokens(other.text, other.block)
-        is_denial = len(words) <= _SHORT_REMARK and any(each.is_denial or each.text == "true" for each in words)
-        if is_denial or EXCEPTION.match(other.text) or _goes_on(sentence, other, contents):
-            yield Difference("left_out", found=other.text)
     known = keys_around(sentence, contents).union(
         token.key for each in before for token in contents.tokens(each.text, each.block)
     )
     if any(token.is_name and token.key not in known for token in tokens_of(subject, contents.language.code)):
         yield Difference("wording")
+
+
+def is_denied(sentence: Sentence, contents: Contents) -> bool:
+    """Whether the source may itself mean the opposite of the sentence's words."""
+    around = " ; ".join([sentence.lead_in, *(each.text for each in limits_of(sentence, contents))])
+    tokens = contents.tokens(around, sentence.block)
+    is_called_false = any(token.is_denial for token in (*tokens, *_headings(sentence, contents)))
+    is_forbidden = any(token.is_negation for token in contents.tokens(sentence.lead_in, sentence.block))
+    return sentence.is_struck or is_called_false or is_forbidden
+
+
+def _takes_back(other: Sentence, sentence: Sentence, contents: Contents) -> bool:
+    """Whether the next sentence denies it, makes an exception, or points back at it with a limit."""
+    words = contents.tokens(other.text, other.block)
+    if len(words) <= _SHORT_REMARK and any(each.is_denial or each.text == "true" for each in words):
+        return True
+    is_about_it = bool(_POINTS_AT_A_STATEMENT.match(other.text))
+    return bool(_CONTRAST.match(other.text)) or (
+        other.block == sentence.block and any(each.is_exception or (is_about_it and each.is_limit) for each in words)
+    )
 
 
 def _headings(sentence: Sentence, contents: Contents) -> list[Token]:

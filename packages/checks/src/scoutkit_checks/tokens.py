@@ -16,7 +16,11 @@ _NEGATIONS = frozenset(
     "not no never neither nor none without nicht kein keine keinen keinem keiner keines nie niemals ohne non ne pas "  # noqa: SIM905
     "jamais nunca não niet geen inte ikke ei не нет ни 不 没 未 无 非 勿".split()
 )
-_DENIALS = frozenset("myth myths false untrue wrong incorrect misconception misconceptions denied denies".split())  # noqa: SIM905
+_DENIALS = frozenset(
+    "myth myths false untrue wrong incorrect misconception misconceptions denied denies "  # noqa: SIM905
+    "obsolete outdated superseded withdrawn falsch veraltet".split()
+)
+_EXCEPTIONS = frozenset(["except", "excepted", "excluded", "exempt", "ausgenommen"])
 # Words by which one part of a sentence may bound another.
 _LIMITS = frozenset(
     "if unless except only but however although though when whenever until while provided otherwise instead "  # noqa: SIM905
@@ -71,8 +75,12 @@ class Token:
         return self.kind != "code" and self.lower in _DENIALS
 
     @property
+    def is_exception(self) -> bool:
+        return self.kind != "code" and self.lower in _EXCEPTIONS
+
+    @property
     def is_limit(self) -> bool:
-        return self.lower in _LIMITS or self.is_negation or self.is_denial
+        return self.lower in _LIMITS or self.is_exception or self.is_negation or self.is_denial
 
     @property
     def is_filler(self) -> bool:

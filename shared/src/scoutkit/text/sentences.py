@@ -14,6 +14,8 @@ _TRAILER = re.compile(
 )
 # A line goes on in the next if that starts small, or if it is long and ends in no full stop.
 _WRAPPED_LINE = re.compile(r"(?<!\n)\n[ \t]*(?=[a-zа-я])|(?<=[^\n]{50}[^.!?。！？|\n])\n(?!\n)[ \t]*")
+# A stop inside a name, as in "io.BytesIO" or "$?", ends nothing.
+_IN_A_NAME = re.compile(r"(?<=\w)\.(?=[A-Za-z_])(?![A-Za-z]\.)|(?<=[$#%&*+=<{(])[?!]")
 _MAY_END_EARLY = re.compile(r"[.!?؟।…]\W|[。！？]")
 
 
@@ -36,6 +38,7 @@ def split_sentences(text: str, language: str = "") -> list[str]:
 
 def _starts(line: str, language: str) -> list[int]:
     masked = _TRAILER.sub(lambda end: end["stop"] + " " * len(end["marks"]), line)
+    masked = _IN_A_NAME.sub("_", masked)
     masked = masked.encode(errors="replace").decode()  # the splitter refuses a lone surrogate
     starts, position = [0], 0
     for sentence in filter(None, map(str.strip, segment(language or "en", masked))):

@@ -47,6 +47,7 @@ class Claim:
     clauses: tuple[tuple[str, tuple[int, ...]], ...] = ()
     code: tuple[str, ...] = ()
     subject: str = ""
+    heading: str = ""
     context: str = ""
     is_heading: bool = False
     is_in_table: bool = False
@@ -210,6 +211,7 @@ class _Finder:
                 clauses=clauses_of(source),
                 code=tuple(span.label for span in spans(source) if span.kind == "code"),
                 subject=piece.label or (named if _OPENS_WITH_A_PRONOUN.match(piece.words) else ""),
+                heading=self._heading,
                 context=context,
                 is_heading=part.block.kind == "heading" or bool(BOLD_LABEL.fullmatch(source)),
                 is_in_table=is_row,

@@ -48,6 +48,12 @@ class Entry:
 
     label: str
     text: str
+    is_footnote: bool = False
+
+    @property
+    def is_a_remark(self) -> bool:
+        """A footnote of the author's own words, which stays a part of the draft."""
+        return self.is_footnote and not self.address and self.text.rstrip().endswith((".", "。"))
 
     @property
     def address(self) -> str:
@@ -81,7 +87,10 @@ class References:
         cited = set(re.findall(r"\d+", " ".join(re.findall(r"[\[【［][\d, –-]{1,100}[\]】］](?!\()", text))))
         if cited and not any(entry.address for stretch in self._stretches for entry in stretch.entries):
             self._stretches = _split(text, cited)
-        self.bodies = ["\n".join(stretch.lines) for stretch in self._stretches]
+        self.bodies = [
+            "\n\n".join(["\n".join(stretch.lines), *(each.text for each in stretch.entries if each.is_a_remark)])
+            for stretch in self._stretches
+        ]
         self._labelled: dict[str, list[tuple[int, str]]] = {}
         for at, stretch in enumerate(self._stretches):
             for entry in stretch.entries:
@@ -132,9 +141,8 @@ def _with_plain_label(line: str) -> str:
 
 def _entry(line: str, last: Entry | None, in_list: bool, cited: set[str]) -> Entry | None:
     if found := _DEFINITION.match(line):
-        entry = Entry(found["label"].lower(), found["rest"])
-        is_footnote = found["colon"] and "[^" in line
-        if in_list or is_footnote or ((found["colon"] or entry.label.isdigit()) and entry.address):
+        entry = Entry(found["label"].lower(), found["rest"], bool(found["colon"]) and "[^" in line)
+        if in_list or entry.is_footnote or ((found["colon"] or entry.label.isdigit()) and entry.address):
             return entry
     if (found := _NUMBERED_ITEM.match(line)) and (in_list or (found["label"] in cited and URL.search(line))):
         return Entry(found["label"], found["rest"])

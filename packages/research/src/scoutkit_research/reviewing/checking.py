@@ -163,4 +163,4 @@ def _rank(check: Check) -> int:
 
 
 def _key(claim: Claim) -> object:
-    return claim.text, claim.subject, claim.cites
+    return claim.text, claim.subject, claim.heading, claim.cites
