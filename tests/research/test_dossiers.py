@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from scoutkit_research.evidence.navigation import is_navigation
 from scoutkit_research.evidence.sources import Note, Source
 from scoutkit_research.writing.source_pack import source_pack
 from tests.standins.model import tool_results
@@ -138,3 +139,8 @@ def test_the_writer_gets_the_opening_of_a_noted_section():
     pack = source_pack([page], [Note("Crane", quote, page.url, "high", quote, 1)], ["crane"], 2200)
     assert "only between May and September" in pack
     assert "Locker 5 " not in pack
+
+
+def test_the_end_of_a_contents_list_is_no_passage():
+    assert is_navigation("8.5.4. Interval Input", {"IntervalInput"})
+    assert not is_navigation("Interval Input\n\nIt takes a unit.", {"IntervalInput"})

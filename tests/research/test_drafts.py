@@ -170,3 +170,16 @@ async def test_the_local_model_doubts_a_false_claim_and_passes_none(world, serve
         assert verdicts(await call_json(plain, "check_citations", text=text)) == ["unchecked"] * 2
         doubted, left = (await call_json(helped, "check_citations", text=text))["claims"]
     assert (doubted["verdict"], left["verdict"]) == ("doubtful", "unchecked") and "winter" in doubted["claim"]
+
+
+async def test_word_quotes_a_long_sentence_once_and_names_a_file_once(server, tmp_path):
+    rule = "Members of the harbour club may moor one boat at the eastern pier from the first of May to the end of June"
+    (folder := tmp_path / "papers").mkdir()
+    (file := folder / "rules.md").write_text(f"# Mooring\n\n{rule}.", "utf-8")
+    async with server(DOCUMENT_ROOTS=folder) as client:
+        text = f"{rule} [1]. Members may moor a boat [1].\n\n[1] {file.as_uri()}"
+        word = await exported(client, (await call_json(client, "check_citations", text=text))["report_id"], "docx")
+    with zipfile.ZipFile(word) as parts:
+        notes = parts.read("word/footnotes.xml").decode()
+    assert notes.count(rule) == 1 and "the words quoted in note 1" in notes
+    assert "&lt;&gt;" not in notes and notes.partition(rule)[0].count("rules.md") == 1

@@ -30,7 +30,8 @@ def navigation_of(page: Page) -> tuple[list[str], dict[str, str]]:
 def is_navigation(text: str, link_lines: Container[str]) -> bool:
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
     linked = [line for line in lines if _key(line) in link_lines]
-    return len(linked) >= _FEWEST_LINES and sum(map(len, linked)) >= _MOSTLY * sum(map(len, lines))
+    is_a_list = len(linked) >= _FEWEST_LINES or 0 < len(linked) == len(lines)
+    return is_a_list and sum(map(len, linked)) >= _MOSTLY * sum(map(len, lines))
 
 
 def _key(line: str) -> str:

@@ -20,7 +20,7 @@ _SEPARATORS = (
     '<w:footnote w:type="continuationSeparator" w:id="0"><w:p><w:r><w:continuationSeparator/></w:r></w:p></w:footnote>'
 )
 _RAISED = '<w:rPr><w:rStyle w:val="FootnoteReference"/></w:rPr>'
-_TITLE_CHARS, _SECTION_CHARS, _QUOTE_CHARS = 40, 60, 700
+_TITLE_CHARS, _SECTION_CHARS, _SHORT_QUOTE_CHARS, _QUOTE_CHARS = 40, 60, 100, 700
 
 
 class Footnotes:
@@ -29,6 +29,7 @@ class Footnotes:
         self._say = Phrases(report.language)
         self._notes: list[str] = []
         self._named: set[int] = set()
+        self._quoted: dict[tuple[int, str], int] = {}
 
     def add(self, paragraph: Any, checks: list[tuple[int, Check]]) -> None:
         number = len(self._notes) + 1
@@ -50,6 +51,9 @@ class Footnotes:
     def _entry(self, number: int, check: Check) -> str:
         place = self._place(number, check.section) if number else ""
         words = f"“{one_line(check.quote, _QUOTE_CHARS)}”" if check.quote and not self._report.is_extract else ""
+        own = len(self._notes) + 1
+        if len(words) > _SHORT_QUOTE_CHARS and (first := self._quoted.setdefault((number, words), own)) != own:
+            words = self._say("as_in_note", number=first)
         has_failed = check.verdict not in (*PASSING, "unchecked")
         verdict = (
             f"{'Contradicted' if check.contradicted else check.verdict.capitalize()}: {check.reason}." * has_failed
@@ -66,4 +70,5 @@ class Footnotes:
         entry = entry.partition("(")[0] + "()" if len(entry) > _SECTION_CHARS and "(" in entry else entry
         parts = (title, entry * (entry not in source.title))
         remarks = source_remarks(source, self._say) if is_first or source.work else ""
-        return f"[{number}] {', '.join(filter(None, parts))}{f' <{source.url}>' * is_first}{remarks}"
+        address = f" <{source.url}>" if is_first and source.url else ""
+        return f"[{number}] {', '.join(filter(None, parts))}{address}{remarks}"

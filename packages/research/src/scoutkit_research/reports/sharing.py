@@ -29,6 +29,5 @@ def without_local_paths(report: Contents) -> Contents:
 
 def _by_name(source: Source) -> Source:
     name = source.file_name
-    return (
-        replace(source, url="", title=name if source.title in name else f"{source.title} ({name})") if name else source
-    )
+    title = name if source.title in name else source.title if name in source.title else f"{source.title} ({name})"
+    return replace(source, url="", title=title) if name else source
