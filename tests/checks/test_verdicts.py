@@ -188,6 +188,8 @@ def test_a_passage_has_its_headings_its_table_heads_and_the_exception_after_it()
 def test_the_reason_of_an_unchecked_near_copy_names_the_words_that_differ():
     reason = check_one("Ticket sales decreased during the winter season.", PAGE).reason
     assert reason == 'the source has "increased" for "decreased"'
+    reason = check_one("Ticket sales increased during the ferry’s winter season.", PAGE).reason
+    assert reason == 'the claim adds "ferry\'s"'
 
 
 def test_plain_text_is_never_read_as_markdown():

@@ -86,6 +86,15 @@ async def test_a_file_that_has_changed_is_read_again(server, tmp_path):
     assert checked["claims"][0]["contradicted"]
 
 
+async def test_a_draft_is_told_of_an_id_that_it_was_never_given(server, tmp_path):
+    (tmp_path / "bid.md").write_text("The bid is 7,310 euros.")
+    async with server(DOCUMENT_ROOTS=tmp_path) as client:
+        first = await call_json(client, "research", topic="bid", sources="documents", format="json")
+        text = "The bid is 7,310 euros [1.1][1.99]."
+        checked = await call_json(client, "check_citations", text=text, job_id=first["report_id"])
+    assert any("no passage [1.99]," in each for each in checked["warnings"])
+
+
 async def test_a_contents_page_is_not_quoted_but_the_pages_that_it_lists_are_read(world, server):
     titles = ["Mooring lines", "Anchor winch repair", "Galley stoves", "Signal flags", "Bilge pumps"]
     links = "".join(f'<li><a href="/guide/{n}">{title}</a></li>' for n, title in enumerate(titles))

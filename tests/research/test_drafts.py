@@ -178,8 +178,11 @@ async def test_word_quotes_a_long_sentence_once_and_names_a_file_once(server, tm
     (file := folder / "rules.md").write_text(f"# Mooring\n\n{rule}.", "utf-8")
     async with server(DOCUMENT_ROOTS=folder) as client:
         text = f"{rule} [1]. Members may moor a boat [1].\n\n[1] {file.as_uri()}"
-        word = await exported(client, (await call_json(client, "check_citations", text=text))["report_id"], "docx")
+        report_id = (await call_json(client, "check_citations", text=text))["report_id"]
+        word, markdown = [await exported(client, report_id, form) for form in ("docx", "markdown")]
     with zipfile.ZipFile(word) as parts:
-        notes = parts.read("word/footnotes.xml").decode()
+        body, notes = (parts.read(f"word/{name}.xml").decode() for name in ("document", "footnotes"))
+    # A first sentence may be false, so it is not repeated as a headline.
+    assert body.count(rule[:30]) == markdown.read_text("utf-8").count(rule[:30]) == 1
     assert notes.count(rule) == 1 and "the words quoted in note 1" in notes
     assert "&lt;&gt;" not in notes and notes.partition(rule)[0].count("rules.md") == 1

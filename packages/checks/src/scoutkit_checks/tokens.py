@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -36,6 +36,7 @@ _TOKEN = re.compile(
     r"|(?P<symbol>.)"
 )
 _CONTRACTION = re.compile(r"\b(?:(ca)n(?:no|['’])t|(wo)n['’]t|(\w+)n['’]t)\b", re.IGNORECASE)
+_INNER_APOSTROPHE = re.compile(r"\w['’]")
 _LOOKS_LIKE_CODE = re.compile(r"[_.\d]|[a-z][A-Z]|^-")
 _STEMMERS = {
     "de": "german",
@@ -57,6 +58,7 @@ class Token:
     kind: Literal["word", "name", "code", "value", "symbol"]
     pause: str = ""
     value: Value | None = None
+    joint: str = " "  # what joins it to the token before, when they are shown
 
     @property
     def lower(self) -> str:
@@ -103,13 +105,14 @@ def tokens_of(text: str, language: str, code: Collection[str] = ()) -> list[Toke
         else:
             pause += (found["pause"] or "").strip()
             continue
-        tokens.append(token)
+        is_joined = found.start() > 1 and _INNER_APOSTROPHE.match(found.string, found.start() - 2)
+        tokens.append(replace(token, joint="'") if is_joined else token)
         pause = ""
     return tokens
 
 
 def written(tokens: list[Token]) -> str:
-    return re.sub(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])", "", " ".join(token.text for token in tokens))
+    return re.sub(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])|^ ", "", "".join(each.joint + each.text for each in tokens))
 
 
 def _word(word: str, language: str, pause: str, *, is_code: bool, is_first: bool) -> Token:

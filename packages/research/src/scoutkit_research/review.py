@@ -36,6 +36,7 @@ async def review(written: Written | Dossier, evidence: Evidence, plan: Plan, dep
         counts = await _corrected(checking, written, plan, run)
     else:
         counts = {}
+        plan.warnings += checking.unknown_passages()
         await checking.refresh(deps, every_open_claim=bool(deps.model))
         plan.warnings += await (checking.judge(deps.model) if deps.model else checking.doubt(deps))
     text = await compute(marked, checking, say)

@@ -45,12 +45,10 @@ def unframed(report: Contents) -> str:
     for start, end in reversed(uncited_of(report)):
         end = start + len(text[start:end].rstrip(" |"))
         text = text[:end] + mark + text[end:]
-    title, _, rest = (
-        text.lstrip().partition("\n")
-        if has_own_title(report)
-        else (f"# {as_text(report.title or report.topic)}", "", text)
-    )
-    return "\n\n".join([title, *_alerts(report), rest.strip("\n"), appendix(report)])
+    title = "" if report.is_named_by_its_text else f"# {as_text(report.title or report.topic)}"
+    if has_own_title(report):
+        title, _, text = text.lstrip().partition("\n")
+    return "\n\n".join(filter(None, (title, *_alerts(report), text.strip("\n"), appendix(report))))
 
 
 def next_step(report: Contents) -> str:

@@ -64,9 +64,10 @@ class _WordFile:
         # In print, a footnote's number follows the punctuation.
         text = re.sub(f"({_ANCHORS})([.,;:。，；])", r"\2\1", _clean(anchored_text(report)))
         nodes = SyntaxTreeNode(parser().parse(text)).children
-        self._add_inline(
-            document.add_heading("" if has_own_title(report) else title, 0), nodes[: has_own_title(report)]
-        )
+        if has_own_title(report):
+            self._add_inline(document.add_heading("", 0), nodes[:1])
+        elif not report.is_named_by_its_text:  # A draft's first sentence may be false, so it makes no headline.
+            document.add_heading(title, 0)
         if report.incomplete:
             document.add_paragraph(_clean(f"{say('incomplete')}: {report.incomplete}"), "Intense Quote")
         for line in top_lines(report):

@@ -125,6 +125,12 @@ class Checking:
                 found = sorted(((n, self._check(case, n)) for n in claim.cites), key=lambda pair: _rank(pair[1]))
                 yield replace(sentence, numbers=tuple(n for n, _ in found), checks=tuple(check for _, check in found))
 
+    def unknown_passages(self) -> list[str]:
+        """Warnings of ids that the caller was never given."""
+        cited = dict.fromkeys(each for case in self.cases for each in case.claim.passages)
+        ids = [f"[{n}.{at}]" for n, at in cited if (source := self.evidence.numbered(n)) and at > len(source.given)]
+        return [f"There is no passage {', '.join(ids)}, so the whole source was searched."] if ids else []
+
     def _check(self, case: Case, number: int) -> Check:
         source = self.evidence.numbered(number)
         if source is None or source.problem:
