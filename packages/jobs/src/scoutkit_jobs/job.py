@@ -51,6 +51,7 @@ class Job:
     spend: Json = field(default_factory=dict)  # tokens, stated cost and vendors, so far
     owner: str = ""  # the person who signed in; empty for the token's holder and for a local client
     is_paused: bool = False  # set only in a list of jobs
+    folders: str = ""  # names the document folders that were allowed when it began
 
     @property
     def is_finished(self) -> bool:
@@ -59,7 +60,7 @@ class Job:
     @property
     def fingerprint(self) -> str:
         """A person's starts with their id, so that only they can join the job, and a store can list theirs."""
-        return owner_prefix(self.owner) + digest([self.kind, self.arguments, self.setup])
+        return owner_prefix(self.owner) + digest([self.kind, self.arguments, self.setup + self.folders])
 
 
 def owner_prefix(owner: str) -> str:
@@ -78,7 +79,7 @@ def to_record(job: Job) -> dict[str, Any]:
         "listed": int(job.listed),
         "delivered": int(job.delivered),
         "request": json.dumps(
-            {name: getattr(job, name) for name in ("kind", "arguments", "created", "setup", "owner")}
+            {name: getattr(job, name) for name in ("kind", "arguments", "created", "setup", "owner", "folders")}
         ),
         **changing_fields(job),
     }

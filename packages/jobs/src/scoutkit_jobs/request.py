@@ -1,5 +1,6 @@
 """What decides whether two requests are the same job, and what of a request is stored."""
 
+import os
 from typing import Any
 
 from scoutkit.api.vendors import current_model
@@ -20,6 +21,11 @@ def setup_of(settings: Settings) -> str:
     if settings.llm_fast_model:
         models["fast"] = settings.llm_fast_model
     return digest([given, settings.backend, settings.llm_model, *([models] if models else [])])
+
+
+def folders_of(settings: Settings) -> str:
+    """An answer from one set of folders must not reach a request that may read only another."""
+    return digest(sorted(map(os.path.realpath, settings.document_roots))) if settings.document_roots else ""
 
 
 def without_keys(value: Any, settings: Settings) -> Any:

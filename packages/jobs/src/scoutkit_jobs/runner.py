@@ -15,7 +15,7 @@ from scoutkit_jobs.execution import Execution, Perform, note_store_trouble
 from scoutkit_jobs.job import Job, Lane
 from scoutkit_jobs.listing import job_outlines, recent_jobs
 from scoutkit_jobs.pausing import Pauses, is_paused
-from scoutkit_jobs.request import setup_of, without_keys
+from scoutkit_jobs.request import folders_of, setup_of, without_keys
 from scoutkit_jobs.store import JOINABLE_S, KEEP_LISTED_S, QueueFullError, Store, StoreError, unpack_entry
 from scoutkit_jobs.twins import add_or_join, find_twin
 from scoutkit_jobs.unstored import Unstored
@@ -39,7 +39,7 @@ class JobRunner:
         self._owner = owner
         self._settings = settings
         self._perform = perform
-        self._setup = setup_of(settings)
+        self._setup, self._folders = setup_of(settings), folders_of(settings)
         self._store, self._queue = _open_backend(settings, self._run_to_end)
         self._lanes: dict[Lane, AbstractAsyncContextManager[object]] = {
             "long": asyncio.Semaphore(settings.scoutkit_max_jobs),
@@ -66,7 +66,7 @@ class JobRunner:
     async def submit(self, kind: str, arguments: Json, lane: Lane = "long", *, anew: bool = False) -> Job:
         """Start a job, or join the one that has the same request. `anew` joins only one that is unfinished."""
         job = Job(kind, without_keys(arguments, self._settings), lane, listed=lane != "quick", setup=self._setup)
-        job.owner = self._owner()
+        job.owner, job.folders = self._owner(), self._folders
         await self._unstored.store_all()
         if twin := self._twin_here(job, anew):
             return twin
