@@ -5,12 +5,15 @@ import sqlite3
 import stat
 import zlib
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 from PIL import Image
 
+from scoutkit import Settings
+from scoutkit_serving.tokens import token_file, with_token
 from tests.standins import World
-from tests.support.clients import call_json, call_text, connect
+from tests.support.clients import call_error, call_json, call_text, connect
 from tests.support.library import FERRY_PAGES, Document
 from tests.support.loopback import Loopback, Reply
 
@@ -91,3 +94,22 @@ async def test_a_section_after_a_hidden_key_still_starts_at_its_heading():
     with Loopback(lambda _: Reply(f"<html><body><article>{html}</article></body></html>")) as site:
         async with connect("scoutkit-search", env={"MCP_FETCH_ALLOW_HOSTS": site.host, "EXA_API_KEY": KEY}) as client:
             assert (await call_json(client, "fetch_page", url=f"{site.url}/#fares"))["text"].startswith("## Fares")
+
+
+async def test_a_new_request_is_not_answered_by_a_job_that_had_other_folders(tmp_path):
+    for name in ("old", "new"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "bid.md").write_text(f"The ferry bid is in the {name} folder.")
+    env, asked = {"SCOUTKIT_HOME": tmp_path / "home"}, {"query": "ferry bid", "sources": "documents"}
+    # The client has gone before the answer is sent, so the job keeps it for the same request.
+    with patch("scoutkit_jobs.runner.JobRunner.flag"):
+        async with connect("scoutkit-research", env=env | {"DOCUMENT_ROOTS": tmp_path / "old"}) as client:
+            assert "old folder" in await call_text(client, "quick_search", **asked)
+    async with connect("scoutkit-research", env=env | {"DOCUMENT_ROOTS": tmp_path / "new"}) as client:
+        assert "new folder" in await call_text(client, "quick_search", **asked)
+
+
+async def test_the_token_cannot_be_read_where_the_home_lies_in_an_allowed_folder(tmp_path):
+    settings = with_token(Settings(scoutkit_home=tmp_path / "home"), "127.0.0.1", no_token=False)
+    async with connect("scoutkit", env={"SCOUTKIT_HOME": tmp_path / "home", "DOCUMENT_ROOTS": tmp_path}) as client:
+        assert "is hidden" in await call_error(client, "read_url", url=str(token_file(settings)))

@@ -82,16 +82,16 @@ def test_a_token_in_the_projects_file_is_not_passed_over_in_silence(tmp_path, mo
 
 @pytest.mark.parametrize("saved", [b"", b"two words", b"\xef\xbb\xbfkept-0123456789\r\n"])
 def test_the_token_file_is_kept_or_made_anew_and_is_private(tmp_path, saved):
-    (tmp_path / "token").write_bytes(saved)
+    (tmp_path / ".token").write_bytes(saved)
     first, again = (with_token(Settings(scoutkit_home=tmp_path), "::1", no_token=False) for _ in range(2))
     assert first.scoutkit_token == again.scoutkit_token and len(token := stored_token(first)) >= 15
     assert (token == "kept-0123456789") == (b"kept" in saved)
-    assert (tmp_path / "token").stat().st_mode & 0o777 == 0o600
+    assert (tmp_path / ".token").stat().st_mode & 0o777 == 0o600
 
 
 def test_with_no_token_set_the_printed_link_and_the_commands_get_in_and_nobody_else(tmp_path):
     with started("scoutkit", "serve", "--port", 0, folder=tmp_path) as server, httpx.Client(trust_env=False) as browser:
-        token = (tmp_path / "home" / "token").read_text().strip()
+        token = (tmp_path / "home" / ".token").read_text().strip()
         [link] = [line.split()[-1] for line in server.log.read_text().splitlines() if token in line]
         for route in (*ROUTES, "/?token=wrong", f"/metrics?token={token}"):
             assert browser.get(server.url + route).status_code == 401

@@ -128,8 +128,10 @@ def _say_how_to_get_in(settings: Settings, address: str, *, has_console: bool) -
     token = settings.scoutkit_token.get_secret_value()
     is_ours = bool(token) and token == stored_token(settings)
     address = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
-    query = f"?token={quote(token, safe='')}" if is_ours else ""
-    lines = [f"Open the console: {address}/{query}"] if has_console and (is_ours or sys.stdout.isatty()) else []
+    link = f"{address}/?token={quote(token, safe='')}" if is_ours else f"{address}/"
+    # With the token, the operator would pass the sign-in untried, and be another owner than in their own client.
+    link = f"{settings.scoutkit_public_url}/" if settings.scoutkit_oidc_issuer else link
+    lines = [f"Open the console: {link}"] if has_console and (is_ours or sys.stdout.isatty()) else []
     if is_ours:
         lines.append(f"Clients send `Authorization: Bearer TOKEN`, with the token in {token_file(settings)}")
     if settings.scoutkit_oidc_issuer and has_console:

@@ -25,7 +25,7 @@ MAX_REQUEST_BYTES = 4_000_000
 _CLIENTS_TRACKED = 10_000
 _SIGNED_IN_S = 30 * 24 * 3600
 _HOW_TO_GET_IN = (
-    "This server needs its token: SCOUTKIT_TOKEN, or else the file `token` in SCOUTKIT_HOME. Send it as "
+    "This server needs its token: SCOUTKIT_TOKEN, or else the file `.token` in SCOUTKIT_HOME. Send it as "
     "`Authorization: Bearer TOKEN`. In a browser, open the link that the server printed, or give it as the password.\n"
 )
 _HOW_TO_SIGN_IN = (

@@ -17,7 +17,8 @@ from scoutkit.text.files import read_text_file
 
 
 def token_file(settings: Settings) -> Path:
-    return settings.scoutkit_home / "token"
+    """Its name is a hidden one, so no tool reads it even if the home lies in an allowed folder."""
+    return settings.scoutkit_home / ".token"
 
 
 def stored_token(settings: Settings) -> str:
