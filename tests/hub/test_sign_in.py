@@ -17,6 +17,7 @@ from scoutkit import RefusedError, Settings
 from scoutkit_hub.console.routes import Console
 from scoutkit_serving.sign_in.people import admitted, identity_in
 from scoutkit_tools.services import Services
+from tests.hub.test_doctor import doctor
 from tests.standins import World
 from tests.support.clients import call_error, call_json, call_text
 from tests.support.console import launched_chromium
@@ -276,6 +277,20 @@ def test_a_server_that_is_set_up_in_part_does_not_start(site, tmp_path, change, 
     env = site.env | {name: value.replace("WEB", site.world.library.url) for name, value in change.items()}
     ended = run_here("serve", "--port", 0, *filter(None, [env.pop("flag", "")]), folder=tmp_path, env=env)
     assert ended.returncode == 2 and told in ended.stderr
+
+
+def test_doctor_tries_the_sign_in(site, tmp_path):
+    env = site.env | {"SCOUTKIT_TOKEN": ""}
+    status, lines = doctor(folder=tmp_path, env=env)
+    assert status == 0 and any(f"{site.url}/auth/callback" in line for line in lines)
+    for change in ({"SCOUTKIT_OIDC_ISSUER": site.world.library.url}, {"SCOUTKIT_ALLOWED_USERS": ""}):
+        status, lines = doctor(folder=tmp_path, env=env | change)
+        assert status == 1 and any(line.startswith("FAULT") and next(iter(change)) in line for line in lines)
+
+
+def test_the_printed_link_leads_to_the_sign_in_and_holds_no_token(site, tmp_path):
+    with started("scoutkit", "serve", "--port", 0, folder=tmp_path, env=site.env | {"SCOUTKIT_TOKEN": ""}) as server:
+        assert re.search(r"Open the console: (\S+)", server.log.read_text())[1] == f"{site.url}/"
 
 
 @pytest.mark.parametrize(

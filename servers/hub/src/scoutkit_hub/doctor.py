@@ -19,6 +19,7 @@ from scoutkit_hub.checkup.keys import check_keys
 from scoutkit_hub.checkup.live import check_live
 from scoutkit_hub.checkup.origins import check_origins
 from scoutkit_hub.checkup.proxies import check_proxies
+from scoutkit_hub.checkup.sign_in import check_sign_in
 from scoutkit_hub.checkup.store import check_store
 from scoutkit_hub.terminal import show
 from scoutkit_serving.launch import add_documents_flag, add_env_file_flag, settings_from
@@ -31,6 +32,7 @@ _CHECKS: dict[str, Check] = {
     "Image folders": check_folders,
     "Document folders": check_document_folders,
     "Store": check_store,
+    "Signing in": check_sign_in,
     "Extras": check_extras,
 }
 
