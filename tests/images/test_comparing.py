@@ -95,3 +95,20 @@ async def test_the_changed_word_is_named(root):
             await client.call_tool("compare_images", {"filePath": "140.png", "otherPath": "148.png"})
         ).content
     assert "1 change," in text.text and '"140" became "148"' in text.text and picture.type == "image"
+
+
+async def test_words_beside_a_change_are_not_said_to_have_changed(root, reader):
+    needs_tesseract()
+    for name, is_on in (("on.png", True), ("off.png", False)):
+        form = Image.new("RGB", (400, 300), "white")
+        pen, face = ImageDraw.Draw(form), ImageFont.load_default(20)
+        for row, words in enumerate(("Send me mail", "Pay by card", "Unread" + " 57" * is_on)):
+            pen.text((60, 28 + 90 * row), words, "black", face)
+        pen.rectangle((30, 30, 50, 50), outline="black", width=2)
+        pen.ellipse((30, 120, 50, 140), outline="black")
+        if is_on:
+            pen.line((33, 40, 39, 47, 48, 33), "black", 3)
+            pen.ellipse((34, 124, 46, 136), "black")
+        form.save(root / name)
+    changes = (await reader.compare("on.png", "off.png")).changes
+    assert [each.edits or each.look for each in changes] == [*["a mark in a box is gone"] * 2, (("57", ""),)]

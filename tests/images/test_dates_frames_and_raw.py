@@ -107,7 +107,7 @@ async def test_a_box_and_the_button_below_it_are_two_changes_and_each_is_describ
         pen.rounded_rectangle((20, 66, 140, 100), 4, colour)
         page.save(root / name)
     assert [each.look for each in (await reader.compare("a.png", "b.png")).changes] == [
-        "blue became white",
+        "a mark in a box is gone",
         "blue became green",
     ]
 

@@ -11,7 +11,7 @@ from PIL import Image
 from scoutkit.concurrency import stop_if_cancelled
 from scoutkit.errors import ConfigError
 from scoutkit_images.comparing.aligning import Band, bands_of, likely_shifts, sideways_shift
-from scoutkit_images.comparing.changed_looks import look_between
+from scoutkit_images.comparing.changed_looks import look_between, tick_between
 from scoutkit_images.comparing.changed_words import edits_between, words_at
 from scoutkit_images.comparing.differences import Difference, differences
 from scoutkit_images.comparing.marking import Marks, side_by_side
@@ -204,11 +204,13 @@ def _edits(
             for ours, theirs, _ in marks:
                 stop_if_cancelled()
                 panel = for_areas if ours and theirs and ours.height > _TALLEST_LINES else for_lines
-                old, new = words_at(one, ours, panel), words_at(other, theirs, panel)
-                if old is None or new is None:
+                # OCR takes a tick box for a letter.
+                is_box = tick_between(one, ours, other, theirs)
+                words = ["", ""] if is_box else words_at([(one, ours), (other, theirs)], panel)
+                if words is None:
                     notes.append(f"There was no time to read the words of change {len(edits) + 1} or later ones.")
                     break
-                edits.append(edits_between(old, new))
+                edits.append(edits_between(*words))
     except ConfigError as error:
         notes.append(f"The words that changed were not read. {error}")
     return edits + [()] * (len(marks) - len(edits))
