@@ -424,8 +424,10 @@ def test_a_check_shows_as_written_and_is_edited_and_checked_again(page, site):
     expect(page.locator(".prose p").first).to_have_text("Source: [1]")
     expect(page.locator("td .cite")).to_be_visible()
     expect(page.locator("p .cite")).to_have_attribute("title", "unsupported")
+    page.locator("p .cite").click()
     page.get_by_role("button", name="Edit").click()
     expect(page.get_by_label("Draft", exact=True)).to_have_value(draft)
+    assert page.evaluate("String(getSelection())") == wrong.removesuffix(" [1].")
     page.get_by_label("Draft", exact=True).fill(draft.replace("60 euros", "6 euros"))
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("cell").last).to_contain_text("6 euros")
@@ -451,9 +453,11 @@ def test_copies_and_names_are_found_in_other_folders_and_find_looks_again(page, 
     page.get_by_role("link", name="Find copies").click()
     expect(page.locator(".tile bdi")).to_have_text(["kept.png"])
     page.goto("/#pictures?folder=trip&similar_to=trip/day one/harbour.png&recursive=yes")
-    expect(page.get_by_text("No copies were found here")).to_be_visible()
+    expect(page.get_by_text("No copies were found here. Choose a folder further up")).to_be_visible()
     page.get_by_role("navigation", name="Path").get_by_role("link").first.click()
     expect(page.locator(".tile bdi")).to_have_text(["kept.png"])
+    page.goto("/#pictures?duplicates=yes&pattern=zebra")
+    expect(page.get_by_text("No copies were found here.", exact=True)).to_be_visible()
 
 
 def test_a_search_that_fails_gives_advice_in_the_screens_words(page):

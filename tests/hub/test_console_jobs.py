@@ -121,7 +121,7 @@ def test_the_search_looks_in_the_text_of_reports(page):
     expect(page.locator(".prose")).to_contain_text("Marta Eklund")
     page.get_by_label("Search Reports").fill("wombat zebra")
     expect(page.get_by_text("None has these words")).to_be_visible()
-    page.get_by_label("Search Reports").fill("wombat EKLUND")
+    page.get_by_label("Search Reports").fill('wombat "marta EKLUND"')
     expect(page.locator(".jobs a")).to_have_count(1)
 
 

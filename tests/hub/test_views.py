@@ -88,7 +88,9 @@ def test_markup_in_a_draft_and_a_page_is_text_and_only_a_match_looks_like_a_pass
 
 def test_the_filter_and_the_keyboard_lead_through_what_needs_attention(page, site):
     view = show_view(page, "check_citations", text=site.draft)
+    expect(view.locator(".beside").first).to_be_hidden()
     view.get_by_role("radio", name="Everything").press("ArrowRight")
+    expect(view.locator(".beside:visible")).to_have_text(re.compile("^Source 2: “A single ticket .* 6 euros.”$"))
     prose = view.locator(".prose")
     assert "60 euros" in prose.inner_text() and not re.search("crossing|dogs|sign", prose.inner_text())
     for key in ("ArrowRight", "Tab", "Enter"):
@@ -237,6 +239,9 @@ def test_a_comparison_slides_tells_its_files_apart_and_zooms_to_a_change(page):
         view.get_by_role("slider").press(key)
         looks.append(Image.open(BytesIO(view.locator(".picker").screenshot())).crop((20, 20, 600, 200)).tobytes())
     assert looks[0] != looks[1] and not serious_faults(view)
+    view.get_by_role("slider").fill("50")
+    view.locator(".divider").drag_to(view.locator(".picker"), target_position={"x": 0, "y": 20})
+    expect(view.get_by_role("slider")).to_have_value("0")
     view.locator(".changes a").click()
     expect(view.locator(".picker img")).to_have_count(2)
     expect(view.locator(".picker")).to_have_count(2)

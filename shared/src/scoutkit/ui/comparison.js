@@ -51,7 +51,19 @@ export function showComparison(scene, { file, other, region, otherRegion }) {
 
 function overlaid(sides, names, picker) {
   const slider = el("input.slider", { type: "range", ariaLabel: "Slide between the two pictures" });
-  const both = picker([sides, el("i.divider")]);
+  const divider = el("i.divider");
+  const both = picker([sides, divider]);
+  // A drag that starts on the line moves it, and draws no region.
+  divider.onpointerdown = (event) => {
+    event.stopPropagation();
+    divider.setPointerCapture(event.pointerId);
+  };
+  divider.onpointermove = ({ pointerId, clientX }) => {
+    if (!divider.hasPointerCapture(pointerId)) return;
+    const { left, width } = both.getBoundingClientRect();
+    slider.value = (100 * (clientX - left)) / width;
+    slider.oninput();
+  };
   slider.oninput = () => both.style.setProperty("--split", `${slider.value}%`);
   slider.oninput();
   return [el("div.row.sides", {}, el("bdi", {}, `◀ ${names[0]}`), el("bdi", {}, `${names[1]} ▶`)), slider, both];

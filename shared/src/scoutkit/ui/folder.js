@@ -59,7 +59,7 @@ export function showFolder(scene) {
     fill(
       body,
       page.notes?.map((note) => hint(plainWords(note))),
-      !isTop && !page.images.length && !page.unread && (isSearch || !page.folders.length) && hint(nothingIn(place, isSearch)),
+      !isTop && !page.images.length && !page.unread && (isSearch || !page.folders.length) && hint(nothingIn(place, isSearch, page.trail)),
       (isTop || !isSearch) && el("div.row", {}, page.folders.map((each) => folderLink("a.folder", each))),
       pagedGrid(page, cell, readPage),
     );
@@ -101,8 +101,9 @@ export function showFolder(scene) {
   });
 }
 
-function nothingIn(place, isSearch) {
-  if (place.similar_to || place.duplicates) return "No copies were found here. Choose a folder further up to look there.";
+function nothingIn(place, isSearch, trail) {
+  const wider = trail.filter((step) => step.path).length > 1 ? " Choose a folder further up to look there." : "";
+  if (place.similar_to || place.duplicates) return `No copies were found here.${wider}`;
   return isSearch ? "Nothing was found. Try other words, or another way to search." : "This folder has no pictures.";
 }
 

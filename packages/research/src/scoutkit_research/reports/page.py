@@ -144,6 +144,7 @@ def _with_labels(html: str, citations: list[Citation]) -> str:
         runs = []
         for at, part in enumerate(SENTENCE_EDGE.split(found[1])):
             if at % 2:
+                runs.append(_beside(citations[int(index)]) if index else "")
                 index = part
             elif index and part.strip("\n"):
                 runs += [_label(piece, int(index), citations) for piece in _BESIDE_ANCHORS.split(part) if piece]
@@ -159,6 +160,17 @@ def _label(words: str, index: int, citations: list[Citation]) -> str:
         return words
     tone = "" if words in (".", "。") else min(_verdicts(citations[index]), key=list(MEANINGS).index)
     return f'<label for="cite-{index}" class="said {tone} {" ".join(_groups(citations[index]))}">{words}</label>'
+
+
+def _beside(citation: Citation) -> str:
+    """The sources' words, which the filter shows under their sentence, so that nobody has to open each in turn."""
+    return "".join(
+        f'<small class="beside {check.verdict} {" ".join(_groups(citation))}">'
+        f"{'Nearest in source' if check.verdict == 'unchecked' else 'Source'} {number}: "
+        f"<bdi>“{escape(ANCHOR.sub('?', check.quote).replace(UNCITED, '?'))}”</bdi></small>"
+        for number, check in citation.by_source
+        if check.quote and check.verdict not in PASSING
+    )
 
 
 def _button(index: int, number: int, report: Contents, seen: set[int]) -> str:

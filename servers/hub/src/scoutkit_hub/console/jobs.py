@@ -1,5 +1,6 @@
 """The console's list of jobs, and all that it shows of one."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from scoutkit_tools.stored_reports import exported
 if TYPE_CHECKING:
     from scoutkit_jobs import Job
 
+_WORD = re.compile(r'[^\s"“”„«»]+')  # People put quotation marks around what they look for.
 _JOBS_LISTED = 50
 _ENDINGS_KEPT = 2000
 _SEARCHED_CHARS_KEPT = 20_000_000
@@ -34,7 +36,7 @@ class Jobs:
 
     async def search(self, query: Mapping[str, str]) -> Json:
         """The newest `limit` jobs whose request and report hold all the `words`. Checks are a list of their own."""
-        words, limit = query.get("words", "").casefold().split(), query.get("limit", "")
+        words, limit = _WORD.findall(query.get("words", "").casefold()), query.get("limit", "")
         most = int(limit) if limit.isdecimal() and len(limit) < 7 else _JOBS_LISTED
         found: list[Json] = []
         async for job in self._services.jobs.outlines():

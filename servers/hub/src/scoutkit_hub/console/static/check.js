@@ -31,7 +31,8 @@ export function checkView() {
     setText(text, given.text);
     setText(basis, JSON.stringify({ path: given.path, job_id: follows?.job_id }));
     starter.hidden = false;
-    text.focus();
+    const chosen = [...stage.querySelectorAll(".said.chosen")].map((label) => label.textContent).join(" ");
+    select(text, chosen);
   }
 
   function show({ job }, signal) {
@@ -64,4 +65,15 @@ export function checkView() {
   );
   list.element.prepend(el("a.button", { href: address("check"), onclick: startAnew }, "Check a new draft"));
   return { element: el("section.split.roomy", {}, el("div.stack", {}, starter, refusal, stage), list.element), show };
+}
+
+/** Selects `sentence` in the draft, where marks and Markdown may stand between its words. Failing that, the start. */
+function select(box, sentence) {
+  const words = sentence.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const found = box.value.match(new RegExp(words.join("(?:\\[\\^?\\d[\\d.]*\\]|\\]\\([^)]*\\)|[^\\p{L}\\p{N}])*?"), "u"));
+  const start = found?.index ?? 0;
+  // A browser scrolls to the caret when the focus comes, but not to a range.
+  box.setSelectionRange(start, start);
+  box.focus();
+  box.setSelectionRange(start, start + (found?.[0].length ?? 0));
 }
