@@ -1,8 +1,11 @@
 import os
+from zipfile import ZipFile
 
 import pytest
 
+from scoutkit import Settings
 from scoutkit.errors import InputError, ScoutkitError
+from scoutkit.reading.local_files import LocalFiles
 from tests.reader.documents import PROSE, article, pdf
 from tests.support.clients import call_error, call_json, connect
 from tests.support.loopback import Reply
@@ -111,3 +114,23 @@ async def test_a_file_over_the_limit_is_refused(make_reader, root):
         file.truncate(201_000_000)
     with pytest.raises(InputError, match="200 MB"):
         await make_reader(document_roots=str(root)).read_file("big.txt")
+
+
+@pytest.mark.parametrize("name", ["link.md", "layofs-anna.md", "back.zip#member=app/.env", "gone.zip"])
+def test_a_documents_bare_name_is_never_taken_for_a_host(root, name):
+    (root / "link.md").symlink_to(root.parent / "secret.txt")
+    assert LocalFiles(Settings(document_roots=str(root)), None).is_meant(name)
+    assert not LocalFiles(Settings(document_roots=str(root)), None).is_meant("www.gov.md")
+
+
+async def test_hidden_members_of_a_local_archive_are_refused_and_unlisted(root):
+    with ZipFile(root / "back.zip", "w") as archive:
+        for name in (".env", "app/.git/config", ".pay.csv"):
+            archive.writestr(name, "a,b\nSECRET,1\nx,2\n")
+        archive.writestr("./plan.md", "The plan.")
+    async with connect("scoutkit-search", env={"DOCUMENT_ROOTS": root}) as client:
+        url = (root / "back.zip").as_uri()
+        listing = await call_json(client, "fetch_page", url=url)
+        assert "plan.md" in listing["text"] and ".env" not in listing["text"] and "3 hidden" in str(listing)
+        for name, sql in ((".env", ""), ("app%2F.git%2Fconfig", ""), (".pay.csv", 'SELECT * FROM ".pay"')):
+            assert "SECRET" not in await call_error(client, "fetch_page", url=f"{url}#member={name}", sql=sql)

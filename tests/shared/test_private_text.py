@@ -2,6 +2,7 @@ import pytest
 
 from scoutkit import Settings
 from scoutkit.private_text import public_text
+from scoutkit_research.corpora.documents.naming import named_documents
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,10 @@ from scoutkit.private_text import public_text
         r"\\nas\hr\anna berg.pdf",
         "file:///home/ana/anna%20berg.md",
         "http://wiki.corp/hr/anna",
+        "/srv/back.zip#member=layoffs/anna berg.md",
+        "hr/back.zip#member=anna.md",
+        "back.zip#member=anna.md",
+        "hr/plan.md#anna-berg",
     ],
 )
 def test_a_private_place_is_left_out_and_named(private):
@@ -55,3 +60,10 @@ def test_only_the_private_part_goes(text, public):
 def test_what_people_search_for_is_unchanged(text):
     public = public_text(text, Settings())
     assert (public.text, public.warnings) == (text, [])
+
+
+def test_a_topic_that_names_an_allowed_archives_member_keeps_that_name_back(tmp_path):
+    (tmp_path / "back.zip").touch()
+    topic = f"ferry {tmp_path}/back.zip#member=layoffs/anna berg.md fares"
+    named = named_documents(topic, Settings(document_roots=str(tmp_path)))
+    assert named.files and "anna" not in named.text and named.text.endswith(" fares")

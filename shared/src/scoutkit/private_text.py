@@ -15,11 +15,14 @@ _SUFFIX = (
 )
 _ROOT = r"file:[/\\]*|(?:~\w*|\$\{?HOME\}?|%USERPROFILE%|[a-z]:|\.\.?)[/\\]|\\\\|//?(?=[^\s/])"
 _WORD = r"[^\s\"`<>|,;“”，。；？！、]+"
+# A section's or a member's name says as much as the path before it. A member's may hold spaces.
+FRAGMENT = rf"#(?:member=[^\n\"`<>|,;#]{{1,300}}?{_SUFFIX}(?![/\\.]\w)|{_WORD})"
 # A path starts at a root, or is a relative one that ends in a document. After Chinese, a slash may mean "or".
 _START = re.compile(
     rf"(?P<address>\b(?!file:)[a-z][a-z0-9+]{{1,15}}://[!#-;=?-_a-~]+)"
     rf"|(?<![a-z0-9_/\\.<])(?!(?<=\w)/[^a-z])(?:{_ROOT}){_WORD}"
-    rf"|(?<![\w/\\.:-])\.?[\w-]{{1,80}}(?:(?<=[a-z0-9_-])|(?!/[a-z]))[/\\][^\s\"`<>|,;]{{1,300}}?{_SUFFIX}",
+    rf"|(?<![\w/\\.:-])\.?[\w-]{{1,80}}(?:(?<=[a-z0-9_-])|(?!/[a-z]))[/\\][^\s\"`<>|,;]{{1,300}}?{_SUFFIX}"
+    rf"|(?<![\w/\\.:-])[\w.-]{{1,80}}{_SUFFIX}(?=#member=)",
     re.IGNORECASE,
 )
 # These are the same on every machine or site, and people search for them.
@@ -89,6 +92,7 @@ def _private_paths(text: str, settings: Settings) -> Iterator[tuple[int, int]]:
         end = _end_of_path(text, found)
         is_common = _COMMON.fullmatch(path) or (end <= at and _COMMAND_OR_ROUTE.fullmatch(path))
         if f"{path}/".startswith(own) or not is_common:
+            end += len(inside[0]) if (inside := re.compile(FRAGMENT, re.IGNORECASE).match(text, end)) else 0
             yield found.start(), end
             at = end
 

@@ -13,6 +13,7 @@ from scoutkit.concurrency import SingleFlight
 from scoutkit.config import Settings
 from scoutkit.errors import InputError, ScoutkitError
 from scoutkit.paths.allowed import document_roots
+from scoutkit.paths.documents import kind_of
 from scoutkit.paths.forms import path_forms, printable
 from scoutkit.reading.documents.extractor import Budget, Extractor
 from scoutkit.reading.documents.format import Document
@@ -49,6 +50,9 @@ class LocalFiles:
         if any(re.match(r"\W*https?:|\s*//", form, re.IGNORECASE) for form in forms):
             return False
         if any(_PATH.match(form.strip()) or _FILE_NAME.fullmatch(form) for form in forms):
+            return True
+        # ".md" and ".zip" also end hosts' names, and DNS must not hear of a file that is mistyped or refused.
+        if self._roots.folders and (bare := re.match(r"[^./:#]+\.\w+(?=#|$)", pasted.strip())) and kind_of(bare[0]):
             return True
         # A mistyped or hidden name in a folder that exists must not go to the web as an address.
         folder = re.match(r"[^./\\:]+(?=[/\\])", pasted)

@@ -7,15 +7,16 @@ from scoutkit.config import Settings
 from scoutkit.errors import ScoutkitError
 from scoutkit.paths.allowed import document_roots
 from scoutkit.paths.documents import SUFFIXES
-from scoutkit.private_text import without_private_paths
+from scoutkit.private_text import FRAGMENT, without_private_paths
 
 _SUFFIX = f"(?:{'|'.join(map(re.escape, SUFFIXES))})(?![A-Za-z0-9])"
 _ROOTED = r"(?:file:/+|~?/|[A-Za-z]:[\\/]|\.\.?[\\/])"
 _PATH = re.compile(
     r"(?P<address>https?://\S+)"
-    rf"|(?P<quote>[\"'`“])(?P<quoted>[^\n\"'`“”]{{1,500}}{_SUFFIX})[\"'`”]"
+    rf"|(?P<path>(?P<quote>[\"'`“])(?P<quoted>[^\n\"'`“”]{{1,500}}{_SUFFIX})[\"'`”]"
     rf"|(?<![A-Za-z0-9_/.])(?P<file>{_ROOTED}(?:(?! {_ROOTED}| https?:)[^\n\"<>|]){{0,500}}?{_SUFFIX})"
-    rf"|(?<![A-Za-z0-9_/.])(?P<other>{_ROOTED}[^\s\"'`<>|,;，。]{{1,500}}(?<![.?!:)])|[^\s\"'`<>|(]{{1,200}}{_SUFFIX})",
+    rf"|(?<![A-Za-z0-9_/.])(?P<other>{_ROOTED}[^\s\"'`<>|,;，。]{{1,500}}(?<![.?!:)])|[^\s\"'`<>|(]{{1,200}}{_SUFFIX}))"
+    rf"(?:{FRAGMENT})?",
     re.IGNORECASE,
 )
 
@@ -37,7 +38,7 @@ def named_documents(text: str, settings: Settings) -> Named:
         if found["address"]:
             return found[0]
         try:
-            real = roots.locate(found["quoted"] or found[0])
+            real = roots.locate(found["quoted"] or found["path"])
         except ScoutkitError as error:
             # "/etc/hosts" and "README.md" may well be what the topic is about.
             if found["file"] or (found["quoted"] and re.match(_ROOTED, found["quoted"])):
