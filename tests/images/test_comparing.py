@@ -105,10 +105,10 @@ async def test_words_beside_a_change_are_not_said_to_have_changed(root, reader):
         for row, words in enumerate(("Send me mail", "Pay by card", "Unread" + " 57" * is_on)):
             pen.text((60, 28 + 90 * row), words, "black", face)
         pen.rectangle((30, 30, 50, 50), outline="black", width=2)
-        pen.ellipse((30, 120, 50, 140), outline="black")
+        pen.ellipse((30, 120, 42, 132), outline="black")
         if is_on:
             pen.line((33, 40, 39, 47, 48, 33), "black", 3)
-            pen.ellipse((34, 124, 46, 136), "black")
+            pen.ellipse((33, 123, 39, 129), "black")
         form.save(root / name)
     changes = (await reader.compare("on.png", "off.png")).changes
     assert [each.edits or each.look for each in changes] == [*["a mark in a box is gone"] * 2, (("57", ""),)]

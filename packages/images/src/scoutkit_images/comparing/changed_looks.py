@@ -2,7 +2,7 @@
 
 import colorsys
 
-from PIL import Image, ImageStat
+from PIL import Image, ImageOps, ImageStat
 
 from scoutkit_images.geometry import Region
 
@@ -52,8 +52,8 @@ def _is_empty_box(image: Image.Image, region: Region) -> bool:
     width, height = left + right - 1, up + down - 1
     if width not in _BOX_SIDES or abs(width - height) > 1 or max(region.size) > width + 2 * _BOX_RIM:
         return False
-    inset = width // 4
-    inside = near.crop((reach - left + inset, reach - up + inset, reach + right - inset, reach + down - inset))
+    within = near.crop((reach - left + 1, reach - up + 1, reach + right, reach + down))
+    inside = ImageOps.crop(within, width // 4)
     # A radio button's dot is plain too, but not in the colour of the page.
     return ImageStat.Stat(inside).stddev[0] < _PLAIN and abs(greys[centre] - ImageStat.Stat(near).median[0]) <= _INK
 
