@@ -243,3 +243,11 @@ def test_the_quote_comes_from_the_entry_that_the_claim_names():
         "**Ship.moor()**\n\nMoors the ship. At sea it drops the great anchor."
     )
     assert "small anchor" in check_one("Ship.halt drops the great anchor at sea.", page).quote
+
+
+def test_the_quote_is_the_row_that_the_claim_names_and_not_one_with_its_figures():
+    rows = "| Skiff | 4 seats | 200 kg |\n| Barge | 8 seats | 900 kg |\n| Tender | 6 seats | 350 kg |"
+    page = f"| Name | Room | Load |\n|---|---|---|\n{rows}"
+    for claim in ("The skiff has 8 seats and carries 900 kg.", "Skiff — Size: 8 seats; Heaviest load: 900 kg"):
+        check = check_one(claim, page)
+        assert "Skiff" in check.quote and "4 seats" in check.quote and check.verdict != "matched"

@@ -148,12 +148,16 @@ async def test_any_checked_draft_can_be_exported_and_followed_up(world, server):
         body, notes = (parts.read(f"word/{name}.xml").decode() for name in ("document", "footnotes"))
     html, markdown = page.read_text("utf-8"), markdown.read_text("utf-8")
     assert "Its first boat burned coal." in notes and notes.count(history) == 1
-    assert "Contradicted: the source gives 1887, not 1901. [1] History" in notes and "(source 1)" in markdown
+    assert "Unsupported: the source gives 1887, not 1901. [1] History" in notes and "(source 1)" in markdown
     assert "<m:f>" in body and "<mfrac>" in html and "<w:tbl>" in body and "x = y[1]" in body
     for form in (body, html):
         assert "List&lt;String&gt; of 120*60*75 cm" in form and "for $5 or $6" in form
     for form in (body, html, markdown):
-        assert form.count("[no source]") == 2 and form.count("No model judged") >= 1 and "[unchecked" not in form
+        assert (
+            form.count("[no source]") == 2
+            and form.count("neither confirmed nor refuted") >= 1
+            and "[unchecked" not in form
+        )
         assert form.count("Eklund gave us") <= 2
     assert "[3.1] Harbor ferry notice" in more
 
@@ -186,3 +190,14 @@ async def test_word_quotes_a_long_sentence_once_and_names_a_file_once(server, tm
     assert body.count(rule[:30]) == markdown.read_text("utf-8").count(rule[:30]) == 1
     assert notes.count(rule) == 1 and "the words quoted in note 1" in notes
     assert "&lt;&gt;" not in notes and notes.partition(rule)[0].count("rules.md") == 1
+
+
+async def test_a_draft_keeps_its_own_numbers_and_a_footnote_is_no_power(world, server):
+    listed = "\n".join(f"[{n + 1}] {world.library.address(n)}" for n in range(3))
+    text = f"Children travel free [3]. It reopens soon [1]. It was founded in 1887 [2]\n\n{listed}"
+    async with server() as client:
+        report_id = (await call_json(client, "check_citations", text=text))["report_id"]
+        word, markdown = [await exported(client, report_id, form) for form in ("docx", "markdown")]
+    assert text.partition("\n")[0] in markdown.read_text("utf-8")
+    with zipfile.ZipFile(word) as parts:
+        assert "\N{NO-BREAK SPACE}" in parts.read("word/document.xml").decode().partition("1887")[2]

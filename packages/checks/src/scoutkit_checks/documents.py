@@ -39,7 +39,7 @@ class Document:
 @dataclass(frozen=True, slots=True, order=True)
 class Sentence:
     """It is known by its block and its place there. A table's row is one sentence, and `parts` are then its cells,
-    each with the heads of its row and column."""
+    each with the heads of its row and column, and `row_name` is its first cell."""
 
     block: int
     place: int
@@ -50,6 +50,7 @@ class Sentence:
     is_title: bool = field(default=False, compare=False)
     is_struck: bool = field(default=False, compare=False)
     parts: tuple[str, ...] = field(default=(), compare=False)
+    row_name: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,7 +178,8 @@ class Contents:
             parts += [
                 cell[start:end] for cell in values for start, end in sentence_spans(cell) if cell[end - 1] in ".。"
             ]
-            yield Sentence(block, 0, f"{named[0]} — {'; '.join(rest)}", parts=tuple(dict.fromkeys(parts)))
+            text = f"{named[0]} — {'; '.join(rest)}"
+            yield Sentence(block, 0, text, parts=tuple(dict.fromkeys(parts)), row_name=values[0])
         elif values and values[0]:
             yield Sentence(block, 0, named[0])
 

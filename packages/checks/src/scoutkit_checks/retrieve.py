@@ -23,16 +23,20 @@ _LONGEST_SENTENCE = 2000
 @dataclass(frozen=True)
 class Retrieved:
     """`sentences` are the best first. `cited` are those of the passage that the claim cites, and `named` those in the
-    entries of a manual that it names, such as a function's or a setting's."""
+    entries of a manual that it names, such as a function's or a setting's. `rows` are the table rows that it names."""
 
     sentences: list[Sentence]
     scores: dict[Sentence, float]
     cited: list[Sentence]
     named: list[Sentence]
+    rows: list[Sentence]
 
     def to_quote(self, nearest: Sentence, contents: Contents) -> Sentence:
         """A neighbouring entry may have the claim's very words, and as its quote would seem to bear the claim out."""
-        own = self.cited or (self.named if contents.placed(nearest.block).term else [])
+        placed = contents.placed(nearest.block)
+        rows = [each for each in self.rows if contents.placed(each.block).head == placed.head]
+        own = [each for each in rows if each in self.cited or not self.cited]
+        own = own or self.cited or (self.named if placed.term else [])
         return nearest if nearest in own or not own else own[0]
 
 
@@ -60,7 +64,9 @@ def retrieve(claim: str, contents: Contents, cited: str = "", blocks: int = _BLO
         # The rest of the source is shown only for words of the claim that the cited passage lacks.
         lacking = _terms_of(claim).difference(*(_held(each, _terms_of(claim)) for each in in_cited))
         ranks |= {each: 0 for each in found if each.block not in preferred and len(_held(each, lacking)) < _TELLING}
-    return Retrieved(found, ranks, in_cited, named)
+    words = spaced(claim)
+    rows = [each for each in found if skeleton(each.row_name) and spaced(each.row_name) in words]
+    return Retrieved(found, ranks, in_cited, named, rows)
 
 
 def passage_of(

@@ -104,7 +104,9 @@ async def _picture(reader: "ImageReader", query: Query) -> Json:
 
 async def _changes(reader: "ImageReader", query: Query) -> Json:
     found = await reader.compare(query.get("file", ""), query.get("other", ""))
-    changes = [{"regions": [each.region, each.other_region], "edits": each.edits} for each in found.changes]
+    changes = [
+        {"regions": [each.region, each.other_region], "edits": each.edits, "look": each.look} for each in found.changes
+    ]
     return {"changes": changes, "notes": found.notes}
 
 

@@ -107,12 +107,12 @@ function changeList({ host, memory, signal }, [one, two], addressOf, mark) {
   const [trouble, list] = [el("div"), el("div", {}, busy("Looking for changes"))];
   const worded = ([old, now]) => (old && now ? `“${old}” became “${now}”` : old ? `“${old}” is gone` : `“${now}” is new`);
 
-  function item({ regions, edits }) {
+  function item({ regions, edits, look }) {
     mark(regions);
     const where = regions.every(Boolean) ? "Changed" : `Only in the ${regions[0] ? "first" : "second"}`;
     // The slider would cut through the very words that are to be read.
     const onclick = () => void (memory.isApart = true);
-    return el("li", {}, el("a", { href: addressOf(regions), onclick }, edits.map(worded).join("; ") || where));
+    return el("li", {}, el("a", { href: addressOf(regions), onclick }, edits.map(worded).join("; ") || look || where));
   }
 
   async function load() {

@@ -30,6 +30,16 @@ def numbered_draft(
     def by_author(names: str, year: str) -> int | None:
         return listed(references.by_author(names, year))
 
+    def note(body: int, label: str) -> int:
+        cited.update([(body, int(label))] if re.fullmatch(r"\d{1,9}", label) else [])
+        return NO_SOURCE
+
+    # Sources get their numbers in the order of the writer's own, so that a list from 1 on keeps its numbers.
+    cited: set[tuple[int, int]] = set()
+    for at, body in enumerate(references.bodies):
+        number_citations(body, Resolver(lambda _: None, partial(note, at), lambda _names, _year: None))
+    for at, number in sorted(cited):
+        by_label(at, str(number))
     return "\n".join(
         number_citations(body, Resolver(by_address, partial(by_label, at), by_author))
         for at, body in enumerate(references.bodies)

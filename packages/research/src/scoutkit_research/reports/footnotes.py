@@ -55,9 +55,7 @@ class Footnotes:
         if len(words) > _SHORT_QUOTE_CHARS and (first := self._quoted.setdefault((number, words), own)) != own:
             words = self._say("as_in_note", number=first)
         has_failed = check.verdict not in (*PASSING, "unchecked")
-        verdict = (
-            f"{'Contradicted' if check.contradicted else check.verdict.capitalize()}: {check.reason}." * has_failed
-        )
+        verdict = f"{check.verdict.capitalize()}: {check.reason}." * has_failed
         cited = f"{place}: {words}" if words else place and f"{place}."
         return " ".join(filter(None, (verdict, cited, check.derivation and f"({check.derivation})")))
 

@@ -141,11 +141,13 @@ class _WordFile:
             # Marks that stand together share one footnote. A failing claim is marked in the text as well.
             citation = citations_of(self._report)[int(anchors[0][0])]
             checks = [(int(n), dict(citation.by_source).get(int(n), citation.check)) for _, n in anchors]
+            if paragraph.text[-1:].isdigit():  # A raised number would read as its power.
+                paragraph.add_run("\N{NO-BREAK SPACE}")
             self._footnotes.add(paragraph, checks)
             if (check := citation.check).verdict not in (*PASSING, "unchecked") and int(
                 anchors[0][1]
             ) == citation.checked[0]:
-                _add_remark(paragraph, "contradicted" if check.contradicted else check.verdict, _RED)
+                _add_remark(paragraph, check.verdict, _RED)
         else:
             font = paragraph.add_run(piece if "code_inline" in kinds else re.sub("<br ?/?>", "\n", piece)).font
             font.bold, font.italic, font.strike = (kind in kinds or None for kind in ("strong", "em", "s"))
