@@ -79,3 +79,26 @@ def test_one_word_in_common_does_not_lend_a_citation():
     claim = parse_draft("Both differ in defaults. The name is main [1].").claims[0]
     [finding] = examine(Document(1, "Both are files.\n\nThey differ.\n\nThe name defaults to main."), [(claim, "")])
     assert Case(claim, {1: finding}).is_on_another_matter
+
+
+@pytest.mark.parametrize(
+    ("claim", "page"),
+    [
+        (r"The pump reads sys.\_\_stdin\_\_ at the start.", "The pump reads `sys.__stdin__` at the start."),
+        ("The pump runs all night.", "Notes:\n\n- The pump runs all night."),
+        ("The pump runs all night.", "The pump runs all night. This means that you need not restart it."),
+        (
+            "Gives the depth of the well.",
+            "| Use | Safe |\n|---|---|\n| `f` ( `x` ) Gives the depth of the well. | Yes |",
+        ),
+    ],
+)
+def test_a_copy_passes_beside_what_sets_no_limit(claim, page):
+    assert check_one(claim, page).verdict == "matched"
+
+
+def test_a_copy_that_names_another_entry_is_still_its_own_quote():
+    said = "When the pump fails, `sound_alarm()` is called."
+    page = f"run_pump(speed)\n\n{said} All faults count except a leak.\n\nsound_alarm()\n\nRings the bell."
+    check = check_one(said, page)
+    assert check.verdict == "unchecked" and "When the pump fails" in check.quote

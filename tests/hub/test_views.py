@@ -90,7 +90,7 @@ def test_the_filter_and_the_keyboard_lead_through_what_needs_attention(page, sit
     view = show_view(page, "check_citations", text=site.draft)
     expect(view.locator(".beside").first).to_be_hidden()
     view.get_by_role("radio", name="Everything").press("ArrowRight")
-    expect(view.locator(".beside:visible")).to_have_text(re.compile("^Source 2: “A single ticket .* 6 euros.”$"))
+    expect(view.locator(".beside:visible")).to_have_text(re.compile("^Source 3: “A single ticket .* 6 euros.”$"))
     prose = view.locator(".prose")
     assert "60 euros" in prose.inner_text() and not re.search("crossing|dogs|sign", prose.inner_text())
     for key in ("ArrowRight", "Tab", "Enter"):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from scoutkit import Page
 from scoutkit.reading.excerpts import cut_excerpt
-from scoutkit.text.markdown import blocks, outside_code, plain_text, spans, without_links
+from scoutkit.text.markdown import blocks, escaped, outside_code, plain_text, spans, without_links
 from scoutkit.text.passages import best_passages
 from scoutkit.text.sections import placed_blocks
 from scoutkit.text.sentences import split_sentences
@@ -105,3 +105,8 @@ def test_a_query_in_another_language_is_pointed_out():
     page = Page("", "", "", f"{FILLER}\n\n" * 9, "text/plain")
     assert "another language" in cut_excerpt(page, 500, 0, "渡轮什么时候离开港口").page.notices[0]
     assert cut_excerpt(page, 500, 0, "when do boats leave the pier").page.notices == ()
+
+
+@pytest.mark.parametrize("text", ["__call__()", "a/__pycache__/b_c", "___x___ and _y_", "**bold** [1] <b> &amp;"])
+def test_escaped_text_shows_the_same(text):
+    assert plain_text(escaped(text)) == text

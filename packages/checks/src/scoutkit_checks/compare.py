@@ -55,7 +55,9 @@ def compare(claim: Claim, retrieved: Retrieved, document: Document, contents: Co
     if typed := _typed(best, tokens, sentences, contents):
         return replace(best, differences=typed)
     is_near = best.distance[0] <= _NEAR_SHARE * len(claim.words) and len(best.differences) <= 2
-    nearest = retrieved.to_quote((is_near and best.nearest) or sentences[0], contents) if sentences else None
+    nearest = (is_near and best.nearest) or next(iter(sentences), None)
+    if nearest and not (is_near and best.distance[0] == 0):  # A sentence with all of its words is its own quote.
+        nearest = retrieved.to_quote(nearest, contents)
     if not is_near or nearest != best.nearest:
         best = replace(best, differences=(Difference("wording"),), nearest=nearest)
     # What is not sure is only described.

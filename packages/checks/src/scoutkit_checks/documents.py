@@ -21,6 +21,7 @@ _LONGEST_HEADING = 120
 _STRUCK = re.compile(r"~~(?=\S).*?~~", re.DOTALL)
 _NOTE_MARK = re.compile(r"(?:\[|[.,;。])\^(\d{1,3})")
 _NOTE = re.compile(r"[\[^ ]{0,3}(\d{1,3})\b(?!\.\d)")
+_LEADING_CODE = re.compile(r"\A(?:`[^`]*`|[^\w`])++(?=[A-Z][a-z])")  # a signature before its description
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)")
 
 
@@ -175,9 +176,8 @@ class Contents:
         if rest := [each for each, value in zip(named[1:], values[1:], strict=True) if value]:
             parts = [f"{first} — {each}" for first in (values[0], named[0]) for each in (*rest, "; ".join(rest))]
             # A cell of a table of terms may be whole sentences, which say what they are about.
-            parts += [
-                cell[start:end] for cell in values for start, end in sentence_spans(cell) if cell[end - 1] in ".。"
-            ]
+            lines = [self._words(_LEADING_CODE.sub("", row.text[start:end].strip())) for start, end in cells(row.text)]
+            parts += [each for line in lines for each in split_sentences(line) if each.endswith((".", "。"))]
             text = f"{named[0]} — {'; '.join(rest)}"
             yield Sentence(block, 0, text, parts=tuple(dict.fromkeys(parts)), row_name=values[0])
         elif values and values[0]:

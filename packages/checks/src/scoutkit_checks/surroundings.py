@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from scoutkit.text.sections import defined_names
 from scoutkit_checks.differences import Difference
@@ -12,9 +13,15 @@ _CONTRAST = re.compile(
     r"\W*(?:(?:however|but|except|unless|only|nevertheless|jedoch|allerdings|aber|außer)\b|但|不过|然而|除)",
     re.IGNORECASE,
 )
-# "This applies" points at the last statement, and "this parameter" only at a thing.
+# "This applies" points at the last statement, "this parameter" only at a thing, and "this means" at what follows.
 _POINTS_AT_A_STATEMENT = re.compile(
-    r"\W*(?:(?:this|that) (?:\w+s|only|can|may|will|did)\b|(?-i:(?:Das|Dies) [a-z])|这)", re.IGNORECASE
+    r"\W*(?:(?:this|that) (?!means)(?:\w+s|only|can|may|will|did)\b|(?-i:(?:Das|Dies) [a-z])|这(?![些个里]))",
+    re.IGNORECASE,
+)
+# Any other short line above a list, such as "Planned:", may change what its items mean.
+_NEUTRAL_LEAD_IN = re.compile(
+    r"(?:(?:some )?notes?|these include|usage|(?:for )?examples?|(?:the )?(?:available )?options are|zum beispiel|例如|注)\W*",
+    re.IGNORECASE,
 )
 _NUMBERING = re.compile(r"^[\d.]+\s")
 _SHORT_REMARK = 5  # tokens
@@ -55,7 +62,8 @@ def bounds_of(sentence: Sentence, subject: str, contents: Contents) -> Iterator[
     if sentence.is_struck:
         yield Difference("struck")
     lead_in = contents.tokens(sentence.lead_in, sentence.block)
-    if 0 < len(lead_in) < _SHORT_REMARK or any(token.is_limit for token in lead_in):
+    may_bound = 0 < len(lead_in) < _SHORT_REMARK or any(token.is_limit for token in lead_in)
+    if may_bound and not _NEUTRAL_LEAD_IN.fullmatch(sentence.lead_in):
         yield Difference("left_out", found=sentence.lead_in)
     if any(token.is_denial for token in _headings(sentence, contents)):
         yield Difference("left_out", found=sentence.section)
@@ -80,11 +88,17 @@ def is_denied(sentence: Sentence, contents: Contents) -> bool:
 def _takes_back(other: Sentence, sentence: Sentence, contents: Contents) -> bool:
     """Whether the next sentence denies it, makes an exception, or points back at it with a limit."""
     words = contents.tokens(other.text, other.block)
-    if len(words) <= _SHORT_REMARK and any(each.is_denial or each.text == "true" for each in words):
+    if (
+        len(words) <= _SHORT_REMARK
+        and "(" not in other.text
+        and any(each.is_denial or each.text == "true" for each in words)
+    ):
         return True
-    is_about_it = bool(_POINTS_AT_A_STATEMENT.match(other.text))
+    # A limit in a later clause, as in "This is safe, because nothing else runs when it does", bounds only that clause.
+    clause = [*words[:1], *takewhile(lambda each: not each.pause, words[1:])]
+    limits_it = bool(_POINTS_AT_A_STATEMENT.match(other.text)) and any(each.is_limit for each in clause)
     return bool(_CONTRAST.match(other.text)) or (
-        other.block == sentence.block and any(each.is_exception or (is_about_it and each.is_limit) for each in words)
+        other.block == sentence.block and (limits_it or any(each.is_exception for each in words))
     )
 
 

@@ -168,7 +168,7 @@ def without_links(markdown: str) -> str:
 
 def escaped(text: str) -> str:
     """Plain text as Markdown that shows the same."""
-    return re.sub(r"[*`\[\]\\<&]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)
+    return re.sub(r"[*`\[\]\\<&]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def block_quote(markdown: str) -> str:

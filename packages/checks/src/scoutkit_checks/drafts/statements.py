@@ -66,7 +66,7 @@ def sentences_of(offset: int, line: str, language: str, *, is_heading: bool = Fa
     if line.lstrip().startswith("|"):  # a row whose table has no head
         words = _words(line.replace("|", " "))
         return [Piece(offset + len(line) - len(line.lstrip()), offset + len(line.rstrip()), words, words)]
-    masked = line
+    masked = line.replace(r"\_", "xx")  # No sentence ends inside "sys.\_\_stdin\_\_".
     for code in (span for span in spans(line) if span.kind == "code"):
         masked = masked[: code.start] + "X" * (code.end - code.start) + masked[code.end :]
     found: list[tuple[int, int]] = []
