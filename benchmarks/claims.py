@@ -115,10 +115,10 @@ def _save_for_a_reader(claims):
 
 async def copies(folder):
     """Sentences of pages drawn by chance, as they stand and with one thing changed."""
-    chance, right, total = random.Random(2), Counter(), Counter()
+    chance, right, total = random.Random(20), Counter(), Counter()
     files = [
         (name, file)
-        for name, pattern, count in (("py", "library/*.html", 12), ("pg", "*.html", 24), ("debref", "ch*.*.html", 6))
+        for name, pattern, count in (("py", "library/*.html", 30), ("pg", "*.html", 60), ("debref", "ch*.*.html", 9))
         for file in chance.sample(sorted(MANUALS[name][1].glob(pattern)), count)
     ]
     with Manuals() as site:

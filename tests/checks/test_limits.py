@@ -85,6 +85,8 @@ def test_one_word_in_common_does_not_lend_a_citation():
     ("claim", "page"),
     [
         (r"The pump reads sys.\_\_stdin\_\_ at the start.", "The pump reads `sys.__stdin__` at the start."),
+        ("The pump runs all night.", "The pump runs all night. The default is false."),
+        ("The pump runs all night.", "The pump runs all night. This is safe, since it does not get hot."),
         ("The pump runs all night.", "Notes:\n\n- The pump runs all night."),
         ("The pump runs all night.", "The pump runs all night. This means that you need not restart it."),
         (

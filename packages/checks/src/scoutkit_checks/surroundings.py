@@ -20,9 +20,11 @@ _POINTS_AT_A_STATEMENT = re.compile(
 )
 # Any other short line above a list, such as "Planned:", may change what its items mean.
 _NEUTRAL_LEAD_IN = re.compile(
-    r"(?:(?:some )?notes?|these include|usage|(?:for )?examples?|(?:the )?(?:available )?options are|zum beispiel|例如|注)\W*",
+    r"(?:(?:some )?notes?|these include|usage|(?:for )?examples?|(?:the )?(?:available )?options are"
+    r"|zum beispiel|例如|注)\W*",
     re.IGNORECASE,
 )
+_GIVES_A_VALUE = re.compile(r"=|\bdefault", re.IGNORECASE)  # so its "false" denies nothing
 _NUMBERING = re.compile(r"^[\d.]+\s")
 _SHORT_REMARK = 5  # tokens
 
@@ -88,11 +90,8 @@ def is_denied(sentence: Sentence, contents: Contents) -> bool:
 def _takes_back(other: Sentence, sentence: Sentence, contents: Contents) -> bool:
     """Whether the next sentence denies it, makes an exception, or points back at it with a limit."""
     words = contents.tokens(other.text, other.block)
-    if (
-        len(words) <= _SHORT_REMARK
-        and "(" not in other.text
-        and any(each.is_denial or each.text == "true" for each in words)
-    ):
+    is_a_remark = len(words) <= _SHORT_REMARK and not _GIVES_A_VALUE.search(other.text)
+    if is_a_remark and any(each.is_denial or each.text == "true" for each in words):
         return True
     # A limit in a later clause, as in "This is safe, because nothing else runs when it does", bounds only that clause.
     clause = [*words[:1], *takewhile(lambda each: not each.pause, words[1:])]
