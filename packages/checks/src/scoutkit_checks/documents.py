@@ -187,6 +187,6 @@ class Contents:
         return text if self._is_plain else plain_words(text, footnotes=False)
 
 
-@remembered(bytes_a_char=12)
+@remembered(bytes_a_char=26)
 def contents_of(text: str, is_plain: bool) -> Contents:
     return Contents(text, is_plain)

@@ -66,7 +66,11 @@ class Store(Protocol):
 
 
 def pack_entry(entry: Json) -> bytes:
-    return zlib.compress(json.dumps(entry).encode(), 1)
+    """Piece by piece, since a report holds all its pages and two whole copies of them would double the peak memory."""
+    packer = zlib.compressobj(1)
+    return b"".join(
+        [*(packer.compress(each.encode()) for each in json.JSONEncoder().iterencode(entry)), packer.flush()]
+    )
 
 
 def unpack_entry(packed: bytes) -> Json | None:

@@ -20,7 +20,7 @@ from scoutkit_research.evidence.store import Evidence
 from scoutkit_research.phrases import Phrases
 from scoutkit_search.pages import read_page
 
-_EXAMINED_AT_ONCE, _READ_AT_ONCE = 2, 8
+_READ_AT_ONCE = 8
 _NO_ADDRESS = "the text gives no web address for this citation"
 _NO_SUCH_SOURCE = "the report has no such source, and the text gives no address"
 # Of the checks of one sentence, the first in this order speaks for it.
@@ -59,21 +59,18 @@ class Checking:
         self.draft, self.cases, self.refused = draft, cases, {}
 
     async def examine(self, wanted: Iterable[tuple[Case, int]]) -> None:
-        """A few sources are indexed at a time, so memory holds their text and few indexes."""
+        """One source at a time, so that one process holds the indexes, and few of them."""
         by_source: dict[int, list[Case]] = {}
         for case, number in wanted:
             if (source := self.evidence.numbered(number)) and not source.problem:
                 by_source.setdefault(number, []).append(case)
-        gate = asyncio.Semaphore(_EXAMINED_AT_ONCE)
-
-        async def against(source: Source, cases: list[Case]) -> None:
+        for number, cases in by_source.items():
+            source = self.evidence.sources[number - 1]
             claims = [(case.claim, _cited_words(case.claim, source)) for case in cases]
-            async with gate:
-                findings = await offload(examine, document_of(source), claims)
-            for case, finding in zip(cases, findings, strict=True):
-                case.findings = dict(sorted((case.findings | {source.number: finding}).items()))
-
-        await gather(against(self.evidence.sources[number - 1], cases) for number, cases in by_source.items())
+            # A string that has been pickled keeps its UTF-8 form for life, so the child is sent a short-lived copy.
+            document = replace(document_of(source), text=f"{source.all_text} "[:-1])
+            for case, finding in zip(cases, await offload(examine, document, claims), strict=True):
+                case.findings = dict(sorted((case.findings | {number: finding}).items()))
 
     async def refresh(self, deps: Deps, *, every_open_claim: bool) -> None:
         """No claim fails against a stored copy of a page that has changed since."""
