@@ -67,9 +67,7 @@ class Checking:
         for number, cases in by_source.items():
             source = self.evidence.sources[number - 1]
             claims = [(case.claim, _cited_words(case.claim, source)) for case in cases]
-            # A string that has been pickled keeps its UTF-8 form for life, so the child is sent a short-lived copy.
-            document = replace(document_of(source), text=f"{source.all_text} "[:-1])
-            for case, finding in zip(cases, await offload(examine, document, claims), strict=True):
+            for case, finding in zip(cases, await offload(examine, document_of(source), claims), strict=True):
                 case.findings = dict(sorted((case.findings | {number: finding}).items()))
 
     async def refresh(self, deps: Deps, *, every_open_claim: bool) -> None:
