@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 
-from benchmarks.real_checks import PATIENT, peak_mb
+from benchmarks.real_checks import PATIENT
 from benchmarks.running import run_parts
 from benchmarks.tables import print_table
 from tests.standins import World
@@ -20,7 +20,6 @@ from tests.support.planted import TOPIC, Diligent, planted_web
 
 DEPTHS = ("standard", "deep", "exhaustive")
 KILLS = {"deep": 20, "exhaustive": 10}
-DOCUMENTS = 5000
 
 
 def planted_world(seed):
@@ -143,24 +142,13 @@ async def index_kills(folder):
                 await asking
     found = 0
     async with spawn("scoutkit-research", env=env) as client:
+        while "not whole yet" in await call_text(client, "quick_search", query="filed", sources="documents"):
+            await asyncio.sleep(0.5)
         for number in range(count):
             hits = await call_text(client, "quick_search", query=f"w{number}w", sources="documents")
             found += f"/{number}.md" in hits
     print_table("The index of documents", ["Kills in mid-fill", "Files", "Found"], [[in_mid_fill, count, found]])
 
 
-async def documents(folder):
-    env = write_documents(folder / "documents", DOCUMENTS)
-    before, seconds = set(psutil.Process().children()), []
-    async with spawn("scoutkit-research", env=env) as client:
-        [server] = set(psutil.Process().children()) - before
-        for query in ("default isolation level", "how to cancel a task in asyncio"):
-            began = time.monotonic()
-            assert "Found 10 results" in await call_text(client, "quick_search", query=query, sources="documents")
-            seconds.append(time.monotonic() - began)
-        header = ["First search, s", "Second search, s", "Peak MB"]
-        print_table(f"{DOCUMENTS:,} Markdown files of 5,000 characters", header, [[*seconds, peak_mb(server)]])
-
-
 if __name__ == "__main__":
-    run_parts(planted, caching, kills, documents, index_kills)
+    run_parts(planted, caching, kills, index_kills)
