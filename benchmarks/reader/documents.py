@@ -8,7 +8,6 @@ import asyncio
 import json
 import re
 import subprocess
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -102,8 +101,9 @@ def r_manuals():
 
 
 def cpu():
-    """Of this process and of its children that are still running."""
-    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
+    """Of this process and all its children. A child that has ended is counted by its parent."""
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return sum(sum(each.cpu_times()[:4]) for each in family)
 
 
 async def ours(paths):
