@@ -150,6 +150,21 @@ def test_the_writer_gets_the_opening_of_a_noted_section():
     assert "Locker 5 " not in pack
 
 
+@pytest.mark.parametrize(
+    ("topic", "wanted"),
+    [
+        ("my boat keeps tipping over when friends help, can a crane somehow get that tall pole upright", "two tonnes"),
+        ("起重机能吊多重", "Locker 0 "),
+    ],
+)
+def test_the_writer_gets_text_though_the_sources_have_few_of_the_topics_words(topic, wanted):
+    lockers = "\n\n".join(f"Locker {n} holds flags, oars and paint. " * 8 for n in range(30))
+    page = Source(1, "https://harbor.example/", "Rules", "", True, text=f"{lockers}\n\nThe crane lifts two tonnes.")
+    pack = source_pack([page], [], [topic], 3000)
+    assert wanted in pack
+    assert len(pack) <= 3000
+
+
 def test_the_end_of_a_contents_list_is_no_passage():
     assert is_navigation("8.5.4. Interval Input", {"IntervalInput"})
     assert not is_navigation("Interval Input\n\nIt takes a unit.", {"IntervalInput"})
