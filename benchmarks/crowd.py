@@ -116,7 +116,8 @@ async def quick(folder):
                 loaded.append((tool, await timed(call)))
                 await asyncio.sleep(BETWEEN_CALLS_S)
             watching.cancel()
-            assert not any(report["incomplete"] for report in await jobs)
+            stops = [report["incomplete"] for report in await jobs if report["incomplete"]]
+            assert not stops, stops
         async with hub(world, folder / "idle", 2) as (_, _, calls):
             delays = [(tool, seconds - await timed(next(calls)[1])) for tool, seconds in loaded]
     by_tool = {tool: [delay for name, delay in delays if name == tool] for tool, _ in delays}
