@@ -1,11 +1,11 @@
 """Country, language, long lists of sites, and slowing down after a 429."""
 
 import asyncio
-import time
 
 import pytest
 
 from scoutkit.api import pacing
+from scoutkit.errors import ApiError
 from scoutkit_search import WebSearch
 
 GERMAN = "Wann fährt die Fähre nach der Reparatur wieder?"
@@ -53,12 +53,40 @@ async def test_ten_searches_at_once_all_get_through_a_free_key(world, settings_f
     assert all(answer.hits for answer in answers) and world.brave.refusals
 
 
-def test_the_pace_is_full_until_a_refusal_and_again_a_minute_after_it(monkeypatch):
+def test_answers_raise_the_pace_and_refusals_lower_it(monkeypatch):
     monkeypatch.setattr(pacing, "GAP_S", 1)
-    monkeypatch.setattr(time, "monotonic", lambda: now)
-    pace, now = pacing.Pace(), 1000
-    assert [pace.take_turn() for _ in range(3)] == [0, 0, 0]
-    pace.slow_down()
-    assert [pace.take_turn() for _ in range(61)] == [*range(1, 61), None]
-    now += 62
-    assert [pace.take_turn() for _ in range(3)] == [0, 0, 0]
+    pace, gaps = pacing.Pace(), []
+    for answers, refusals in [(50, 0), (0, 1), (9, 1), (30, 0), (0, 1), (1000, 0), (0, 20)]:
+        for _ in range(answers):
+            pace.note_answer()
+        for _ in range(refusals):
+            pace.note_refusal()
+        gaps.append(pace.gap_s)
+    assert gaps == [0, 1, 1, 0.125, 0.25, 0.01, 1]
+
+
+async def test_a_minutes_queue_takes_no_more_and_a_quiet_minute_restores_full_speed(monkeypatch):
+    monkeypatch.setattr(pacing, "GAP_S", 20)
+    pace = pacing.Pace()
+    pace.note_refusal()
+    waiting = [asyncio.create_task(pace.wait_for_turn()) for _ in range(3)]
+    await asyncio.sleep(0)
+    with pytest.raises(ApiError, match="many searches are waiting"):
+        await pace.wait_for_turn()
+    assert all(each.cancel() for each in waiting)
+    await asyncio.wait(waiting)
+    monkeypatch.setattr(pacing, "_SLOW_FOR_S", -1)
+    await pace.wait_for_turn()
+    assert pace.gap_s == 0
+
+
+async def test_one_refusal_does_not_hold_a_paid_key_to_a_free_keys_pace(world, settings_for, monkeypatch):
+    monkeypatch.setattr(pacing, "GAP_S", 0.08)
+    faults = iter([429])
+    world.brave.chaos = lambda: next(faults, None)
+    monkeypatch.setattr("scoutkit.api.client.Pace", lambda: pace)
+    pace = pacing.Pace()
+    async with WebSearch(settings_for(world.env("brave"))) as search:
+        for number in range(20):
+            assert (await search.find(f"ferry {number}")).hits
+    assert pace.gap_s == 0.02

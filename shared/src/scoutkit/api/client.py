@@ -13,7 +13,7 @@ import httpx
 
 from scoutkit import __version__
 from scoutkit.api.faults import embedded_failure, refusal
-from scoutkit.api.pacing import Pace
+from scoutkit.api.pacing import LONGEST_WAIT_S, Pace
 from scoutkit.api.streams import events, is_stream
 from scoutkit.api.vendors import Vendor
 from scoutkit.config import Settings
@@ -98,17 +98,23 @@ class ApiClient:
         if not call.vendor.is_paced or not call.retries:
             return await self._attempt(call, run)
         pace = self._paces[call.vendor.name]
-        if (wait := pace.take_turn()) is None:
-            raise ApiError("rate limited, and many searches are waiting. Retry in a minute.", "rate", 60)
-        if wait:
-            deadline.reschedule((deadline.when() or 0) + wait)  # the wait is ours, so it is not the vendor's time
-            await asyncio.sleep(wait)
+        # The wait is ours, so it is not the vendor's time.
+        now = asyncio.get_running_loop().time
+        left = (deadline.when() or 0) - now()
+        deadline.reschedule(now() + LONGEST_WAIT_S + left)
         try:
-            return await self._attempt(call, run)
+            await pace.wait_for_turn()
+        finally:
+            if not deadline.expired():
+                deadline.reschedule(now() + left)
+        try:
+            reply = await self._attempt(call, run)
         except ApiError as error:
             if error.fault == "rate":
-                pace.slow_down()
+                pace.note_refusal()
             raise
+        pace.note_answer()
+        return reply
 
     async def _attempt(self, call: Call, run: Run) -> Json:
         vendor = call.vendor
