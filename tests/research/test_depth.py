@@ -59,6 +59,25 @@ async def test_sections_that_are_written_survive_a_writer_that_fails(planted):
     assert re.findall(r"(?m)^## (.*)", report["report"]) == ["Ferries", "Lighthouse"] and report["incomplete"]
 
 
+async def test_a_researcher_whose_first_turn_fails_does_not_stop_the_others(planted):
+    world, facts = planted
+    research = world.model.research
+    world.model.research = lambda body: "" if 'part is "Ferries"' in body["messages"][1]["content"] else research(body)
+    async with connect("scoutkit-research", env=world.env("tavily", "openrouter")) as client:
+        report = await call_json(client, "research", topic=TOPIC, depth="deep", format="json")
+    assert "The model failed in turn 1" in report["incomplete"] and "fault of its own" not in report["incomplete"]
+    assert sum(fact in report["report"] for fact in facts) >= 15
+
+
+async def test_a_model_that_never_answers_is_named_beside_the_extracts_of_a_named_file(world, research, tmp_path):
+    (tmp_path / "ferry.md").write_text(f"# Ferry\n\n{FOUNDED}.\n")
+    world.openrouter.always = 500
+    topic = f"Who founded the ferry? See {tmp_path / 'ferry.md'}"
+    report = await research(topic, env={"DOCUMENT_ROOTS": str(tmp_path)}, sources="documents")
+    assert FOUNDED in report.text
+    assert "The model failed in turn 1" in report.incomplete and "fault of its own" not in report.incomplete
+
+
 async def test_a_dossier_keeps_code_and_says_how_to_check_a_draft_against_its_stored_pages(world):
     page = "## Booking\n\nBook the ferry like this:\n\n```py\nseat = sys.argv[1]\n```\n\n"
     page += "| Seat | Fare |\n|---|---|\n| Deck | 6 |"

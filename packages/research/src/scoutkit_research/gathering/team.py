@@ -55,7 +55,7 @@ class Team:
             self._gatherer(scope, self._run if is_alone else self._own_run(each, scope), known) for each, scope in posts
         ]
         try:
-            await gather(
+            failures = await gather(
                 self._work(work, each.brief, tokens // len(posts))
                 for (each, _), work in zip(posts, gatherers, strict=True)
             )
@@ -66,6 +66,11 @@ class Team:
                 old = {source.url for source in known}
                 used = (each.number for each in found.sources if each.url not in old or each.number in found.asked)
                 assignment.sources += [numbers[number] for number in used]
+        # Only now is it known whether the model failed one researcher or all of them.
+        if (model := self._model) and (error := next(filter(None, failures), None)):
+            if not self.evidence.turns_used and not self.evidence.sources:
+                raise UpstreamError(f"The model {model.model} did not answer. {model.provider}: {error}")
+            self._note_failure(model, 1, error)
 
     def _gatherer(self, scope: Scope, run: Run, known: Sequence[Source]) -> Gatherer:
         own = [source for source in known if is_local(source.url) == scope.is_private]
@@ -78,22 +83,27 @@ class Team:
             f"{assignment.name}/{scope.is_private}", label, (lambda _: None) if assignment.name else None
         )
 
-    async def _work(self, work: Gatherer, brief: Brief, tokens: int) -> None:
+    async def _work(self, work: Gatherer, brief: Brief, tokens: int) -> ApiError | None:
+        """Gives the model's error if it failed before anything was found."""
         evidence = work.evidence
         pages = brief.most_pages or self.plan.size.pages // len(self.plan.scopes)
         if not self._model:
             await read_for(brief.question, brief.queries, work, pages)
-            return
+            return None
         await work.read_all(filter(is_local, evidence.user_addresses.values()))
         known = len(evidence.sources)
-        if await self._let_model_gather(self._model, work, brief, tokens) and known:
-            return
+        try:
+            if await self._let_model_gather(self._model, work, brief, tokens) and known:
+                return None
+        except ApiError as error:
+            return error
         if len(evidence.sources) == known and evidence.leads:
             leads = work.unread(evidence.leads.values()) or list(evidence.leads.values())
             await work.read_all(hit.url for hit in leads[:_LEADS_READ_FOR_THE_MODEL])
         elif len(evidence.sources) == known and not evidence.queries:
             self.plan.warnings.append("The model made no search, so Scoutkit chose the searches and pages itself.")
             await read_for(brief.question, (), work, pages)
+        return None
 
     async def _let_model_gather(self, model: Chat, work: Gatherer, brief: Brief, tokens: int) -> bool:
         """Whether the model took a turn."""
@@ -105,17 +115,18 @@ class Team:
                 )
         except ApiError as error:
             if agent.turns_used or self.evidence.sources or (self.evidence.turns_used and not error.refuses_tools):
-                self.plan.budget.stops.append(
-                    f"The model failed in turn {agent.turns_used + 1}. {model.provider}: {error}"
-                )
-                self.evidence.model_is_refused = error.fault in ("key", "credit")
+                self._note_failure(model, agent.turns_used + 1, error)
             elif error.refuses_tools:
                 self.plan.warnings.append(f"The model cannot use tools. {model.provider}: {error}")
             else:
-                raise UpstreamError(f"The model {model.model} did not answer. {model.provider}: {error}") from None
+                raise
         finally:
             self.evidence.turns_used += agent.turns_used
         return agent.turns_used > 0
+
+    def _note_failure(self, model: Chat, turn: int, error: ApiError) -> None:
+        self.plan.budget.stops.append(f"The model failed in turn {turn}. {model.provider}: {error}")
+        self.evidence.model_is_refused |= error.fault in ("key", "credit")
 
 
 async def _with_what_is_known(brief: Brief, work: Gatherer) -> Brief:
