@@ -5,6 +5,7 @@ import asyncio
 import json
 import random
 import re
+import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import AsyncExitStack
@@ -157,11 +158,14 @@ async def load(folder):
             await asyncio.gather(
                 *(client_loop(hub.url, world.library, psutil.Process(hub.pid)) for _ in range(CLIENTS))
             )
-            took, alive, traces = time.monotonic() - began, hub.poll() is None, hub.log.read_text().count('"trace"')
+            took, alive = time.monotonic() - began, hub.poll() is None
+            traces = [line for line in hub.log.read_text().splitlines() if '"trace"' in line]
+    print(*traces, sep="\n", file=sys.stderr)
     kinds = ["answered", "clear error", "wrong answer", "hang"]
     rows = [(tool, *(outcomes[tool][kind] for kind in kinds), median(seconds[tool])) for tool in MIX]
     print_table("Under load", ["Tool", *(kind.capitalize() for kind in kinds), "Median s"], rows)
-    row = (round(took), alive, traces, round(memory[SETTLED_AT]), round(memory[-1]), memory[-1] / memory[SETTLED_AT])
+    settled, last = memory[SETTLED_AT], memory[-1]
+    row = (round(took), alive, len(traces), round(settled), round(last), last / settled)
     print_table("The server", ["Seconds", "Alive", "Tracebacks", "MB at call 2,000", "MB at the last", "Ratio"], [row])
 
 
@@ -170,7 +174,7 @@ async def answer_of(clients, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     while text_at(state := parse_json(text := result.content[0].text), "status") in ("running", "queued"):
         result = await client.call_tool("get_result", {"job_id": state["job_id"]})
-    if result.is_error:
+    if result.is_error or "The index is not whole yet" in text:
         raise ClearError
     return text
 
