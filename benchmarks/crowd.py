@@ -16,7 +16,7 @@ from mcp import Client
 from PIL import Image
 
 from benchmarks.dossier import questions
-from benchmarks.running import run_parts
+from benchmarks.running import cpu_s, family, run_parts
 from benchmarks.tables import print_table
 from tests.standins import World
 from tests.support.clients import call_json, call_text, call_whole
@@ -80,18 +80,6 @@ async def timed(call):
     began = time.monotonic()
     await call()
     return time.monotonic() - began
-
-
-def family(server):
-    return [server, *server.children(recursive=True)]
-
-
-def cpu_s(server):
-    total = 0
-    for process in family(server):
-        with suppress(psutil.Error):
-            total += sum(process.cpu_times()[:4])
-    return total
 
 
 async def watch_memory(server, peaks):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.running import run_parts
+from benchmarks.running import cpu_s, family, run_parts
 from benchmarks.tables import print_table
 from scoutkit.text.words import skeleton
 from tests.support.clients import call_whole, spawn
@@ -85,13 +85,9 @@ async def thesis(folder):
     print_table("A thesis", ["Characters", "Sources", "Claims", "CPU s", "Peak MB"], [row])
 
 
-def cpu_s(server):
-    return sum(sum(process.cpu_times()[:4]) for process in (server, *server.children(recursive=True)))
-
-
 def peak_mb(server):
     """With its living children, each at its own peak."""
-    statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in (server, *server.children(recursive=True)))
+    statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in family(server))
     return round(sum(int(re.search(r"VmHWM:\s+(\d+)", status)[1]) for status in statuses) * 1024 / 1e6)
 
 

@@ -4,8 +4,11 @@ import asyncio
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 
 def run_parts(*parts):
@@ -16,6 +19,19 @@ def run_parts(*parts):
     for name in sys.argv[1:] or by_name:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             asyncio.run(by_name[name](Path(folder)))
+
+
+def family(process):
+    return [process, *process.children(recursive=True)]
+
+
+def cpu_s(process):
+    """With all its children. One that has ended is counted by its parent."""
+    total = 0
+    for each in family(process):
+        with suppress(psutil.Error):
+            total += sum(each.cpu_times()[:4])
+    return total
 
 
 # A child's peak memory starts at its parent's, so a bare interpreter stands between it and the benchmark.

@@ -16,6 +16,7 @@ import pptx
 import psutil
 
 from benchmarks.reader.manuals import NUMBER, body_of, count, pages_of
+from benchmarks.running import cpu_s
 from benchmarks.tables import print_table
 from scoutkit import Reader, Settings
 from tests.support.manuals import MANUALS
@@ -100,12 +101,6 @@ def r_manuals():
     }
 
 
-def cpu():
-    """Of this process and all its children. A child that has ended is counted by its parent."""
-    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    return sum(sum(each.cpu_times()[:4]) for each in family)
-
-
 async def ours(paths):
     """The first file is read under another name beforehand, since a file's text is remembered."""
     results, first = {}, next(iter(paths))
@@ -114,9 +109,9 @@ async def ours(paths):
     async with Reader(Settings(document_roots=(WORK, first.parent), scoutkit_home=WORK / "home")) as reader:
         await reader.read_file(copy, timeout_s=120)
         for path in paths:
-            started = cpu()
+            started = cpu_s(psutil.Process())
             text = (await reader.read_file(path, timeout_s=120)).text
-            results[str(path)] = [re.sub(r"(?m)^## Page \d+$", "", text), cpu() - started]
+            results[str(path)] = [re.sub(r"(?m)^## Page \d+$", "", text), cpu_s(psutil.Process()) - started]
     return results
 
 

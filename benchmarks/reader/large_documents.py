@@ -10,7 +10,8 @@ import openpyxl
 import pptx
 import psutil
 
-from benchmarks.reader.documents import WORK, cpu
+from benchmarks.reader.documents import WORK
+from benchmarks.running import cpu_s
 from benchmarks.tables import print_table
 from scoutkit import Reader, Settings
 from tests.reader.documents import PROSE, pdf
@@ -65,11 +66,11 @@ async def cost(path, warm_up):
 
     async with Reader(Settings(document_roots=(WORK,), scoutkit_home=WORK / "home")) as reader:
         await reader.read_file(warm_up)
-        watcher, started, clock = asyncio.create_task(watch()), cpu(), time.monotonic()
+        watcher, started, clock = asyncio.create_task(watch()), cpu_s(psutil.Process()), time.monotonic()
         page = await reader.read_file(path, timeout_s=180)
         watcher.cancel()
         assert not page.is_partial, page.notices
-        return cpu() - started, time.monotonic() - clock, peak // 1_000_000
+        return cpu_s(psutil.Process()) - started, time.monotonic() - clock, peak // 1_000_000
 
 
 def run():
