@@ -122,7 +122,7 @@ def examine(document: Document, claims: Sequence[tuple[Claim, str]]) -> list[Fin
         nearest = None if "subject" in kinds else found.nearest
         passage = passage_of(retrieved, contents, first=nearest) if nearest else frozenset()
         share = max(contents.index.ranker.shares(claim.words), default=0) if claim.is_borrowed else 1
-        is_related = "language" in kinds or (share >= _SAME_MATTER and any(is_about(claim.words, s) for s in passage))
+        is_related = "language" in kinds or (share >= _SAME_MATTER and is_about(claim.words, passage))
         quote = quote_of(claim.words, nearest, passage) if nearest else ""
         denied = bool(nearest and is_denied(nearest, contents))
         findings.append(

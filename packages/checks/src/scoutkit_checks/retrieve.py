@@ -62,7 +62,8 @@ def retrieve(claim: str, contents: Contents, cited: str = "", blocks: int = _BLO
     in_cited, named = ([s for s in found if s.block in each and not s.is_title] for each in places)
     if in_cited:
         # The rest of the source is shown only for words of the claim that the cited passage lacks.
-        lacking = _terms_of(claim).difference(*(_held(each, _terms_of(claim)) for each in in_cited))
+        terms = _terms_of(claim)
+        lacking = terms.difference(*(_held(each, terms) for each in in_cited))
         ranks |= {each: 0 for each in found if each.block not in preferred and len(_held(each, lacking)) < _TELLING}
     words = spaced(claim)
     rows = [each for each in found if skeleton(each.row_name) and spaced(each.row_name) in words]
@@ -121,10 +122,10 @@ def shown(sentences: Iterable[Sentence]) -> str:
     return (text + ("" if last.is_last else GAP)).strip()
 
 
-def is_about(claim: str, sentence: Sentence) -> bool:
-    """One word in common is chance, unless the claim has no more."""
+def is_about(claim: str, passage: Iterable[Sentence]) -> bool:
+    """Whether one of its sentences is. One word in common is chance, unless the claim has no more."""
     terms = _terms_of(claim)
-    return len(_held(sentence, terms)) >= min(_TELLING, len(terms))
+    return any(len(_held(each, terms)) >= min(_TELLING, len(terms)) for each in passage)
 
 
 def _terms_of(claim: str) -> set[str]:
