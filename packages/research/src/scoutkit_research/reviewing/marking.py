@@ -23,15 +23,15 @@ def marked(checking: Checking, say: Phrases) -> Marked:
     sentences = list(checking.sentences())
     finished = [_finished(each, checking.evidence, say) if each.checks else None for each in sentences]
     wordings = [done[0] if done else each.source for each, done in zip(sentences, finished, strict=True)]
-    text, starts = edited(checking.draft, zip((each.claim for each in sentences), wordings, strict=True))
+    claims = (each.claim for each in sentences)
+    text, starts, credit_starts = edited(checking.draft, zip(claims, wordings, strict=True))
     result = Marked(text.rstrip())
-    credits = zip(starts[len(sentences) :], checking.draft.credits, strict=True)
     # A last line of credit takes along the blank line before it, or it would join a table above.
     result.credits = [
         (min(at, len(result.text)), text[len(result.text) : at] + checking.draft.text[start:end])
-        for at, (start, end) in credits
+        for at, (start, end) in zip(credit_starts, checking.draft.credits, strict=True)
     ]
-    for sentence, done, wording, start in zip(sentences, finished, wordings, starts, strict=False):
+    for sentence, done, wording, start in zip(sentences, finished, wordings, starts, strict=True):
         if done:
             result.citations.append(replace(done[1], start=start, end=start + len(wording)))
         elif any(map(str.isalnum, sentence.claim.text)):
@@ -57,8 +57,9 @@ async def flagged_notes(evidence: Evidence, say: Phrases) -> list[Note]:
     return notes
 
 
-def edited(draft: Draft, wordings: Iterable[tuple[Claim, str]]) -> tuple[str, list[int]]:
-    """The text with its claims reworded and without its lines of credit, and where each of both now starts."""
+def edited(draft: Draft, wordings: Iterable[tuple[Claim, str]]) -> tuple[str, list[int], list[int]]:
+    """The text with its claims reworded and without its lines of credit, where the claims now start, and where those
+    lines stood."""
     edits = [(claim.start, claim.end, new) for claim, new in wordings]
     parts, length, position, starts = [""], 0, 0, {}
     for start, end, new in sorted([*edits, *((start, end, None) for start, end in draft.credits)], key=lambda e: e[:2]):
@@ -69,8 +70,8 @@ def edited(draft: Draft, wordings: Iterable[tuple[Claim, str]]) -> tuple[str, li
         starts[start] = length + len(before)
         parts.append(before + (new or ""))
         length += len(parts[-1])
-    places = [starts[at] for at, _, _ in edits] + [starts[at] for at, _ in draft.credits]
-    return "".join([*parts, draft.text[position:]]), places
+    text = "".join([*parts, draft.text[position:]])
+    return text, [starts[at] for at, _, _ in edits], [starts[at] for at, _ in draft.credits]
 
 
 def _finished(sentence: Sentence, evidence: Evidence, say: Phrases) -> tuple[str, Citation]:
