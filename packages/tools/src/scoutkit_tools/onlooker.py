@@ -48,7 +48,7 @@ async def watch(services: Services, job: "Job") -> "Job":
 
 
 async def state_of(services: Services, job: "Job") -> Json:
-    """Its true status, which may be `paused` or `interrupted`, and its progress. An outline will do."""
+    """Its true status, which may be `paused` or `interrupted`. An outline will do."""
     facts = job_summary(job) | {"started": job.created}
     if job.kind == "check_citations":
         facts["subject"] = one_line(job.arguments["text"].lstrip("# \r\n").partition("\n")[0], 120)
@@ -56,7 +56,11 @@ async def state_of(services: Services, job: "Job") -> Json:
         facts["status"] = "paused"
     elif await services.jobs.is_interrupted(job):
         facts["status"] = "interrupted"
-    return facts | {"progress": job.progress, "progress_count": job.progress_count, "findings": job.findings}
+    return facts
+
+
+def progress_of(job: "Job") -> Json:
+    return {"progress": job.progress, "progress_count": job.progress_count, "findings": job.findings}
 
 
 async def article_of(services: Services, job: "Job", start: int = 0) -> Json | None:

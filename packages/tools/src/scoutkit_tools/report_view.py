@@ -4,7 +4,7 @@ import json
 
 from scoutkit.errors import InputError
 from scoutkit.loose_json import Json
-from scoutkit_tools.onlooker import article_of, job_for_onlooker, state_of, watch
+from scoutkit_tools.onlooker import article_of, job_for_onlooker, progress_of, state_of, watch
 from scoutkit_tools.services import Services
 from scoutkit_tools.tool import Call, Tool
 
@@ -19,7 +19,7 @@ async def report_view(call: Call, job_id: str = "", topic: str = "", start: int 
     if not job_id:
         return json.dumps(await _under_way(services, topic), ensure_ascii=False)
     job = await watch(services, await job_for_onlooker(services, job_id))
-    answer = await state_of(services, job) | {"report": await article_of(services, job, start)}
+    answer = await state_of(services, job) | progress_of(job) | {"report": await article_of(services, job, start)}
     if job.is_finished:
         # A quick check is otherwise forgotten within the hour, while its view stays in the conversation.
         await services.jobs.flag(job, "listed")
@@ -32,7 +32,8 @@ async def _under_way(services: Services, topic: str) -> Json:
     async for job in services.jobs.outlines():
         asked = job.arguments.get("topic") or job.arguments.get("query", "")
         if not job.is_finished and asked.split() == topic.split():
-            return await state_of(services, await services.jobs.get(job.id))
+            whole = await services.jobs.get(job.id)
+            return await state_of(services, whole) | progress_of(whole)
         if (looked_at := looked_at + 1) == _JOBS_LOOKED_AT:
             break
     return {}

@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from scoutkit.errors import InputError
 from scoutkit.loose_json import Json
 from scoutkit_tools.job_results import job_summary
-from scoutkit_tools.onlooker import article_of, job_for_onlooker, state_of, watch
+from scoutkit_tools.onlooker import article_of, job_for_onlooker, progress_of, state_of, watch
 from scoutkit_tools.paging import to_json
 from scoutkit_tools.services import Services
 from scoutkit_tools.stored_reports import exported
@@ -43,7 +43,7 @@ class Jobs:
             if (job.kind == "check_citations") == (query.get("view") == "check") and await self._holds(job, words):
                 if len(found) == most:
                     return {"jobs": found, "has_more": True}
-                found.append(await self.describe(job) | {"progress": [], "progress_count": 0, "findings": ""})
+                found.append(await self.describe(job))
         return {"jobs": found, "has_more": False}
 
     async def describe(self, job: "Job") -> Json:
@@ -57,7 +57,6 @@ class Jobs:
             return self._outcomes[job_id]
         job = await self.get(job_id)
         outcome = {"seconds": None} | await self.describe(job) | {"spend": job.spend, "failed": job.state == "failed"}
-        outcome |= {"progress": [], "findings": ""}
         if job.is_finished:
             self._outcomes[job_id] = outcome
         return outcome
@@ -70,6 +69,7 @@ class Jobs:
     async def follow(self, job_id: str) -> Json:
         job = await watch(self._services, await self.get(job_id))
         return await self.describe(job) | {
+            **progress_of(job),
             "arguments": job.arguments,
             "result": to_json(job.result) if isinstance(job.result, dict) else job.result,
             "report": await article_of(self._services, job),
