@@ -2,6 +2,7 @@
 
 import { button, el } from "./dom.js";
 import { REFUSED } from "./polling.js";
+import { answerOf } from "./tool_results.js";
 
 const INLINE_PX = 640;
 const MOST_FAILURES = 3;
@@ -11,7 +12,6 @@ let lastId = 0;
 let failures = 0;
 
 const post = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
-export const textOf = (result) => result.content?.find((block) => block.type === "text")?.text ?? "";
 
 function request(method, params) {
   post({ id: ++lastId, method, params });
@@ -26,8 +26,7 @@ export async function useTool(name, args, signal) {
   });
   failures = 0;
   signal?.throwIfAborted();
-  if (result.isError) throw new Error(textOf(result), { cause: REFUSED });
-  return textOf(result);
+  return answerOf(result);
 }
 
 /** Says `text` to the assistant, as the user's next turn. */

@@ -1,9 +1,10 @@
 // The picture view. It opens on what the tool was asked for, and the person goes on from there.
 
 import { busy, fill, hint, problem } from "./dom.js";
-import { connect, tell, textOf, useTool } from "./host.js";
+import { connect, tell, useTool } from "./host.js";
 import { picturesPart } from "./pictures.js";
 import { plainWords } from "./polling.js";
+import { textOf } from "./tool_results.js";
 import { picturesAt } from "./viewer.js";
 
 const STATE_NAMES = { directory_path: "folder", file_path: "file", other_path: "other" };

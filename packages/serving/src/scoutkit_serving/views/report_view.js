@@ -2,10 +2,11 @@
 
 import { busy, button, el, fill, hint, notice, problem, whenChanged } from "./dom.js";
 import { counted } from "./format.js";
-import { connect, openLink, tell, textOf, useTool } from "./host.js";
+import { connect, openLink, tell, useTool } from "./host.js";
 import { failure, plainWords, poll } from "./polling.js";
 import { isUnfinished, progressPart, statusBadge } from "./progress.js";
 import { reportPart } from "./report.js";
+import { textOf } from "./tool_results.js";
 
 const POLL_MS = 700;
 const main = document.querySelector("main");

@@ -2,6 +2,7 @@
 
 import { fill, problem } from "./dom.js";
 import { OFFLINE, REFUSED, RETRY_MS, pause } from "./polling.js";
+import { answerOf } from "./tool_results.js";
 
 // Not the page's own address, which may hold a password; fetch refuses those.
 const base = location.origin + location.pathname;
@@ -36,13 +37,9 @@ export function callTool(server, name, args, { signal, onProgress } = {}) {
   return rpc(server, "tools/call", params, signal, onProgress);
 }
 
-export const textOf = (result) => result.content.find((block) => block.type === "text")?.text ?? "";
-
 /** A tool's text. */
 export async function useTool(server, name, args, signal) {
-  const result = await callTool(server, name, args, { signal });
-  if (result.isError) throw new Error(textOf(result), { cause: REFUSED });
-  return textOf(result);
+  return answerOf(await callTool(server, name, args, { signal }));
 }
 
 async function tellOffline() {

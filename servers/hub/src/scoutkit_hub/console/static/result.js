@@ -1,10 +1,10 @@
 // A tool's result: what a person wants of it first, then block by block exactly as the model gets it.
 
-import { textOf } from "./api.js";
 import { badge, button, el, hint, textBlock } from "./dom.js";
 import { counted, duration } from "./format.js";
 import { webLink } from "./forms.js";
 import { jobAddress } from "./job.js";
+import { textOf } from "./tool_results.js";
 
 const FLAGGED = ["unsupported", "doubtful", "unreachable"];
 
